@@ -1,0 +1,163 @@
+/* Elementary functions on vectors. They are written out here because no packaged vector library
+ * can be inlined, or gives the same bits in every lane of a loop. */
+#ifndef LECTERN_KERNEL_ELEMENTARY_H
+#define LECTERN_KERNEL_ELEMENTARY_H
+
+#include "kernel/vector.h"
+
+enum { FRACTION_BITS = BY_PRECISION(23, 52), EXPONENT_BIAS = BY_PRECISION(127, 1023) };
+
+/* A small integer added to this number lands in the last bits of the fraction. */
+#define ROUNDER ((real)BY_PRECISION(0x1.8p23, 0x1.8p52))
+#define LN2 0.693147180559945309417
+#define LN2_HEAD 0x1.62ep-1 /* so short that its product with an exponent is exact */
+#define LN2_TAIL 3.1946184945309417232e-5
+
+/* The sum of coefficients[k] x^k over k < terms. Taking the terms in pairs halves the wait. */
+INLINE vector polynomial(vector x, const double *coefficients, int terms) {
+    vector square = x * x, sum = {0};
+    UNROLLED for (int k = (terms - 1) / 2 * 2; k >= 0; k -= 2) {
+        vector pair = broadcast((real)coefficients[k]);
+        if (k + 1 < terms) pair = multiply_add(x, broadcast((real)coefficients[k + 1]), pair);
+        sum = k + 2 >= terms ? pair : multiply_add(sum, square, pair);
+    }
+    return sum;
+}
+
+/* exp(2h) = scale (even + odd) / (even - odd). Left as a ratio, it gives exp, tanh and the logistic
+ * function with one division each and no cancellation near zero. */
+typedef struct {
+    vector scale, even, odd;
+} exp_ratio;
+
+/* Splits 2h into k ln 2 + 2r; odd / even is then a convergent of Lambert's continued fraction for
+ * tanh r. 2^k must be a normal number. Without `far`, r is off by k roundings of ln 2. */
+INLINE exp_ratio exp_of_twice(vector h, bool far) {
+    vector rounder = broadcast(ROUNDER + EXPONENT_BIAS);
+    vector rounded = multiply_add(h, broadcast((real)(2 / LN2)), rounder), k = rounded - rounder;
+    vector r = multiply_add(k, broadcast((real)((far ? LN2_HEAD : LN2) / -2)), h);
+    if (far) r = multiply_add(k, broadcast((real)(LN2_TAIL / -2)), r);
+
+    typedef BY_PRECISION(uint32_t, uint64_t) shiftable __attribute__((vector_size(VECTOR_BYTES)));
+    exp_ratio ratio = {.scale = (vector)((shiftable)rounded << FRACTION_BITS)};
+    static const double EVEN[] = {1, BY_PRECISION(2.0 / 5, 5.0 / 11), 2.0 / 99, 1.0 / 10395};
+    static const double ODD[] = {BY_PRECISION(1.0 / 15, 4.0 / 33), 1.0 / 495};
+    vector square = r * r;
+    ratio.even = polynomial(square, EVEN, BY_PRECISION(2, 4));
+    ratio.odd = KERNEL_SINGLE ? multiply_add(square, r * (real)ODD[0], r)
+                              : multiply_add(square * r, polynomial(square, ODD, 2), r);
+    return ratio;
+}
+
+INLINE vector within(vector v, real bound) {
+    return at_most(at_least(v, -bound), bound);
+}
+
+/* exp(2h) - 1 and exp(2h) + 1, both times even - odd. */
+INLINE vector ratio_minus_one(exp_ratio e) {
+    return multiply_add(e.scale + 1, e.odd, (e.scale - 1) * e.even);
+}
+
+INLINE vector ratio_plus_one(exp_ratio e) {
+    return multiply_add(e.scale - 1, e.odd, (e.scale + 1) * e.even);
+}
+
+#define EXP_RANGE ((real)BY_PRECISION(43, 354)) /* of h, in exp(2h) */
+
+INLINE vector vector_tanh(vector u) {
+    exp_ratio e = exp_of_twice(within(u, BY_PRECISION(10, 20)), false);
+    return ratio_minus_one(e) / ratio_plus_one(e);
+}
+
+INLINE vector vector_logistic(vector u) {
+    exp_ratio e = exp_of_twice(within(u * (real)-0.5, EXP_RANGE), true);
+    vector denominator = e.even - e.odd;
+    return denominator / multiply_add(e.scale, e.even + e.odd, denominator);
+}
+
+/* exp(-u^2 / 2) */
+INLINE vector vector_bell(vector u) {
+    exp_ratio e = exp_of_twice(at_least(u * u * (real)-0.25, -EXP_RANGE), true);
+    return e.scale * (e.even + e.odd) / (e.even - e.odd);
+}
+
+/* erf(u / sqrt 2) = 1 - exp(-2 u P(u)) for u >= 0. P is a least-squares fit at Chebyshev points,
+ * weighted for the relative error of erf, up to where erf rounds to one. */
+INLINE vector vector_erf(vector u) {
+    static const double P[] = {
+#if KERNEL_SINGLE
+        0.398942295,
+        0.159154109,
+        0.0181753024,
+        -0.00241549975,
+        1.85075226e-5,
+        7.80568823e-5,
+        -1.67929683e-5,
+        1.26790614e-6,
+#else
+        0.39894228040143254,
+        0.15915494309192856,
+        0.018167801177426958,
+        -0.0023910558553923753,
+        -1.8490539645340476e-5,
+        0.00010601372946028456,
+        -2.6082865247907792e-5,
+        8.1513223667936567e-7,
+        1.4140992518030565e-6,
+        -4.5027902064766594e-7,
+        2.3576504189780922e-8,
+        3.3097040314948589e-8,
+        -1.6370136684594968e-8,
+        4.6374368361727192e-9,
+        -9.3466258326565054e-10,
+        1.406487018627269e-10,
+        -1.5830475943277216e-11,
+        1.2995330961820044e-12,
+        -7.3616633214544669e-14,
+        2.5732952468975091e-15,
+        -4.1803443540135664e-17,
+#endif
+    };
+    vector size = at_most(magnitude(u), (real)BY_PRECISION(5.6, 8.5));
+    exp_ratio e = exp_of_twice(size * polynomial(size, P, sizeof P / sizeof *P), false);
+    vector excess = ratio_minus_one(e);
+    return with_sign_of(excess / (excess + (e.even - e.odd)), u);
+}
+
+/* ln x for a positive normal x = 2^k m, with m near one: ln m = 2 atanh((m - 1) / (m + 1)). */
+INLINE vector vector_log(vector x) {
+    static const double ATANH[] = {2,        2.0 / 3,  2.0 / 5,  2.0 / 7,  2.0 / 9,
+                                   2.0 / 11, 2.0 / 13, 2.0 / 15, 2.0 / 17, 2.0 / 19};
+    lane_bits k = ((lane_bits)x - (lane_bits)broadcast((real)0.70710678)) >> FRACTION_BITS;
+    vector m = (vector)((lane_bits)x - k * ((real_bits)1 << FRACTION_BITS));
+    vector s = (m - 1) / (m + 1);
+    vector exponent = (vector)((lane_bits)broadcast(ROUNDER) + k) - ROUNDER;
+    return multiply_add(exponent, broadcast((real)LN2),
+                        s * polynomial(s * s, ATANH, BY_PRECISION(5, 10)));
+}
+
+/* The point at angle pi t on the unit circle, for |t| <= 1: Taylor series for a quarter of the
+ * angle, doubled twice. */
+INLINE void vector_circle(vector t, vector *cosine, vector *sine) {
+    static const double SINE[] = {1,
+                                  -1 / 6.0,
+                                  1 / 120.0,
+                                  -1 / 5040.0,
+                                  1 / 362880.0,
+                                  -1 / 39916800.0,
+                                  1 / 6227020800.0,
+                                  -1 / 1307674368000.0};
+    vector angle = t * (real)(3.14159265358979323846 / 4);
+    vector s = angle * polynomial(angle * angle, SINE, BY_PRECISION(5, 8));
+    vector c = square_root(multiply_add(-s, s, broadcast(1)));
+    UNROLLED for (int doubling = 0; doubling < 2; doubling++) {
+        vector twice = s + s;
+        vector next = multiply_add(-twice, s, broadcast(1));
+        s = twice * c;
+        c = next;
+    }
+    *cosine = c;
+    *sine = s;
+}
+
+#endif

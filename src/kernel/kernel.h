@@ -1,0 +1,128 @@
+/* The hot loops, as a table of functions for each precision and instruction set.
+ *
+ * A kernel owns no memory and cannot fail. Every `void *` here points to floats or doubles,
+ * according to the kernel's precision. Loops move whole vectors, so any array of examples must be
+ * followed by LECTERN_VECTOR_BYTES of finite numbers, and any result by as much room. */
+#ifndef LECTERN_KERNEL_H
+#define LECTERN_KERNEL_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+enum {
+    LECTERN_MOST_LAYERS = 128, /* of weights */
+    LECTERN_VECTOR_BYTES = 64, /* the widest vector, and the alignment of a layer's arrays */
+    LECTERN_GROUP = 64,        /* random numbers come this many at a time */
+};
+
+typedef enum { LECTERN_DOUBLE, LECTERN_SINGLE } lectern_precision;
+
+typedef enum {
+    LECTERN_TANH,
+    LECTERN_LOGISTIC,
+    LECTERN_RELU,
+    LECTERN_ERF, /* erf(u / sqrt 2) */
+    LECTERN_LINEAR,
+} lectern_activation;
+
+/* A layer's weights form a matrix whose rows are padded with zeros to whole vectors. There is a
+ * row for each input, or, where that would leave many lanes empty, a row for each unit. */
+typedef struct {
+    size_t inputs, units;
+    lectern_activation activation;
+    bool biased, row_per_unit;
+    size_t rows, stride;
+    void *weights, *biases;
+    /* What a training step leaves behind, one number for each unit. */
+    void *values[2]; /* outputs, for this example and the one before in turn */
+    void *slopes;    /* derivatives of the activation */
+    void *deltas;    /* derivatives of the loss by the summed input */
+    void *steps;     /* the deltas times minus the rate */
+} lectern_layer;
+
+/* The distances in `weights` from one unit to the next, and from one input to the next. */
+static inline size_t lectern_unit_stride(const lectern_layer *layer) {
+    return layer->row_per_unit ? layer->stride : 1;
+}
+
+static inline size_t lectern_input_stride(const lectern_layer *layer) {
+    return layer->row_per_unit ? 1 : layer->stride;
+}
+
+/* How one layer learns. The velocities are laid out as its weights and biases are, and are needed
+ * only with momentum. A rate of zero freezes the layer. */
+typedef struct {
+    double rate, momentum, weight_decay;
+    void *weight_velocity, *bias_velocity;
+} lectern_descent;
+
+/* Rows order[0], ..., order[count - 1] of two unpadded matrices. */
+typedef struct {
+    const void *inputs, *targets;
+    const uint32_t *order;
+    size_t count;
+} lectern_examples;
+
+/* Sums over outputs z and targets y. */
+typedef struct {
+    double absolute; /* |z - y| */
+    double squared;  /* (z - y)^2 */
+    double output;   /* z */
+} lectern_residuals;
+
+/* The name of a random stream: Philox's key and the upper half of its counter. */
+typedef struct {
+    uint32_t word[4];
+} lectern_key;
+
+typedef enum {
+    LECTERN_NORMAL,
+    LECTERN_BINARY,  /* -1 or 1 */
+    LECTERN_UNIFORM, /* between -1 and 1 */
+} lectern_distribution;
+
+typedef struct {
+    const char *name;
+    lectern_precision precision;
+    size_t real_bytes, lanes;
+    size_t tile; /* the number of examples that `predict` takes at once */
+
+    /* One backprop step for each example, in order. The weights come out the same however the
+     * examples are divided between calls. Returns the number of steps made, which is short only if
+     * the network diverged: a unit's summed input grew too large to square. After a single step
+     * values[0] and deltas are those of its example, provided that every layer is frozen. */
+    size_t (*train)(const lectern_layer *layers, const lectern_descent *descent, size_t depth,
+                    const lectern_examples *examples);
+
+    /* Fills each layer's values[0] for one input. */
+    void (*forward)(const lectern_layer *layers, size_t depth, const void *input);
+
+    /* The outputs for `count` rows of inputs. A row's result does not depend on the other rows.
+     * `scratch` is two aligned arrays, each of `tile` times the widest padded layer. */
+    void (*predict)(const lectern_layer *layers, size_t depth, const void *inputs, size_t count,
+                    void *outputs, void *const scratch[2]);
+
+    /* Adds `count` outputs and targets to the sums. */
+    void (*compare)(const void *outputs, const void *targets, size_t count,
+                    lectern_residuals *sums);
+
+    /* Groups first, first + 1, ... of a stream's random words, the same on every kernel. */
+    void (*words)(lectern_key key, uint64_t first, size_t groups, uint32_t *words);
+
+    /* Groups of a stream's draws. The two precisions give the same draws, but for rounding. */
+    void (*draw)(lectern_key key, lectern_distribution distribution, uint64_t first, size_t groups,
+                 void *draws);
+
+    /* Does `rounds` rounds of independent multiply-adds and returns how many it did in all. */
+    double (*peak)(size_t rounds);
+} lectern_kernel;
+
+/* The instruction sets that this processor can run, best first, then NULL. */
+const char *lectern_kernel_available(size_t index);
+
+/* The kernel for an instruction set, or the best one if `name` is NULL. Returns NULL if this
+ * processor cannot run it. */
+const lectern_kernel *lectern_kernel_find(const char *name, lectern_precision precision);
+
+#endif

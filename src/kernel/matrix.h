@@ -1,0 +1,101 @@
+/* The two products of a weight matrix with a vector. Either can first add a rank-one change to
+ * each weight that it reads, so that updating a layer costs no pass over memory of its own.
+ *
+ * Products and sums are separate instructions on purpose. On AMD's Zen 5 a fused multiply-add
+ * competes with a vector store, and a pass that stores takes 1.9 cycles a vector fused against 1.1
+ * apart. */
+#ifndef LECTERN_KERNEL_MATRIX_H
+#define LECTERN_KERNEL_MATRIX_H
+
+#include "kernel/vector.h"
+
+/* Each kind of change includes the ones before it. */
+typedef enum { UNCHANGED = 1, GRADIENT, DECAY, MOMENTUM } change_kind;
+
+typedef struct {
+    real *weights, *velocity;
+    size_t rows, columns, stride;
+    /* velocity <- momentum velocity + row_factor column_factor + shrink weight */
+    const real *row_factors;
+    real momentum, shrink;
+} matrix;
+
+/* The most vectors of a row, and the most rows, whose sums fit in the registers. */
+enum { WIDEST_BLOCK = REGISTERS == 32 ? 8 : 6, TALLEST_BLOCK = LANES };
+
+/* The vector of weights at `offset`, after its change. */
+INLINE vector changed_weights(change_kind kind, const matrix *m, size_t offset, vector row_factor,
+                              vector column_factor) {
+    vector weights = load(m->weights + offset);
+    if (kind == UNCHANGED) return weights;
+    if (kind == GRADIENT) {
+        weights += row_factor * column_factor;
+    } else {
+        vector step = row_factor * column_factor + weights * m->shrink;
+        if (kind == MOMENTUM) {
+            step += load(m->velocity + offset) * m->momentum;
+            store(m->velocity + offset, step);
+        }
+        weights += step;
+    }
+    store(m->weights + offset, weights);
+    return weights;
+}
+
+INLINE void add_row(change_kind kind, int width, const matrix *m, size_t row, size_t offset,
+                    const vector *column_factors, const real *operand, vector *sums) {
+    vector row_factor = broadcast(kind == UNCHANGED ? 0 : m->row_factors[row]);
+    vector multiple = broadcast(operand[row]);
+    UNROLLED for (int v = 0; v < width; v++) {
+        vector weights = changed_weights(kind, m, offset + (size_t)v * LANES, row_factor,
+                                         kind == UNCHANGED ? row_factor : column_factors[v]);
+        sums[v] += weights * multiple;
+    }
+}
+
+/* Sums operand[row] times each row, over `width` vectors from `column` on. Narrow blocks deal the
+ * rows out to two partial sums, so that an addition need not wait for the one before. */
+INLINE void combine_rows(change_kind kind, int width, const matrix *m, size_t column,
+                         const vector *column_factors, const real *operand, vector *sums) {
+    const int chains = width <= 2 ? 2 : 1;
+    vector partial[2][WIDEST_BLOCK];
+    UNROLLED for (int v = 0; v < width; v++) {
+        UNROLLED for (int c = 0; c < chains; c++) partial[c][v] = broadcast(0);
+    }
+    size_t row = 0, offset = column;
+    ROLLED while (row + (size_t)chains <= m->rows) {
+        UNROLLED for (int c = 0; c < chains; c++, row++, offset += m->stride) {
+            add_row(kind, width, m, row, offset, column_factors, operand, partial[c]);
+        }
+    }
+    if (chains == 2 && row < m->rows)
+        add_row(kind, width, m, row, offset, column_factors, operand, partial[0]);
+    UNROLLED for (int v = 0; v < width; v++) {
+        sums[v] = chains == 1 ? partial[0][v] : partial[0][v] + partial[1][v];
+    }
+}
+
+/* The dot products of `operand` with `height` rows from `row` on, one in each lane. */
+INLINE vector dot_rows(change_kind kind, int height, const matrix *m, size_t row,
+                       const real *column_factors, const real *operand) {
+    vector sums[TALLEST_BLOCK];
+    UNROLLED for (int r = 0; r < height; r++) sums[r] = broadcast(0);
+    size_t column = 0;
+    ROLLED do {
+        vector multiple = load(operand + column), column_factor = broadcast(0);
+        if (kind != UNCHANGED)
+            column_factor = first_lanes(load(column_factors + column), m->columns - column);
+        size_t offset = row * m->stride + column;
+        UNROLLED for (int r = 0; r < height; r++, offset += m->stride) {
+            vector row_factor = broadcast(kind == UNCHANGED ? 0 : m->row_factors[row + (size_t)r]);
+            vector weights = changed_weights(kind, m, offset, row_factor, column_factor);
+            sums[r] += weights * multiple;
+        }
+        column += LANES;
+    }
+    while (column < m->columns)
+        ;
+    return sum_each(sums, height);
+}
+
+#endif

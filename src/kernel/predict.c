@@ -1,0 +1,124 @@
+/* Evaluation of many examples. A tile of them is transposed to put one example in each lane, so
+ * that no lane is idle whatever the layer sizes, and each weight is read once for the tile. */
+#include "kernel/activation.h"
+#include "kernel/variant.h"
+
+/* The sums of BLOCK units for TILE vectors of examples stay in registers. */
+enum { BLOCK = 6 };
+
+/* In a tile, `width` vectors for the first variable are followed by as many for the next. */
+static void rows_to_tile(const real *rows, size_t count, size_t columns, vector *tile,
+                         size_t width) {
+    for (size_t column = 0; column < columns; column += LANES) {
+        vector square[LANES];
+        const real *row = rows + column;
+        UNROLLED for (size_t r = 0; r < LANES; r++) {
+            square[r] = load(row);
+            if (r + 1 < count) row += columns;
+        }
+        transpose(square);
+        UNROLLED for (size_t c = 0; c < LANES; c++) tile[(column + c) * width] = square[c];
+    }
+}
+
+/* A row's last vector spills into the rows after it, so that one is written first. */
+static void tile_to_rows(const vector *tile, size_t width, real *rows, size_t count,
+                         size_t columns) {
+    if (columns == 1) {
+        store(rows, *tile);
+        return;
+    }
+    for (size_t v = vectors_for(columns); v-- > 0;) {
+        size_t column = v * LANES;
+        vector square[LANES];
+        UNROLLED for (size_t c = 0; c < LANES; c++) square[c] = tile[(column + c) * width];
+        transpose(square);
+        UNROLLED for (size_t r = 0; r < LANES; r++) {
+            if (r < count) store(rows + r * columns + column, square[r]);
+        }
+    }
+}
+
+INLINE void sum_block(int width, int units, const lectern_layer *layer, size_t first,
+                      const vector *in, vector *out) {
+    const size_t unit_stride = lectern_unit_stride(layer);
+    const size_t input_stride = lectern_input_stride(layer);
+    const real *weights = (const real *)layer->weights + first * unit_stride;
+    vector sums[BLOCK][TILE];
+    UNROLLED for (int u = 0; u < units; u++) {
+        vector bias = broadcast(((const real *)layer->biases)[first + (size_t)u]);
+        UNROLLED for (int v = 0; v < width; v++) sums[u][v] = bias;
+    }
+    const vector *end = in + layer->inputs * (size_t)width;
+    ROLLED do {
+        UNROLLED for (int u = 0; u < units; u++) {
+            vector weight = broadcast(weights[(size_t)u * unit_stride]);
+            UNROLLED for (int v = 0; v < width; v++) {
+                sums[u][v] = multiply_add(weight, in[v], sums[u][v]);
+            }
+        }
+        weights += input_stride;
+        in += width;
+    }
+    while (in < end)
+        ;
+    out += first * (size_t)width;
+    UNROLLED for (int u = 0; u < units; u++) {
+        UNROLLED for (int v = 0; v < width; v++) *out++ = sums[u][v];
+    }
+}
+
+INLINE void sum_layer(int width, const lectern_layer *layer, const vector *in, vector *out) {
+    for (size_t unit = 0, units; unit < layer->units; unit += units) {
+        size_t left = layer->units - unit;
+        units = left <= BLOCK ? left : left < (size_t)2 * BLOCK ? (left + 1) / 2 : BLOCK;
+        WITH_CONSTANT(UNITS, units, BLOCK, sum_block(width, UNITS, layer, unit, in, out))
+    }
+}
+
+INLINE void activate_with(lectern_activation activation, vector *values, size_t count) {
+    if (activation == LECTERN_LINEAR) return;
+    for (size_t i = 0; i < count; i++) values[i] = activate(activation, values[i]).value;
+}
+
+static void predict_layer(const lectern_layer *layer, size_t width, const vector *in, vector *out) {
+    WITH_CONSTANT(WIDTH, width, TILE, sum_layer(WIDTH, layer, in, out))
+    WITH_CONSTANT(KIND, layer->activation + 1, LECTERN_LINEAR + 1,
+                  activate_with((lectern_activation)(KIND - 1), out, layer->units * width))
+}
+
+void KERNEL(predict)(const lectern_layer *layers, size_t depth, const void *inputs, size_t count,
+                     void *outputs, void *const scratch[2]) {
+    const size_t columns = layers[0].inputs, results = layers[depth - 1].units;
+    for (size_t first = 0; first < count; first += (size_t)TILE * LANES) {
+        size_t width = smaller(vectors_for(count - first), TILE);
+        for (size_t v = 0, row = first; v < width; v++, row += LANES)
+            rows_to_tile((const real *)inputs + row * columns, count - row, columns,
+                         (vector *)scratch[0] + v, width);
+        for (size_t l = 0; l < depth; l++)
+            predict_layer(&layers[l], width, scratch[l % 2], scratch[(l + 1) % 2]);
+        for (size_t v = 0, row = first; v < width; v++, row += LANES)
+            tile_to_rows((vector *)scratch[depth % 2] + v, width, (real *)outputs + row * results,
+                         count - row, results);
+    }
+}
+
+void KERNEL(compare)(const void *outputs, const void *targets, size_t count,
+                     lectern_residuals *sums) {
+    /* The lanes hand over to double precision before their rounding adds up. */
+    const size_t span = (size_t)64 * LANES;
+    for (size_t first = 0; first < count; first += span) {
+        const size_t end = smaller(first + span, count);
+        vector lanes[3] = {{0}, {0}, {0}};
+        for (size_t i = first; i < end; i += LANES) {
+            vector output = first_lanes(load((const real *)outputs + i), end - i);
+            vector residual = output - first_lanes(load((const real *)targets + i), end - i);
+            lanes[0] += magnitude(residual);
+            lanes[1] += residual * residual;
+            lanes[2] += output;
+        }
+        sums->absolute += sum_lanes(lanes[0]);
+        sums->squared += sum_lanes(lanes[1]);
+        sums->output += sum_lanes(lanes[2]);
+    }
+}

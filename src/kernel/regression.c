@@ -1,0 +1,70 @@
+/* Training of a small network with one hidden layer and one output.
+ *
+ * A step here is one chain of dependent instructions, and the general loop spends a third of it
+ * passing vectors through memory. This loop keeps them in registers. */
+#include "kernel/activation.h"
+#include "kernel/stage.h"
+
+enum { WIDEST = 4 }; /* vectors of hidden units */
+
+bool KERNEL(is_small_regression)(const stage *stages, size_t depth) {
+    return depth == 2 && stages[0].kind != UNCHANGED && !stages[0].layer->row_per_unit &&
+           vectors_for(stages[0].layer->units) <= WIDEST && stages[1].layer->row_per_unit &&
+           stages[1].layer->units == 1;
+}
+
+/* Changes the hidden layer by `steps` and the last input, if any, and sums the next input. */
+INLINE void sum_hidden(int width, const stage *hidden, const real *last_input, const vector *steps,
+                       const real *input, vector *sums) {
+    const change_kind kind = last_input ? hidden->kind : UNCHANGED;
+    matrix m = hidden->weights;
+    m.row_factors = last_input;
+    WITH_CONSTANT(KIND, kind, MOMENTUM,
+                  combine_rows((change_kind)KIND, width, &m, 0, steps, input, sums))
+    UNROLLED for (int v = 0; v < width; v++) {
+        sums[v] += changed_biases(kind, hidden, (size_t)v * LANES, steps[v]);
+    }
+}
+
+INLINE size_t train(int width, const stage *hidden, const stage *output,
+                    const lectern_examples *examples) {
+    const size_t inputs = hidden->layer->inputs, units = hidden->layer->units;
+    const real *last_input = NULL;
+    vector steps[WIDEST] = {{0}}, sums[WIDEST];
+    for (size_t step = 0;; step++) {
+        prefetch_example(examples, step, inputs, 1);
+        const size_t row = examples->order[smaller(step, examples->count - 1)];
+        const real *input = (const real *)examples->inputs + row * inputs;
+        sum_hidden(width, hidden, last_input, steps, input, sums);
+        if (step == examples->count) return step;
+
+        vector values[WIDEST], gains[WIDEST], squares = broadcast(0);
+        vector sum = load(output->biases.weights); /* the other lanes are padding */
+        UNROLLED for (int v = 0; v < width; v++) {
+            response r = activate(hidden->layer->activation, sums[v]);
+            vector weights = load(output->weights.weights + (size_t)v * LANES);
+            sum = multiply_add(weights, r.value, sum);
+            squares += sums[v] * sums[v];
+            values[v] = first_lanes(r.value, units - (size_t)v * LANES);
+            gains[v] = r.slope * (weights * hidden->minus_rate);
+        }
+        sum = sum_each(&sum, 1); /* in every lane */
+        if (diverged(squares + sum * sum)) return step;
+
+        response r = activate(output->layer->activation, sum);
+        vector delta = (r.value - ((const real *)examples->targets)[row]) * r.slope;
+        vector output_step = delta * output->minus_rate;
+        UNROLLED for (int v = 0; v < width; v++) {
+            steps[v] = delta * gains[v];
+            changed_weights(output->kind, &output->weights, (size_t)v * LANES, output_step,
+                            values[v]);
+        }
+        changed_biases(output->kind, output, 0, first_lanes(output_step, 1));
+        last_input = input;
+    }
+}
+
+size_t KERNEL(train_small_regression)(const stage *stages, const lectern_examples *examples) {
+    WITH_CONSTANT(WIDTH, vectors_for(stages[0].layer->units), WIDEST,
+                  return train(WIDTH, &stages[0], &stages[1], examples))
+}

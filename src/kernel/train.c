@@ -1,0 +1,189 @@
+/* Online backpropagation.
+ *
+ * A step finds the deltas and leaves the weights alone. The next step's forward pass applies the
+ * change to each weight as it reads it, and one last pass applies the last change. The arithmetic
+ * is that of separate passes, so the bits do not depend on where a run is cut. */
+#include "kernel/activation.h"
+#include "kernel/stage.h"
+#include "kernel/variant.h"
+
+#ifdef __SSE__
+#include <xmmintrin.h>
+#endif
+
+/* Kept out of line, each block's loop sets up only what it needs. */
+#define APART static __attribute__((noinline))
+
+/* What differs from one example to the next. */
+typedef struct {
+    const real *input, *last_input;
+    const real *target; /* NULL unless the layer's deltas are wanted at once */
+    real *values;
+} pass;
+
+/* Turns the derivatives of the loss by a vector of outputs into deltas and steps. */
+INLINE void set_deltas(const stage *s, size_t unit, vector errors, vector slopes) {
+    store((real *)s->layer->deltas + unit, errors * slopes);
+    store((real *)s->layer->steps + unit, errors * (slopes * s->minus_rate));
+}
+
+/* Takes a vector of units from weighted sums to outputs. Returns the squared summed inputs. */
+INLINE vector finish_units(change_kind kind, const stage *s, const pass *p, size_t unit,
+                           vector sums) {
+    const lectern_layer *layer = s->layer;
+    sums += changed_biases(kind, s, unit, load((real *)layer->steps + unit));
+    response r = activate(layer->activation, sums);
+    store(p->values + unit, r.value);
+    size_t live = layer->units - unit;
+    if (p->target)
+        set_deltas(s, unit, first_lanes(r.value - load(p->target + unit), live), r.slope);
+    else
+        store((real *)layer->slopes + unit, first_lanes(r.slope, live));
+    return sums * sums;
+}
+
+/* A block of a layer that has a row for each unit. */
+APART vector forward_tall(change_kind kind, size_t height, const stage *s, const pass *p,
+                          size_t unit) {
+    matrix m = s->weights;
+    m.row_factors = s->layer->steps;
+    vector sums;
+    WITH_CONSTANT(KIND, kind, MOMENTUM,
+                  WITH_CONSTANT(HEIGHT, height, LANES,
+                                sums = dot_rows((change_kind)KIND, HEIGHT, &m, unit, p->last_input,
+                                                p->input)))
+    return finish_units(kind, s, p, unit, sums);
+}
+
+INLINE vector forward_columns(change_kind kind, int width, const stage *s, const pass *p,
+                              size_t unit) {
+    matrix m = s->weights;
+    m.row_factors = p->last_input;
+    vector steps[WIDEST_BLOCK], sums[WIDEST_BLOCK], squares = broadcast(0);
+    UNROLLED for (int v = 0; v < width; v++) {
+        steps[v] = load((real *)s->layer->steps + unit + (size_t)v * LANES);
+    }
+    combine_rows(kind, width, &m, unit, steps, p->input, sums);
+    ROLLED for (int v = 0; v < width; v++, unit += LANES) {
+        squares += finish_units(kind, s, p, unit, sums[v]);
+    }
+    return squares;
+}
+
+/* A block of a layer that has a row for each input. */
+APART vector forward_wide(change_kind kind, size_t width, const stage *s, const pass *p,
+                          size_t unit){
+    WITH_CONSTANT(KIND, kind, MOMENTUM,
+                  WITH_CONSTANT(WIDTH, width, WIDEST_BLOCK,
+                                return forward_columns((change_kind)KIND, WIDTH, s, p, unit)))}
+
+/* The widths that divide `vectors` into few and even blocks. */
+INLINE size_t block_width(size_t vectors) {
+    if (vectors <= WIDEST_BLOCK) return vectors;
+    return vectors < (size_t)2 * WIDEST_BLOCK ? (vectors + 1) / 2 : WIDEST_BLOCK;
+}
+
+INLINE vector forward_layer(const stage *s, const pass *p) {
+    const change_kind kind = p->last_input ? s->kind : UNCHANGED;
+    const size_t units = s->layer->units;
+    vector squares = broadcast(0);
+    if (s->layer->row_per_unit) {
+        for (size_t unit = 0; unit < units; unit += LANES)
+            squares += forward_tall(kind, smaller(units - unit, LANES), s, p, unit);
+    } else {
+        for (size_t unit = 0, width; unit < units; unit += width * LANES) {
+            width = block_width(vectors_for(units - unit));
+            squares += forward_wide(kind, width, s, p, unit);
+        }
+    }
+    return squares;
+}
+
+INLINE void backward_columns(int width, const stage *s, size_t unit) {
+    vector errors[WIDEST_BLOCK];
+    combine_rows(UNCHANGED, width, &s->weights, unit, NULL, s->layer->deltas, errors);
+    UNROLLED for (int v = 0; v < width; v++, unit += LANES) {
+        set_deltas(s - 1, unit, errors[v], load((real *)s[-1].layer->slopes + unit));
+    }
+}
+
+APART void backward_wide(size_t width, const stage *s, size_t unit){
+    WITH_CONSTANT(WIDTH, width, WIDEST_BLOCK, backward_columns(WIDTH, s, unit))}
+
+APART void backward_tall(size_t height, const stage *s, size_t unit) {
+    vector errors;
+    WITH_CONSTANT(HEIGHT, height, LANES,
+                  errors = dot_rows(UNCHANGED, HEIGHT, &s->weights, unit, NULL, s->layer->deltas))
+    set_deltas(s - 1, unit, errors, load((real *)s[-1].layer->slopes + unit));
+}
+
+/* Carries a stage's deltas to the stage before it. */
+INLINE void backward_layer(const stage *s) {
+    const size_t units = s->layer->inputs;
+    if (s->layer->row_per_unit) {
+        for (size_t unit = 0, width; unit < units; unit += width * LANES) {
+            width = block_width(vectors_for(units - unit));
+            backward_wide(width, s, unit);
+        }
+    } else {
+        for (size_t unit = 0; unit < units; unit += LANES)
+            backward_tall(smaller(units - unit, LANES), s, unit);
+    }
+}
+
+/* Applies the change left by `last_input`, if any, and fills values[turn]. Returns false if the
+ * network has diverged. */
+INLINE bool forward_pass(const stage *stages, size_t depth, const real *input,
+                         const real *last_input, const real *target, size_t turn) {
+    vector squares = broadcast(0);
+    for (size_t l = 0; l < depth; l++) {
+        pass p = {input, last_input, l + 1 == depth ? target : NULL, stages[l].layer->values[turn]};
+        squares += forward_layer(&stages[l], &p);
+        input = p.values;
+        if (last_input) last_input = stages[l].layer->values[!turn];
+    }
+    return !diverged(squares);
+}
+
+void KERNEL(forward)(const lectern_layer *layers, size_t depth, const void *input) {
+    stage stages[LECTERN_MOST_LAYERS];
+    for (size_t l = 0; l < depth; l++)
+        stages[l] = stage_of(&layers[l], &(const lectern_descent){0});
+    forward_pass(stages, depth, input, NULL, NULL, 0);
+}
+
+static size_t train(const stage *stages, size_t depth, const lectern_examples *examples) {
+    const size_t inputs = stages[0].layer->inputs, outputs = stages[depth - 1].layer->units;
+    const real *last_input = NULL;
+    for (size_t step = 0; step < examples->count; step++) {
+        prefetch_example(examples, step, inputs, outputs);
+        const size_t row = examples->order[step];
+        const real *input = (const real *)examples->inputs + row * inputs;
+        const real *target = (const real *)examples->targets + row * outputs;
+        if (!forward_pass(stages, depth, input, last_input, target, step % 2)) return step;
+        for (size_t l = depth - 1; l > 0; l--) backward_layer(&stages[l]);
+        last_input = input;
+    }
+    forward_pass(stages, depth, last_input, last_input, NULL, examples->count % 2);
+    return examples->count;
+}
+
+size_t KERNEL(train)(const lectern_layer *layers, const lectern_descent *descent, size_t depth,
+                     const lectern_examples *examples) {
+    if (depth == 0 || examples->count == 0) return 0;
+    stage stages[LECTERN_MOST_LAYERS];
+    for (size_t l = 0; l < depth; l++) stages[l] = stage_of(&layers[l], &descent[l]);
+#ifdef __SSE__
+    /* Velocities and errors decay into the subnormal range, where x86 may take a hundred cycles
+     * for a multiplication. */
+    unsigned modes = _mm_getcsr();
+    _mm_setcsr(modes | _MM_FLUSH_ZERO_ON);
+#endif
+    size_t steps = KERNEL(is_small_regression)(stages, depth)
+                       ? KERNEL(train_small_regression)(stages, examples)
+                       : train(stages, depth, examples);
+#ifdef __SSE__
+    _mm_setcsr(modes);
+#endif
+    return steps;
+}

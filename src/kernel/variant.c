@@ -1,0 +1,32 @@
+/* The table of one compiled variant, and the measure of its arithmetic limit. */
+#include "kernel/variant.h"
+
+#define QUOTE_TOKEN(name) #name
+#define QUOTE(name) QUOTE_TOKEN(name)
+
+static double peak(size_t rounds) {
+    enum { CHAINS = 12 };
+    volatile real opaque = (real)0.5;
+    vector sums[CHAINS], half = broadcast(opaque);
+    UNROLLED for (int c = 0; c < CHAINS; c++) sums[c] = broadcast(opaque);
+    for (size_t round = 0; round < rounds; round++) {
+        UNROLLED for (int c = 0; c < CHAINS; c++) sums[c] = multiply_add(sums[c], half, half);
+    }
+    UNROLLED for (int c = 0; c < CHAINS; c++) opaque = sum_lanes(sums[c]);
+    return (double)rounds * CHAINS * LANES;
+}
+
+const lectern_kernel KERNEL(kernel) = {
+    .name = QUOTE(INSTRUCTION_SET),
+    .precision = BY_PRECISION(LECTERN_SINGLE, LECTERN_DOUBLE),
+    .real_bytes = sizeof(real),
+    .lanes = LANES,
+    .tile = (size_t)TILE * LANES,
+    .train = KERNEL(train),
+    .forward = KERNEL(forward),
+    .predict = KERNEL(predict),
+    .compare = KERNEL(compare),
+    .words = KERNEL(words),
+    .draw = KERNEL(draw),
+    .peak = peak,
+};

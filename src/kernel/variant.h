@@ -1,0 +1,21 @@
+/* The functions of one compiled variant of the kernel; kernel.h says what they do. */
+#ifndef LECTERN_KERNEL_VARIANT_H
+#define LECTERN_KERNEL_VARIANT_H
+
+#include "kernel/vector.h"
+
+/* `predict` takes this many vectors of examples at once. */
+enum { TILE = REGISTERS == 32 ? 4 : 2 };
+
+size_t KERNEL(train)(const lectern_layer *layers, const lectern_descent *descent, size_t depth,
+                     const lectern_examples *examples);
+void KERNEL(forward)(const lectern_layer *layers, size_t depth, const void *input);
+void KERNEL(predict)(const lectern_layer *layers, size_t depth, const void *inputs, size_t count,
+                     void *outputs, void *const scratch[2]);
+void KERNEL(compare)(const void *outputs, const void *targets, size_t count,
+                     lectern_residuals *sums);
+void KERNEL(words)(lectern_key key, uint64_t first, size_t groups, uint32_t *words);
+void KERNEL(draw)(lectern_key key, lectern_distribution distribution, uint64_t first, size_t groups,
+                  void *draws);
+
+#endif

@@ -1,0 +1,230 @@
+/* Vectors of reals: the one place that knows the precision and the instruction set.
+ *
+ * The build compiles each kernel source once for each of -DKERNEL_SINGLE=0 and 1 with each of
+ * -DKERNEL_AVX512, -DKERNEL_AVX2 and neither. It turns contraction off, so that a multiply-add is
+ * fused exactly where the source says so and every copy of a loop rounds alike. */
+#ifndef LECTERN_KERNEL_VECTOR_H
+#define LECTERN_KERNEL_VECTOR_H
+
+#include "kernel/kernel.h"
+
+#include <string.h>
+#include <tgmath.h>
+
+#define INLINE static inline __attribute__((always_inline))
+#ifdef __clang__
+#define UNROLLED _Pragma("clang loop unroll(full)")
+#else
+#define UNROLLED _Pragma("GCC unroll 16")
+#endif
+#define ROLLED _Pragma("GCC unroll 1")
+#define JOIN_TOKENS(a, b, c) a##b##c
+#define JOIN(a, b, c) JOIN_TOKENS(a, b, c)
+
+#if KERNEL_SINGLE
+typedef float real;
+typedef int32_t real_bits;
+#define BY_PRECISION(in_single, in_double) in_single
+#else
+typedef double real;
+typedef int64_t real_bits;
+#define BY_PRECISION(in_single, in_double) in_double
+#endif
+
+#if defined KERNEL_AVX512
+#define INSTRUCTION_SET avx512
+#define VECTOR_BYTES 64
+#define REGISTERS 32
+#define X86(operation) JOIN(_mm512_, operation, BY_PRECISION(_ps, _pd))
+#elif defined KERNEL_AVX2
+#define INSTRUCTION_SET avx2
+#define VECTOR_BYTES 32
+#define REGISTERS 16
+#define X86(operation) JOIN(_mm256_, operation, BY_PRECISION(_ps, _pd))
+#else
+#define INSTRUCTION_SET portable
+#define VECTOR_BYTES 16
+#define REGISTERS 16
+#endif
+
+#ifdef X86
+#include <immintrin.h>
+#endif
+
+/* KERNEL(train) is lectern_avx2_single_train, and so on. */
+#define KERNEL(name) JOIN(JOIN(lectern_, INSTRUCTION_SET, BY_PRECISION(_single, _double)), _, name)
+
+#define LANES (VECTOR_BYTES / BY_PRECISION(4, 8))
+#if LANES == 16
+#define EACH_LANE(f, x)                                                                            \
+    f(0, x), f(1, x), f(2, x), f(3, x), f(4, x), f(5, x), f(6, x), f(7, x), f(8, x), f(9, x),      \
+        f(10, x), f(11, x), f(12, x), f(13, x), f(14, x), f(15, x)
+#elif LANES == 8
+#define EACH_LANE(f, x) f(0, x), f(1, x), f(2, x), f(3, x), f(4, x), f(5, x), f(6, x), f(7, x)
+#elif LANES == 4
+#define EACH_LANE(f, x) f(0, x), f(1, x), f(2, x), f(3, x)
+#else
+#define EACH_LANE(f, x) f(0, x), f(1, x)
+#endif
+
+typedef real vector __attribute__((vector_size(VECTOR_BYTES)));
+typedef real_bits lane_bits __attribute__((vector_size(VECTOR_BYTES)));
+typedef real unaligned_vector __attribute__((vector_size(VECTOR_BYTES), aligned(sizeof(real))));
+
+/* Runs `statement` with `name` a compile-time constant equal to `value`, from 1 to `most` <= 16.
+ * This is how a loop over vectors comes to keep them all in registers. */
+#define WITH_CONSTANT(name, value, most, statement)                                                \
+    switch ((size_t)(value)) {                                                                     \
+        FOUR_CASES(0, name, most, statement)                                                       \
+        FOUR_CASES(4, name, most, statement)                                                       \
+        FOUR_CASES(8, name, most, statement)                                                       \
+        FOUR_CASES(12, name, most, statement)                                                      \
+    default: __builtin_unreachable();                                                              \
+    }
+#define FOUR_CASES(base, name, most, statement)                                                    \
+    ONE_CASE((base) + 1, name, most, statement)                                                    \
+    ONE_CASE((base) + 2, name, most, statement)                                                    \
+    ONE_CASE((base) + 3, name, most, statement)                                                    \
+    ONE_CASE((base) + 4, name, most, statement)
+#define ONE_CASE(constant, name, most, statement)                                                  \
+    case constant:                                                                                 \
+        if ((constant) <= (most)) {                                                                \
+            enum { name = (constant) };                                                            \
+            statement;                                                                             \
+            break;                                                                                 \
+        }                                                                                          \
+        __builtin_unreachable();
+
+INLINE size_t smaller(size_t a, size_t b) {
+    return a < b ? a : b;
+}
+
+INLINE size_t vectors_for(size_t count) {
+    return (count + LANES - 1) / LANES;
+}
+
+INLINE vector load(const real *from) {
+    return *(const unaligned_vector *)from;
+}
+
+INLINE void store(real *to, vector v) {
+    *(unaligned_vector *)to = v;
+}
+
+#define SAME_IN_LANE(lane, x) (x)
+INLINE vector broadcast(real x) {
+    return (vector){EACH_LANE(SAME_IN_LANE, x)};
+}
+
+/* Where `condition` holds `a`, and elsewhere `b`. */
+INLINE vector choose(lane_bits condition, vector a, vector b) {
+    return (vector)((condition & (lane_bits)a) | (~condition & (lane_bits)b));
+}
+
+/* Zeroes all but the first `count` lanes. */
+#define NUMBER_OF_LANE(lane, x) (lane)
+INLINE vector first_lanes(vector v, size_t count) {
+    return (vector)((lane_bits)v & ((lane_bits){EACH_LANE(NUMBER_OF_LANE, 0)} < (real_bits)count));
+}
+
+INLINE vector magnitude(vector v) {
+    return (vector)((lane_bits)v & ~(lane_bits)broadcast(-(real)0));
+}
+
+/* `v`, which must not be negative, with the sign of `model`. */
+INLINE vector with_sign_of(vector v, vector model) {
+    return (vector)((lane_bits)v | ((lane_bits)model & (lane_bits)broadcast(-(real)0)));
+}
+
+/* a * b + c, in one rounding if the hardware can. */
+INLINE vector multiply_add(vector a, vector b, vector c) {
+#if defined X86
+    return X86(fmadd)(a, b, c);
+#elif defined __ARM_FEATURE_FMA
+#define FUSED_IN_LANE(lane, x) fma(a[lane], b[lane], c[lane])
+    return (vector){EACH_LANE(FUSED_IN_LANE, 0)};
+#else
+    return a * b + c;
+#endif
+}
+
+/* The two bounds let a NaN through. */
+INLINE vector at_least(vector v, real bound) {
+#ifdef X86
+    return X86(max)(broadcast(bound), v);
+#else
+    return choose(v < bound, broadcast(bound), v);
+#endif
+}
+
+INLINE vector at_most(vector v, real bound) {
+#ifdef X86
+    return X86(min)(broadcast(bound), v);
+#else
+    return choose(v > bound, broadcast(bound), v);
+#endif
+}
+
+INLINE vector square_root(vector v) {
+#ifdef X86
+    return X86(sqrt)(v);
+#else
+#define ROOT_IN_LANE(lane, x) sqrt((x)[lane])
+    return (vector){EACH_LANE(ROOT_IN_LANE, v)};
+#endif
+}
+
+#ifdef __clang__
+#define SHUFFLE(a, b, ...) __builtin_shufflevector(a, b, __VA_ARGS__)
+#else
+#define SHUFFLE(a, b, ...) __builtin_shuffle(a, b, (lane_bits){__VA_ARGS__})
+#endif
+#define EVEN_BLOCKS(lane, size) ((lane) & (size) ? LANES + (lane) - (size) : (lane))
+#define ODD_BLOCKS(lane, size) ((lane) & (size) ? LANES + (lane) : (lane) + (size))
+#define EXCHANGE_CASE(size)                                                                        \
+    case size:                                                                                     \
+        *a = SHUFFLE(first, second, EACH_LANE(EVEN_BLOCKS, (size) % LANES));                       \
+        *b = SHUFFLE(first, second, EACH_LANE(ODD_BLOCKS, (size) % LANES));                        \
+        break;
+
+/* Swaps the odd blocks of `size` lanes in `a` with the even ones in `b`. */
+INLINE void exchange(vector *a, vector *b, int size) {
+    vector first = *a, second = *b;
+    switch (size) {
+        EXCHANGE_CASE(1)
+        EXCHANGE_CASE(2)
+        EXCHANGE_CASE(4)
+        EXCHANGE_CASE(8)
+    default: break;
+    }
+}
+
+enum { LANE_STAGES = (LANES > 1) + (LANES > 2) + (LANES > 4) + (LANES > 8) };
+
+INLINE void transpose(vector square[LANES]) {
+    UNROLLED for (int stage = 0; stage < LANE_STAGES; stage++) {
+        int size = 1 << stage;
+        UNROLLED for (int i = 0; i < LANES; i++) {
+            if (!(i & size)) exchange(&square[i], &square[i + size], size);
+        }
+    }
+}
+
+/* Lane i of the result is the sum of the lanes of v[i], for i < count. Overwrites `v`. */
+INLINE vector sum_each(vector *v, int count) {
+    UNROLLED for (int stage = 0; stage < LANE_STAGES; stage++) {
+        int size = 1 << stage;
+        UNROLLED for (int i = 0; i < count; i += 2 * size) {
+            vector partner = v[i + size < count ? i + size : i];
+            exchange(&v[i], &partner, size);
+            v[i] += partner;
+        }
+    }
+    return v[0];
+}
+
+INLINE real sum_lanes(vector v) {
+    return sum_each(&v, 1)[0];
+}
+
+#endif
