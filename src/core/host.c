@@ -1,0 +1,48 @@
+#include "core/host.h"
+
+#include "kernel/kernel.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+
+enum { HUGE_PAGE = 2 << 20 };
+
+static char *aligned(char *memory, size_t alignment) {
+    return memory + (alignment - (uintptr_t)memory % alignment) % alignment;
+}
+
+void *lectern_allocate(lectern_host *host, size_t count, size_t size) {
+    if (size && count > SIZE_MAX / 2 / size) lectern_fail(host, "not enough memory");
+    const size_t bytes = count * size + LECTERN_VECTOR_BYTES;
+    /* Each cell of a sweep is a new process and faults its memory in afresh, which in huge pages
+     * takes a tenth of the time. */
+    const size_t alignment = bytes < HUGE_PAGE / 2 ? LECTERN_VECTOR_BYTES : HUGE_PAGE;
+    const size_t span = lectern_round_up(bytes, alignment);
+    char *memory = aligned(host->allocate(host, span + alignment), alignment);
+#ifdef MADV_HUGEPAGE
+    if (alignment == HUGE_PAGE) madvise(memory, span, MADV_HUGEPAGE);
+#endif
+    for (size_t done = 0; done < bytes; done += HUGE_PAGE) {
+        if (done) host->poll(host);
+        memset(memory + done, 0, lectern_least(bytes - done, HUGE_PAGE));
+    }
+    return memory;
+}
+
+void lectern_fail(lectern_host *host, const char *format, ...) {
+    char message[1024];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(message, sizeof message, format, arguments);
+    va_end(arguments);
+    host->fail(host, message);
+    __builtin_unreachable();
+}
+
+void lectern_release(lectern_guard *guard) {
+    if (guard->resource) guard->release(guard->resource);
+    guard->resource = NULL;
+}

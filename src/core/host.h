@@ -1,0 +1,55 @@
+/* What the core asks of the program around it.
+ *
+ * The core frees nothing and returns no error codes. The host owns all memory, and a failure or an
+ * interruption leaves the core by a long jump. The core keeps its objects whole at every call
+ * to the host, so they stay usable afterwards. */
+#ifndef LECTERN_CORE_HOST_H
+#define LECTERN_CORE_HOST_H
+
+#include <stddef.h>
+
+/* A resource of another library, which the host releases if the core does not get to it. */
+typedef struct {
+    void (*release)(void *resource);
+    void *resource;
+} lectern_guard;
+
+typedef struct lectern_host lectern_host;
+struct lectern_host {
+    /* Memory of any content and alignment, which lasts as long as what the call makes. */
+    void *(*allocate)(lectern_host *host, size_t bytes);
+    /* An empty guard, which lasts as long. */
+    lectern_guard *(*guard)(lectern_host *host);
+    /* Does not return. */
+    void (*fail)(lectern_host *host, const char *message);
+    /* Called every few milliseconds of a long job; does not return if the job should stop. */
+    void (*poll)(lectern_host *host);
+};
+
+/* Zeroed and aligned memory, with a vector's worth to spare at the end. */
+void *lectern_allocate(lectern_host *host, size_t count, size_t size);
+
+__attribute__((format(printf, 2, 3))) _Noreturn void lectern_fail(lectern_host *host,
+                                                                  const char *format, ...);
+
+/* Releases the guarded resource now, if there is one. */
+void lectern_release(lectern_guard *guard);
+
+/* Polls once in many rounds of a loop whose rounds are short. */
+static inline void lectern_poll_at(lectern_host *host, size_t round) {
+    if (round % 16384 == 16383) host->poll(host);
+}
+
+static inline size_t lectern_least(size_t a, size_t b) {
+    return a < b ? a : b;
+}
+
+static inline size_t lectern_most(size_t a, size_t b) {
+    return a > b ? a : b;
+}
+
+static inline size_t lectern_round_up(size_t count, size_t multiple) {
+    return (count + multiple - 1) / multiple * multiple;
+}
+
+#endif

@@ -1,0 +1,63 @@
+#include "core/rng.h"
+
+#include <Random123/philox.h>
+#include <string.h>
+
+/* One round of a Davies-Meyer hash, with Philox as the cipher. */
+static lectern_key absorb(lectern_key state, uint64_t chunk) {
+    philox4x32_ctr_t plain = {{state.word[0], state.word[1], state.word[2], state.word[3]}};
+    philox4x32_key_t lock = {{(uint32_t)chunk, (uint32_t)(chunk >> 32)}};
+    philox4x32_ctr_t cipher = philox4x32(plain, lock);
+    for (int i = 0; i < 4; i++) state.word[i] ^= cipher.v[i];
+    return state;
+}
+
+lectern_key lectern_key_child(lectern_key parent, const void *bytes, size_t length) {
+    lectern_key key = absorb(parent, length);
+    for (size_t done = 0; done < length; done += 8) {
+        uint64_t chunk = 0;
+        memcpy(&chunk, (const char *)bytes + done, length - done < 8 ? length - done : 8);
+        key = absorb(key, chunk);
+    }
+    return key;
+}
+
+lectern_key lectern_key_named(lectern_key parent, const char *name) {
+    return lectern_key_child(parent, name, strlen(name));
+}
+
+lectern_key lectern_key_numbered(lectern_key parent, uint64_t number) {
+    return absorb(absorb(parent, UINT64_MAX), number); /* no string is that long */
+}
+
+void lectern_rng_start(lectern_rng *rng, const lectern_kernel *kernel, lectern_key key) {
+    rng->kernel = kernel;
+    rng->key = key;
+    rng->position = rng->words_group = rng->normals_group = 0;
+}
+
+uint64_t lectern_rng_integer(lectern_rng *rng, uint64_t most) {
+    const uint64_t mask = most ? UINT64_MAX >> __builtin_clzll(most) : 0;
+    uint64_t draw;
+    do draw = lectern_rng_bits(rng) & mask;
+    while (draw > most);
+    return draw;
+}
+
+double lectern_rng_normal(lectern_rng *rng) {
+    const uint64_t position = rng->position++, group = position / LECTERN_GROUP;
+    if (rng->normals_group != group + 1) {
+        lectern_kernel_find(rng->kernel->name, LECTERN_DOUBLE)
+            ->draw(rng->key, LECTERN_NORMAL, group, 1, rng->normals);
+        rng->normals_group = group + 1;
+    }
+    return rng->normals[position % LECTERN_GROUP];
+}
+
+void lectern_rng_shuffle(lectern_rng *rng, uint32_t *order, uint32_t from, uint32_t to) {
+    for (uint32_t i = from; i < to; i++) {
+        uint32_t place = lectern_rng_index(rng, i + 1);
+        order[i] = order[place];
+        order[place] = i;
+    }
+}

@@ -1,0 +1,53 @@
+/* Random streams. A key names a stream, and keys derive from one another by hashing, so streams
+ * form a tree in which no draw depends on any other. Nothing here fails. */
+#ifndef LECTERN_CORE_RNG_H
+#define LECTERN_CORE_RNG_H
+
+#include "kernel/kernel.h"
+
+/* The key of the child that these bytes name. It also serves as their 128-bit digest. */
+lectern_key lectern_key_child(lectern_key parent, const void *bytes, size_t length);
+lectern_key lectern_key_named(lectern_key parent, const char *name);
+lectern_key lectern_key_numbered(lectern_key parent, uint64_t number);
+
+/* Reads a stream one draw at a time. `position` may be set freely; the rest is a cache. */
+typedef struct {
+    const lectern_kernel *kernel; /* of either precision */
+    lectern_key key;
+    uint64_t position;
+    uint64_t words_group, normals_group; /* what is cached, plus one */
+    uint32_t words[LECTERN_GROUP];
+    double normals[LECTERN_GROUP];
+} lectern_rng;
+
+void lectern_rng_start(lectern_rng *rng, const lectern_kernel *kernel, lectern_key key);
+
+static inline uint64_t lectern_rng_bits(lectern_rng *rng) {
+    const uint64_t word = 2 * rng->position++, group = word / LECTERN_GROUP;
+    if (rng->words_group != group + 1) {
+        rng->kernel->words(rng->key, group, 1, rng->words);
+        rng->words_group = group + 1;
+    }
+    const uint32_t *pair = rng->words + word % LECTERN_GROUP;
+    return (uint64_t)pair[1] << 32 | pair[0];
+}
+
+/* From 0 up to but not including 1. */
+static inline double lectern_rng_uniform(lectern_rng *rng) {
+    return (double)(int64_t)(lectern_rng_bits(rng) >> 11) * 0x1p-53;
+}
+
+/* From 0 to count - 1 in exactly one draw, with a bias of at most count / 2^53. */
+static inline uint32_t lectern_rng_index(lectern_rng *rng, uint32_t count) {
+    return (uint32_t)(lectern_rng_uniform(rng) * count);
+}
+
+/* From 0 to `most`, without bias. */
+uint64_t lectern_rng_integer(lectern_rng *rng, uint64_t most);
+
+double lectern_rng_normal(lectern_rng *rng);
+
+/* Extends a random order of 0, ..., from - 1 to one of 0, ..., to - 1, in one draw each. */
+void lectern_rng_shuffle(lectern_rng *rng, uint32_t *order, uint32_t from, uint32_t to);
+
+#endif

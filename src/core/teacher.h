@@ -1,0 +1,22 @@
+/* A network that makes examples: random inputs, and its own outputs plus Gaussian noise. */
+#ifndef LECTERN_CORE_TEACHER_H
+#define LECTERN_CORE_TEACHER_H
+
+#include "core/network.h"
+
+typedef struct {
+    lectern_network *network;
+    lectern_distribution inputs;
+    double noise_sd;
+} lectern_teacher;
+
+/* Room for `rows` of the teacher's examples, in the precision of `kernel`. */
+lectern_dataset *lectern_teacher_dataset(lectern_host *host, const lectern_teacher *teacher,
+                                         const lectern_kernel *kernel, size_t rows);
+
+/* Fills a dataset in the teacher's precision with the examples that `key` names. Fails if an
+ * output is not finite. */
+void lectern_teacher_fill(lectern_host *host, const lectern_teacher *teacher, lectern_key key,
+                          lectern_dataset *data);
+
+#endif
