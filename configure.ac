@@ -1,0 +1,67 @@
+AC_PREREQ([2.69])
+AC_INIT([Lectern], [0.1.0], [], [lectern])
+AC_CONFIG_SRCDIR([src/host/main.c])
+AC_CONFIG_AUX_DIR([build-aux])
+AC_CONFIG_MACRO_DIR([build-aux/m4])
+AC_CONFIG_HEADERS([config.h])
+AM_INIT_AUTOMAKE([foreign subdir-objects -Wall tar-ustar])
+AM_SILENT_RULES([yes])
+
+: "${CFLAGS=-O2}"
+AC_PROG_CC
+AM_PROG_AR
+LT_INIT([disable-static])
+AC_CANONICAL_HOST
+AM_CONDITIONAL([X86_64], [test "$host_cpu" = x86_64])
+AS_CASE([$host_os], [linux*], [], [AC_MSG_ERROR([Lectern runs on Linux, and this is $host_os])])
+
+m4_ifndef([PKG_CHECK_MODULES], [m4_fatal([install the package pkg-config, then run autoreconf again])])
+PKG_PROG_PKG_CONFIG
+
+dnl Every missing package is named at once, at the end.
+missing=
+AC_DEFUN([LECTERN_MISSING], [missing="$missing $1"])
+
+PKG_CHECK_MODULES([LUA], [lua5.4], [],
+  [PKG_CHECK_MODULES([LUA], [lua >= 5.4 lua < 5.5], [], [LECTERN_MISSING([liblua5.4-dev])])])
+PKG_CHECK_MODULES([GSL], [gsl >= 2.5], [], [LECTERN_MISSING([libgsl-dev])])
+PKG_CHECK_MODULES([SQLITE], [sqlite3 >= 3.31], [], [LECTERN_MISSING([libsqlite3-dev])])
+PKG_CHECK_MODULES([READLINE], [readline >= 8], [], [LECTERN_MISSING([libreadline-dev])])
+AC_CHECK_HEADER([Random123/philox.h], [], [LECTERN_MISSING([librandom123-dev])])
+AC_CHECK_LIB([csv], [csv_parse], [AC_SUBST([CSV_LIBS], [-lcsv])], [LECTERN_MISSING([libcsv-dev])])
+
+AC_ARG_VAR([LUA], [the stock Lua 5.4 interpreter])
+AC_PATH_PROGS([LUA], [lua5.4 lua54 lua])
+AC_DEFUN([LECTERN_LUA_MODULE], [
+  AC_MSG_CHECKING([for the Lua module $1])
+  AS_IF(["$LUA" -e 'assert(_VERSION == "Lua 5.4"); require "$1"' >/dev/null 2>&1],
+    [AC_MSG_RESULT([yes])], [AC_MSG_RESULT([no]); $2])])
+LECTERN_LUA_MODULE([string], [LECTERN_MISSING([lua5.4])])
+LECTERN_LUA_MODULE([argparse], [LECTERN_MISSING([lua-argparse])])
+LECTERN_LUA_MODULE([dkjson], [LECTERN_MISSING([lua-dkjson])])
+
+AS_IF([test -n "$missing"], [AC_MSG_ERROR([install these packages (by their Debian names):$missing])])
+
+AC_PATH_PROG([GNUPLOT], [gnuplot])
+AS_IF([test -z "$GNUPLOT"], [AC_MSG_WARN([figures will need the package gnuplot-nox])])
+
+dnl Only `make check` and `make bench` need these, and each says so if it is run without them.
+missing=
+PKG_CHECK_MODULES([CMOCKA], [cmocka], [], [LECTERN_MISSING([libcmocka-dev])])
+LECTERN_LUA_MODULE([busted.runner], [LECTERN_MISSING([lua-busted])])
+AC_SUBST([MISSING_FOR_CHECK], [$missing])
+missing=
+PKG_CHECK_MODULES([FANN], [fann], [], [LECTERN_MISSING([libfann-dev])])
+AC_SUBST([MISSING_FOR_BENCH], [$missing])
+
+AC_ARG_ENABLE([sanitizers],
+  [AS_HELP_STRING([--enable-sanitizers], [build with AddressSanitizer and UBSan])])
+AS_IF([test "$enable_sanitizers" = yes],
+  [SANITIZERS="-fsanitize=address,undefined -fno-sanitize-recover=all"])
+AC_SUBST([SANITIZERS])
+
+dnl The program in a build tree finds its Lua files beside itself.
+AC_CONFIG_COMMANDS([links], [
+  test "$srcdir" = . || for folder in lua examples; do ln -sfn "$srcdir/$folder" "$folder"; done])
+AC_CONFIG_FILES([Makefile])
+AC_OUTPUT

@@ -1,0 +1,155 @@
+-- The critical training set size of Lange and Männer, with their figures
+--
+-- R. Lange and R. Männer, "Quantifying a critical training set size for generalization and
+-- overfitting using teacher neural networks", ICANN 1994.
+local lectern = require("lectern")
+
+local options = lectern.options {
+  description = "Trains n-n-n pupils on p examples from teachers of the same shape, for p from "
+    .. "1/16 to 16/16 of the number of weights w, and finds the p/w at which they generalise.",
+  { "sizes", lectern.range(5, 65, 5), "the layer sizes n" },
+  { "runs", 40, "teachers for each n and p" },
+  { "updates", 1 << 17, "the length of training" },
+  { "rate", 0.01, "the learning rate", type = "positive" },
+  { "order", "random", "the order of examples", choices = { "random", "shuffle", "fixed" } },
+  { "precision", "single", "the arithmetic", choices = { "single", "double" } },
+  quick = { sizes = { 20, 35, 50 }, runs = 6 },
+  out = "lange-maenner",
+}
+
+-- Experiments
+
+---One pupil learns from k/16 as many examples as it has weights.
+---@param cell { n: integer, k: integer }
+---@return lectern.Frame history
+---@return integer p
+local function experiment(cell)
+  local layers = { cell.n, cell.n, cell.n }
+  local teacher = lectern.teacher {
+    layers = layers,
+    output = "tanh",
+    precision = options.precision,
+    init = { uniform = 1 },
+    inputs = "binary",
+  }
+  local pupil = lectern.network {
+    layers = layers,
+    output = "tanh",
+    precision = options.precision,
+    init = { uniform = 0.01 },
+  }
+  local w = pupil:size()
+  local train, test = teacher:sample(math.max((cell.k * w + 8) // 16, 1)), teacher:sample(w)
+  local trainer =
+    lectern.trainer { network = pupil, data = train, rate = options.rate, order = options.order }
+  local history = trainer:run {
+    updates = options.updates,
+    at = lectern.doubling(options.updates),
+    watch = { train = train, test = test },
+    measure = "mae",
+  }
+  return history, #train
+end
+
+local runs = lectern.sweep {
+  grid = { n = options.sizes, k = lectern.range(1, 16) },
+  repeats = options.runs,
+  run = function(cell)
+    local history, p = experiment(cell)
+    local test, train = history:lowest("test"), history:lowest("train")
+    return {
+      p = p,
+      eg_opt = test.test,
+      tau_opt = test.updates,
+      et_opt = train.train,
+      tau_t_opt = train.updates,
+      eg_end = history[#history].test,
+    }
+  end,
+}
+
+-- Results
+
+runs = runs:with("ratio", function(run)
+  return run.k / 16
+end)
+runs:write(options.out .. "/runs.csv")
+local summary = runs:means("n", "k")
+summary
+  :select("n", "k", "p", "eg_opt", "et_opt", "tau_opt", "tau_t_opt", "eg_end", "runs", "diverged")
+  :write(options.out .. "/summary.csv")
+
+-- A run succeeds if its error falls under a quarter of the mean error at k = 1.
+local critical = {}
+for of_size, n in runs:groups("n") do
+  local bar = summary:where({ n = n, k = 1 })[1].eg_opt / 4
+  local shares = of_size
+    :with("success", function(run)
+      return run.eg_opt < bar
+    end)
+    :means("k")
+  local first = shares:where(function(share)
+    return share.success > 0.5
+  end)[1]
+  critical[#critical + 1] = { n = n, ["critical p/w"] = first and first.k .. "/16" or "none", paper = "6/16" }
+end
+print("The least p/w at which most pupils generalise:\n")
+print(lectern.frame(critical, { "n" }))
+print(("\nThe tables are runs.csv and summary.csv in %s.\n"):format(options.out))
+
+-- Figures
+
+local ratio, eg_opt =
+  lectern.markup("training set size *p*/*w*"), lectern.markup("least test error *ε*_{opt}")
+local paper = { vline = 6 / 16 }
+
+-- A cell's random streams depend on its values alone, so this repeats the first runs exactly.
+local shown = summary
+  :with("distance", function(row)
+    return math.abs(row.n - 50)
+  end)
+  :lowest("distance").n
+local curves = lectern.sweep { grid = { n = shown, k = lectern.range(1, 8) }, run = experiment }
+
+local figures = {
+  figure1 = curves
+    :where(function(row)
+      return row.updates > 0
+    end)
+    :plot {
+      x = "updates",
+      y = "test",
+      by = "k",
+      xlog = 2,
+      title = lectern.markup(("*n* = %d, *p* = *kw*/16"):format(shown)),
+      xlabel = lectern.markup("updates *τ*"),
+      ylabel = lectern.markup("test error *ε*"),
+    },
+  figure2 = runs:plot { x = "ratio", y = "eg_opt", by = "n", xlabel = ratio, ylabel = eg_opt, paper },
+  figure3 = runs:plot {
+    x = "ratio",
+    y = "tau_opt",
+    by = "n",
+    xlabel = ratio,
+    ylog = 2,
+    paper,
+    ylabel = lectern.markup("time of least test error *τ*_{opt}"),
+  },
+  phase = runs:plot {
+    x = "ratio",
+    y = "n",
+    z = "eg_opt",
+    xlabel = ratio,
+    ylabel = lectern.markup("layer size *n*"),
+    zlabel = eg_opt,
+    paper,
+  },
+}
+for _, name in ipairs { "figure1", "figure2", "figure3", "phase" } do
+  figures[name]:save(("%s/%s.pdf"):format(options.out, name), ("%s/%s.png"):format(options.out, name))
+end
+summary
+  :where({ n = shown })
+  :plot({ x = "ratio", y = "eg_opt", xlabel = "p/w", ylabel = "least test error", title = "n = " .. shown })
+  :show("terminal")
+print(("\nThe figures are figure1, figure2, figure3 and phase in %s, as PDF and PNG."):format(options.out))

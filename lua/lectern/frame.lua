@@ -1,0 +1,315 @@
+-- Frames: tables of results, kept column by column. A frame never changes; nil is a missing value.
+local core = require("lectern.core")
+local lists = require("lectern.lists")
+local public = require("lectern.public")
+local text = require("lectern.text")
+
+local check = core.check
+local frame, Frame = {}, {}
+local class = public.class("frame")
+frame.class = class
+
+---@class lectern.Frame
+---@field _names string[]
+---@field _columns table<string, any[]>
+---@field _count integer
+
+---Takes over its arguments.
+---@param names string[]
+---@param columns table<string, any[]>
+---@param count integer
+---@return lectern.Frame
+function frame.of_columns(names, columns, count)
+  return setmetatable({ _names = names, _columns = columns, _count = count }, class)
+end
+
+---@param rows table<string, any>[]|string
+---@param leading? string[] columns to put first
+---@return lectern.Frame
+function frame.new(rows, leading)
+  if type(rows) == "string" then
+    return require("lectern.frame.csv").read(rows)
+  elseif type(rows) ~= "table" or (rows[1] == nil and next(rows) ~= nil) then
+    check.expected(rows, "frame: the argument", "a list of rows or the name of a CSV file")
+  end
+  local columns = {}
+  for i = 1, #rows do
+    if type(rows[i]) ~= "table" then
+      check.expected(rows[i], ("frame: row %d"):format(i), "a table of named values")
+    end
+    for name, value in pairs(rows[i]) do
+      if not columns[name] then
+        columns[check.string(name, ("frame: a key of row %d"):format(i))] = {}
+      end
+      columns[name][i] = value
+    end
+  end
+  local names = lists.map(lists.of(leading), function(name)
+    return check.string(name, "frame: a column's name")
+  end)
+  local placed = lists.positions(names)
+  for _, name in ipairs(lists.keys(columns)) do
+    names[#names + 1] = not placed[name] and name or nil
+  end
+  for _, name in ipairs(names) do
+    columns[name] = columns[name] or {}
+  end
+  return frame.of_columns(names, columns, #rows)
+end
+
+---The frame's own list for a column, which the caller must not change.
+---@param self lectern.Frame
+---@param name any
+---@param who string
+---@return any[]
+function frame.values(self, name, who)
+  local column = self._columns[name]
+  if not column then
+    check.string(name, who .. ": the column")
+    check.fail(("%s: there is no column %s%s"):format(who, text.literal(name), check.hint(name, self._names)))
+  end
+  return column
+end
+
+---As `values`, for a column that must hold numbers. Booleans count as 0 and 1.
+---@param self lectern.Frame
+---@param name any
+---@param who string
+---@return number[]
+function frame.numbers(self, name, who)
+  local column, counted = frame.values(self, name, who), nil
+  for i = 1, self._count do
+    local kind = type(column[i])
+    if kind == "boolean" then
+      counted = counted or table.move(column, 1, self._count, 1, {})
+      counted[i] = column[i] and 1 or 0
+    elseif kind ~= "number" and kind ~= "nil" then
+      check.expected(column[i], ("%s: %s in row %d"):format(who, name, i), "a number")
+    end
+  end
+  return counted or column
+end
+
+---@param self lectern.Frame
+---@param rows integer[]
+---@return lectern.Frame
+function frame.take(self, rows)
+  local columns = {}
+  for name, column in pairs(self._columns) do
+    local taken = {}
+    for i = 1, #rows do
+      taken[i] = column[rows[i]]
+    end
+    columns[name] = taken
+  end
+  return frame.of_columns(self._names, columns, #rows)
+end
+
+local MISSING, NOT_A_NUMBER = {}, {}
+
+---The row numbers for each combination of values in some columns, in order of first appearance.
+---@param self lectern.Frame
+---@param names string[]
+---@param who string
+---@return integer[][]
+function frame.partition(self, names, who)
+  local columns = lists.map(names, function(name)
+    return frame.values(self, name, who)
+  end)
+  local groups, tree, depth = {}, {}, #columns
+  for row = 1, self._count do
+    local node = tree
+    for c = 1, depth do
+      local key = columns[c][row]
+      if key == nil or key ~= key then
+        key = key == nil and MISSING or NOT_A_NUMBER
+      end
+      local child = node[key]
+      if not child then
+        child = {}
+        node[key] = child
+      end
+      node = child
+    end
+    if not node[1] then
+      groups[#groups + 1] = node
+    end
+    node[#node + 1] = row
+  end
+  return groups
+end
+
+---@param self lectern.Frame
+---@param index integer
+---@return table<string, any>
+local function row_at(self, index)
+  local row, names, columns = {}, self._names, self._columns
+  for c = 1, #names do
+    row[names[c]] = columns[names[c]][index]
+  end
+  return row
+end
+
+---@param self lectern.Frame
+---@param key any
+---@return any
+function class.__index(self, key)
+  if type(key) ~= "number" then
+    return class.methods[key]
+  end
+  return key >= 1 and key <= self._count and key % 1 == 0 and row_at(self, key) or nil
+end
+
+function class.__newindex()
+  check.fail("a frame cannot be changed; frame:with makes one with a new column")
+end
+
+---@param self lectern.Frame
+---@return integer
+function class.__len(self)
+  return self._count
+end
+
+---@param self lectern.Frame
+---@return function, lectern.Frame, integer
+function class.__pairs(self)
+  return ipairs(self)
+end
+
+---@param self lectern.Frame
+---@return string[]
+function Frame.names(self)
+  return lists.join(self._names)
+end
+
+---@param self lectern.Frame
+---@param name string
+---@return any[]
+function Frame.column(self, name)
+  return table.move(frame.values(self, name, "frame:column"), 1, self._count, 1, {})
+end
+
+---@param self lectern.Frame
+---@param condition table<string, any>|fun(row: table): any
+---@return lectern.Frame
+function Frame.where(self, condition)
+  local rows, columns, wanted = {}, {}, {}
+  if type(condition) == "table" then
+    for i, name in ipairs(lists.keys(condition)) do
+      columns[i], wanted[i] = frame.values(self, name, "frame:where"), condition[name]
+    end
+  elseif type(condition) ~= "function" then
+    check.expected(condition, "frame:where: the condition", "a table of values or a function")
+  end
+  local predicate = type(condition) == "function" and condition
+  for row = 1, self._count do
+    local keep = not predicate or predicate(row_at(self, row))
+    for c = 1, #columns do
+      keep = keep and columns[c][row] == wanted[c]
+    end
+    if keep then
+      rows[#rows + 1] = row
+    end
+  end
+  return frame.take(self, rows)
+end
+
+---@param who string
+---@param sign integer
+---@return fun(self: lectern.Frame, name: string): table?, integer?
+local function extreme(who, sign)
+  return function(self, name)
+    local column, best = frame.numbers(self, name, who), nil
+    for row = 1, self._count do
+      local value = column[row]
+      if value and value == value and (not best or sign * value < sign * column[best]) then
+        best = row
+      end
+    end
+    return best and row_at(self, best)
+  end
+end
+
+Frame.lowest = extreme("frame:lowest", 1)
+Frame.highest = extreme("frame:highest", -1)
+
+---@param self lectern.Frame
+---@param ... string
+---@return lectern.Frame
+function Frame.select(self, ...)
+  local names, columns = {}, {}
+  for _, name in ipairs(type(...) == "table" and ... or { ... }) do
+    names[#names + 1] = not columns[name] and name or nil
+    columns[name] = frame.values(self, name, "frame:select")
+  end
+  return frame.of_columns(names, columns, self._count)
+end
+
+---@param self lectern.Frame
+---@param name string
+---@param compute fun(row: table): any
+---@return lectern.Frame
+function Frame.with(self, name, compute)
+  check.string(name, "frame:with: the column's name")
+  if type(compute) ~= "function" then
+    check.expected(compute, "frame:with: the second argument", "a function of a row")
+  end
+  local column = {}
+  for row = 1, self._count do
+    column[row] = compute(row_at(self, row))
+  end
+  local names = self._columns[name] and self._names or lists.join(self._names, { name })
+  return frame.of_columns(names, lists.merge(self._columns, { [name] = column }), self._count)
+end
+
+---@param self lectern.Frame
+---@param ... string
+---@return lectern.Frame
+function Frame.sort(self, ...)
+  local names = { ... }
+  local groups, columns, before = frame.partition(self, names, "frame:sort"), self._columns, lists.before
+  table.sort(groups, function(a, b)
+    for c = 1, #names do
+      local column = columns[names[c]]
+      local x, y = column[a[1]], column[b[1]]
+      if x ~= y and (before(x, y) or before(y, x)) then
+        return before(x, y)
+      end
+    end
+    return a[1] < b[1]
+  end)
+  local rows = {}
+  for _, group in ipairs(groups) do
+    table.move(group, 1, #group, #rows + 1, rows)
+  end
+  return frame.take(self, rows)
+end
+
+---@param self lectern.Frame
+---@param ... string
+---@return fun(): lectern.Frame?, ...
+function Frame.groups(self, ...)
+  local names = { ... }
+  local groups, done = frame.partition(self, names, "frame:groups"), 0
+  return function()
+    done = done + 1
+    if not groups[done] then
+      return nil
+    end
+    local values = {}
+    for c, name in ipairs(names) do
+      values[c] = self._columns[name][groups[done][1]]
+    end
+    return frame.take(self, groups[done]), table.unpack(values, 1, #names)
+  end
+end
+
+Frame.summarize = public.on_demand("lectern.frame.summary", "summarize")
+Frame.means = public.on_demand("lectern.frame.summary", "means")
+Frame.write = public.on_demand("lectern.frame.csv", "write")
+Frame.plot = public.on_demand("lectern.frame.plot")
+Frame.format = public.on_demand("lectern.frame.format")
+class.__tostring = Frame.format
+public.methods(class, Frame)
+
+return frame

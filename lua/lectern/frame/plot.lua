@@ -1,0 +1,253 @@
+-- frame:plot. Groups the rows, averages the repeats, and hands the marks to lectern.plot.
+local check = require("lectern.core").check
+local frame = require("lectern.frame")
+local lists = require("lectern.lists")
+local plot = require("lectern.plot")
+local statistics = require("lectern.statistics")
+local terminal = require("lectern.terminal")
+local text = require("lectern.text")
+
+local WHO = "frame:plot"
+local OWN = { "x", "y", "z", "by", "style", "average", "level" }
+local STYLES =
+  { "lines", "points", "linespoints", "steps", "errorbars", "box", "histogram", "heatmap", "surface" }
+local FEW_POINTS = 25 -- with more, a line has no markers
+local MANY_GROUPS = 4 -- with more, numbered groups get the ordered palette
+
+---The values of a column in some rows, without the missing ones.
+---@param column any[]
+---@param rows integer[]
+---@return any[]
+local function present(column, rows)
+  local values, count = {}, 0
+  for i = 1, #rows do
+    if column[rows[i]] ~= nil then
+      count = count + 1
+      values[count] = column[rows[i]]
+    end
+  end
+  return values
+end
+
+---The rows for each value of `x`, in rising order if those are numbers.
+---@param part lectern.Frame
+---@param x string
+---@return integer[][]
+local function by_position(part, x)
+  local column = frame.values(part, x, WHO)
+  local groups = lists.filter(frame.partition(part, { x }, WHO), function(rows)
+    return column[rows[1]] ~= nil
+  end)
+  if groups[1] and type(column[groups[1][1]]) == "number" then
+    table.sort(groups, function(a, b)
+      return lists.before(column[a[1]], column[b[1]])
+    end)
+  end
+  return groups
+end
+
+---The series for a column whose x values rise, as in a history, where there is nothing to average.
+---@param xs any[]
+---@param ys number[]
+---@param count integer
+---@param as_they_are boolean whether to take the rows in any order
+---@return lectern.Mark?
+local function unaveraged(xs, ys, count, as_they_are)
+  local x, y, taken = {}, {}, 0
+  for row = 1, count do
+    if xs[row] ~= nil and ys[row] then
+      if not as_they_are and (type(xs[row]) ~= "number" or taken > 0 and xs[row] <= x[taken]) then
+        return nil
+      end
+      taken = taken + 1
+      x[taken], y[taken] = xs[row], ys[row]
+    end
+  end
+  return { x = x, y = y }
+end
+
+---@param part lectern.Frame
+---@param y string
+---@param options lectern.FramePlotOptions
+---@return lectern.Mark
+local function series(part, y, options)
+  local xs, ys = frame.values(part, options.x, WHO), frame.numbers(part, y, WHO)
+  local mark = unaveraged(xs, ys, #part, options.average == false)
+  if not mark then
+    mark = { x = {}, y = {}, low = {}, high = {} }
+    local repeated = false
+    for _, rows in ipairs(by_position(part, options.x)) do
+      local spread, i = statistics.spread(present(ys, rows), options.level or 0.95), #mark.y + 1
+      if spread.mean then
+        mark.x[i], mark.y[i], repeated = xs[rows[1]], spread.mean, repeated or spread.count > 1
+        mark.low[i], mark.high[i] = spread.low or spread.mean, spread.high or spread.mean
+      end
+    end
+    mark = repeated and mark or { x = mark.x, y = mark.y }
+  end
+  local scattered = options.average == false or type(mark.x[1]) ~= "number" or #mark.x == 1
+  mark.style = options.style or scattered and "points" or #mark.x <= FEW_POINTS and "linespoints" or "lines"
+  return mark
+end
+
+---@param part lectern.Frame
+---@param y string
+---@param options lectern.FramePlotOptions
+---@param index integer
+---@param count integer of the series that stand side by side
+---@return lectern.Mark[]
+local function boxes(part, y, options, index, count)
+  local ys, marks = frame.numbers(part, y, WHO), {}
+  for _, rows in ipairs(by_position(part, options.x)) do
+    local values, breadth = present(ys, rows), 0.7 / count
+    local mark = { box = values, x = part._columns[options.x][rows[1]], breadth = 0.85 * breadth }
+    mark.offset = (index - (count + 1) / 2) * breadth
+    marks[#marks + 1] = values[1] and mark or nil
+  end
+  return marks
+end
+
+---@param self lectern.Frame
+---@param options lectern.FramePlotOptions
+---@return lectern.Mark
+local function grid(self, options)
+  local mark, places, rows = {}, {}, {}
+  for _, name in ipairs { "x", "y" } do
+    local column = frame.numbers(self, options[name], WHO)
+    mark[name] = lists.map(by_position(self, options[name]), function(group)
+      return column[group[1]]
+    end)
+    places[name] = lists.positions(mark[name])
+  end
+  for j = 1, #mark.y do
+    rows[j] = {}
+  end
+  local zs = frame.numbers(self, options.z, WHO)
+  for _, group in ipairs(frame.partition(self, { options.x, options.y }, WHO)) do
+    local i, j = places.x[self._columns[options.x][group[1]]], places.y[self._columns[options.y][group[1]]]
+    if i and j then
+      rows[j][i] = statistics.mean(present(zs, group))
+    end
+  end
+  mark[options.style == "surface" and "surface" or "heatmap"] = rows
+  return mark
+end
+
+---The parts of a frame that each become a series, with their words for the legend.
+---@param self lectern.Frame
+---@param by string[]
+---@return { part: lectern.Frame, words: string[] }[]
+---@return boolean ordered
+local function groups_of(self, by)
+  local groups, first = frame.partition(self, by, WHO), self._columns[by[1]]
+  local numbered = first and type(first[1]) == "number"
+  if numbered then
+    self = self:sort(table.unpack(by))
+    groups = frame.partition(self, by, WHO)
+  end
+  return lists.map(groups, function(rows)
+    local words = lists.map(by, function(name)
+      local value = self._columns[name][rows[1]]
+      return type(value) == "string" and value or ("%s = %s"):format(name, text.plain(value, 6))
+    end)
+    return { part = #groups == 1 and self or frame.take(self, rows), words = words }
+  end),
+    numbered and #by == 1 and #groups > MANY_GROUPS
+end
+
+---@param self lectern.Frame
+---@param options lectern.FramePlotOptions
+---@param ys string[]
+---@return lectern.Mark[]
+---@return boolean ordered
+local function marks_for(self, options, ys)
+  local groups, ordered = groups_of(self, lists.of(options.by))
+  local marks, index = {}, 0
+  for _, group in ipairs(groups) do
+    for _, y in ipairs(ys) do
+      index = index + 1
+      local made
+      if options.style == "box" then
+        made = boxes(group.part, y, options, index, #groups * #ys)
+      elseif options.style == "histogram" then
+        made = { { histogram = present(frame.numbers(group.part, y, WHO), lists.range(1, #group.part)) } }
+      else
+        made = { series(group.part, y, options) }
+      end
+      for _, mark in ipairs(made) do
+        local words = lists.join(#ys > 1 and { y } or {}, group.words)
+        marks[#marks + 1], mark.label = mark, words[1] and table.concat(words, ", ")
+      end
+    end
+  end
+  return marks, ordered and #ys == 1
+end
+
+---Warns where a picture would hide something: diverged runs, or a parameter that is averaged over.
+---@param self lectern.Frame
+---@param options lectern.FramePlotOptions
+local function warn_of_mixing(self, options)
+  local diverged = self._columns.diverged and #self:where { diverged = true } or 0
+  if diverged > 0 then
+    terminal.warn(("%s: %d of these %d rows are from runs that diverged"):format(WHO, diverged, #self))
+  end
+  local run = lists.positions(self._names).run
+  local shown = lists.positions(lists.join({ options.x }, lists.of(options.by), { options.z and options.y }))
+  if not run or options.average == false or options.style == "box" or options.style == "histogram" then
+    return
+  end
+  local kept = lists.keys(shown)
+  for _, name in ipairs(table.move(self._names, 1, run - 1, 1, {})) do
+    if
+      not shown[name]
+      and #frame.partition(self, lists.join(kept, { name }), WHO) > #frame.partition(self, kept, WHO)
+    then
+      terminal.warn(
+        ("%s: each point averages over %s; name it in by, or pick one value with where"):format(WHO, name)
+      )
+    end
+  end
+end
+
+---@param self lectern.Frame
+---@param x string
+---@param by any
+---@return string[] names of the numeric columns that are left to draw
+local function other_columns(self, x, by)
+  local skipped = lists.positions(lists.join({ x, "updates", "epoch", "run" }, lists.of(by)))
+  return lists.filter(self._names, function(name)
+    return not skipped[name] and type(self._columns[name][#self]) == "number"
+  end)
+end
+
+---@param self lectern.Frame
+---@param given? lectern.FramePlotOptions
+---@return lectern.Figure
+return function(self, given)
+  local options = lists.merge(check.options(given or {}, WHO, lists.join(OWN, plot.OPTIONS), true))
+  if #self == 0 then
+    check.fail(WHO .. ": the frame has no rows")
+  end
+  local style = options.style and check.choice(options.style, WHO .. ": style", STYLES)
+  check.number(options.level or 0.95, WHO .. ": level", "fraction")
+  options.x = options.x or self._names[1]
+  frame.values(self, options.x, WHO)
+  local figure, marks, ordered = { xlabel = options.x }, nil, false
+  if options.z or style == "heatmap" or style == "surface" then
+    marks, figure.ylabel, figure.zlabel = { grid(self, options) }, options.y, options.z
+  else
+    local ys = style == "histogram" and { options.x }
+      or options.y and lists.of(options.y)
+      or other_columns(self, options.x, options.by)
+    marks, ordered = marks_for(self, options, ys)
+    figure.ylabel = style == "histogram" and "count" or #ys == 1 and ys[1] or nil
+  end
+  warn_of_mixing(self, options)
+  figure.palette = ordered and "ordered" or nil
+  for _, name in ipairs(plot.OPTIONS) do
+    if options[name] ~= nil then
+      figure[name] = options[name]
+    end
+  end
+  return plot.make(lists.merge(figure, lists.join(marks, options)), WHO)
+end

@@ -1,0 +1,144 @@
+-- Lists of numbers for grids and schedules, and small helpers for lists in general.
+local check = require("lectern.core").check
+
+local lists = {}
+
+local MOST_ELEMENTS = 10000000
+
+---@param first number
+---@param last number
+---@param step? number
+---@return number[]
+function lists.range(first, last, step)
+  check.number(first, "range: first")
+  check.number(last, "range: last")
+  step = check.number(step or 1, "range: step")
+  local steps = (last + 0.0 - first) / step
+  if step == 0 or steps >= MOST_ELEMENTS then
+    check.fail(("range: steps of %s would give over %d numbers"):format(step, MOST_ELEMENTS))
+  end
+  local values = {}
+  local whole_first, whole_step = math.tointeger(first), math.tointeger(step)
+  for i = 0, math.floor(steps + 1e-9) do
+    if whole_first and whole_step then
+      values[i + 1] = whole_first + i * whole_step
+    else -- rounded, so that the third tenth is the 0.3 that a user would type
+      local value = first + i * step
+      local noise = math.abs(value) < 1e-9 * math.abs(step)
+      values[i + 1] = noise and 0.0 or tonumber(("%.14g"):format(value)) + 0.0
+    end
+  end
+  return values
+end
+
+---@param last integer
+---@return integer[]
+function lists.doubling(last)
+  last = check.count(last, "doubling: the last count", 0)
+  local values, value = { 0 }, 1
+  while value < last do
+    values[#values + 1], value = value, 2 * value
+  end
+  values[#values + 1] = last > 0 and last or nil
+  return values
+end
+
+local RANK = { boolean = 1, number = 2, string = 3 }
+
+---A total order on booleans, numbers and strings, with NaN and nil last.
+---@param a any
+---@param b any
+---@return boolean
+function lists.before(a, b)
+  local rank_a, rank_b = a == a and RANK[type(a)] or 4, b == b and RANK[type(b)] or 4
+  if rank_a ~= rank_b or rank_a == 4 then
+    return rank_a < rank_b
+  elseif rank_a == 1 then
+    return b and not a
+  end
+  return a < b
+end
+
+---The keys of a table, sorted: the order of `pairs` differs between launches.
+---@generic K
+---@param map table<K, any>
+---@return K[]
+function lists.keys(map)
+  local keys = {}
+  for key in next, map do
+    keys[#keys + 1] = key
+  end
+  table.sort(keys, lists.before)
+  return keys
+end
+
+---@generic T, U
+---@param list T[]
+---@param transform fun(value: T, index: integer): U
+---@return U[]
+function lists.map(list, transform)
+  local mapped = {}
+  for i, value in ipairs(list) do
+    mapped[i] = transform(value, i)
+  end
+  return mapped
+end
+
+---@generic T
+---@param list T[]
+---@param keep fun(value: T): any
+---@return T[]
+function lists.filter(list, keep)
+  local kept = {}
+  for _, value in ipairs(list) do
+    if keep(value) then
+      kept[#kept + 1] = value
+    end
+  end
+  return kept
+end
+
+---A new list with the elements of all the given ones.
+---@param ... any[]
+---@return any[]
+function lists.join(...)
+  local joined = {}
+  for _, list in ipairs { ... } do
+    table.move(list, 1, #list, #joined + 1, joined)
+  end
+  return joined
+end
+
+---A new table with the fields of all the given ones, the later winning.
+---@param ... table
+---@return table
+function lists.merge(...)
+  local merged = {}
+  for _, map in ipairs { ... } do
+    for key, value in pairs(map) do
+      merged[key] = value
+    end
+  end
+  return merged
+end
+
+---Maps each element to its first position.
+---@generic T
+---@param list T[]
+---@return table<T, integer>
+function lists.positions(list)
+  local positions = {}
+  for i = #list, 1, -1 do
+    positions[list[i]] = i
+  end
+  return positions
+end
+
+---For options that take one value or a list of them.
+---@param value any
+---@return any[]
+function lists.of(value)
+  return type(value) == "table" and not getmetatable(value) and value or { value }
+end
+
+return lists

@@ -1,0 +1,111 @@
+-- Runs gnuplot, one process for each figure.
+local Writer = require("lectern.plot.writer")
+local core = require("lectern.core")
+local devices = require("lectern.plot.devices")
+local label = require("lectern.plot.label")
+local lists = require("lectern.lists")
+local program = require("lectern.program")
+local script = require("lectern.plot.script")
+local terminal = require("lectern.terminal")
+
+local check = core.check
+local gnuplot = {}
+
+gnuplot.ENVIRONMENT = { "LC_ALL=C.UTF-8", "GNUTERM=unknown" }
+
+---@param problem string
+function gnuplot.missing(problem)
+  check.fail(
+    ("cannot run gnuplot (%s); figures need it, and its Debian package is gnuplot-nox"):format(problem)
+  )
+end
+
+---Runs a script and returns what it wrote. Read as a file, a script stops at its first error.
+---@param source string
+---@param silent? boolean whether it may write nothing
+---@return string
+function gnuplot.run(source, silent)
+  local output, errors, fate = program.run({ "gnuplot", "-d", "/dev/stdin" }, source, gnuplot.ENVIRONMENT)
+  errors = errors:gsub('"/dev/stdin",? ', ""):match("^%s*(.*%S)") or ""
+  if not output then
+    gnuplot.missing(errors)
+  elseif fate or (output == "" and not silent) then
+    check.fail(
+      ("gnuplot %s%s"):format(fate or "drew nothing", errors ~= "" and ":\n" .. errors:sub(-600) or "")
+    )
+  elseif errors ~= "" then
+    terminal.warn("gnuplot: " .. errors)
+  end
+  return output --[[@as string]]
+end
+
+---@param path string
+---@return string
+local function read_whole(path)
+  local file <close> = io.open(path, "rb")
+  return file and file:read("a") or ""
+end
+
+---LaTeX takes two files, which gnuplot will write only by name. It gets names of ours.
+---@param figure lectern.Figure
+---@param path string
+local function save_latex(figure, path)
+  local folder = core.make_private_folder()
+  local draft = folder .. "/figure"
+  local _ <close> = setmetatable({}, {
+    __close = function()
+      os.remove(draft .. ".tex")
+      os.remove(draft .. ".pdf")
+      os.remove(folder)
+    end,
+  })
+  gnuplot.run(script(figure, devices.files.tex, draft .. ".tex"), true)
+  local words, graphics = read_whole(draft .. ".tex"), read_whole(draft .. ".pdf")
+  if not (words:find("\\endgroup%s*$") and graphics:find("%%%%EOF%s*$")) then
+    check.fail(("gnuplot could not finish its files in %s; is the disk full?"):format(folder))
+  end
+  local place, stem = path:match("^(.-)([^/]*)%.%w+$")
+  local name = stem:gsub("[^%w_-]", function(byte)
+    return ("+%02x"):format(byte:byte())
+  end) .. "-graphics.pdf"
+  local size = figure._page.font_size
+  words = words:gsub(
+    "(\\includegraphics%b[])%b{}",
+    "%1{\\ifx\\CurrentFilePath\\empty\\else\\CurrentFilePath/\\fi " .. name .. "}"
+  )
+  words = words:gsub(
+    "\\begingroup\n",
+    Writer.fill("%%0  \\fontsize{%s}{%s}\\selectfont\n", size, size * label.LINE_HEIGHT),
+    1
+  )
+  core.write_file(place .. name, graphics)
+  core.write_file(path, words)
+end
+
+---The script that draws a figure in a format, with every point as text.
+---@param figure lectern.Figure
+---@param format string
+---@param output? string
+---@return string
+function gnuplot.script(figure, format, output)
+  return script(figure, lists.merge(devices.files[format], { as_text = true }), output)
+end
+
+---@param figure lectern.Figure
+---@param path string
+function gnuplot.save(figure, path)
+  local stem, extension = check.string(path, "figure:save: the file name"):match("([^/]*)%.(%w+)$")
+  local what = ("figure:save: the extension of %s"):format(path)
+  local format = check.choice((extension or ""):lower(), what, { "pdf", "png", "svg", "eps", "tex", "gp" })
+  if format == "tex" then
+    save_latex(figure, path)
+  elseif format == "gp" then -- "./" keeps gnuplot from taking the name for a command
+    core.write_file(path, gnuplot.script(figure, "pdf", "./" .. stem .. ".pdf"))
+  else
+    local device = devices.files[format]
+    local output = gnuplot.run(script(figure, device))
+    core.write_file(path, device.finish and device.finish(output, figure._page) or output)
+  end
+end
+
+return gnuplot

@@ -1,0 +1,117 @@
+-- Figures on the screen: in a gnuplot window where there is one, and else in the terminal.
+local core = require("lectern.core")
+local devices = require("lectern.plot.devices")
+local gnuplot = require("lectern.plot.gnuplot")
+local lists = require("lectern.lists")
+local plot = require("lectern.plot")
+local public = require("lectern.public")
+local script = require("lectern.plot.script")
+local terminal = require("lectern.terminal")
+
+local screen, Live = {}, {}
+local class = public.class("live figure")
+
+local window_terminal ---@type string|false|nil
+
+---The name of gnuplot's terminal for windows, if one can be opened.
+---@return string|false
+local function find_window()
+  if window_terminal == nil then
+    local display = (os.getenv("DISPLAY") or "") .. (os.getenv("WAYLAND_DISPLAY") or "")
+    local usable = display ~= "" and core.terminal_size(terminal.OUTPUT)
+    local known = usable and gnuplot.run('set print "-"; print GPVAL_TERMINALS\n') or ""
+    window_terminal = known:match(" (qt) ") or known:match(" (wxt) ") or known:match(" (x11) ") or false
+  end
+  return window_terminal
+end
+
+---A figure drawn with characters, to fit the terminal.
+---@param figure lectern.Figure
+---@return string
+function screen.characters(figure)
+  local columns, rows = core.terminal_size(terminal.OUTPUT)
+  columns, rows =
+    math.max(math.min((columns or 80) - 1, 110), 40), math.max(math.min((rows or 26) - 3, 28), 12)
+  local colour = terminal.painter(terminal.OUTPUT)("red", "") ~= ""
+  -- The ticks are chosen for a page whose font is a character.
+  local page = lists.merge(figure._page, { width = 0.64 * columns, height = 1.25 * rows, font_size = 1 })
+  return table.concat(lists.map(figure._panels, function(panel)
+    local alone = { _panels = { panel }, _columns = 1, _shared = {}, _title = {}, _page = page }
+    local drawn = gnuplot.run(script(alone, devices.characters(columns, rows, colour)))
+    return (drawn:gsub("\f", ""):gsub(" +\n", "\n"):gsub("^\n+", ""):gsub("%s*$", "\n"))
+  end))
+end
+
+---@class lectern.Live
+---@field _window? lectern.Process
+---@field _lines integer on the terminal, of the last drawing
+---@field _due number
+
+---@param self lectern.Live
+---@param figure lectern.Figure
+local function draw(self, figure)
+  local name = find_window()
+  if name then
+    local source = script(figure, devices.window(name))
+    if not (self._window and select(3, self._window:exchange(source, true))) then
+      local window, problem = core.spawn({ "gnuplot", "-d" }, gnuplot.ENVIRONMENT)
+      self._window = window or gnuplot.missing(problem --[[@as string]])
+      self._window:exchange(source, true)
+    end
+    return
+  end
+  local drawn = screen.characters(figure)
+  io.stdout:write(self._lines > 0 and ("\r\27[%dA\27[J"):format(self._lines) or "", drawn)
+  io.stdout:flush()
+  self._lines = select(2, drawn:gsub("\n", ""))
+end
+
+---@param self lectern.Live
+---@param figure lectern.Figure|fun(): lectern.Figure
+function Live.update(self, figure)
+  self._last = figure
+  local started = core.now()
+  if started >= self._due and core.terminal_size(terminal.OUTPUT) then
+    self._last = nil
+    draw(self, plot.check(type(figure) == "function" and figure() or figure, "live:update: the figure"))
+    -- Drawing gets at most a fifth of the time.
+    self._due = core.now() + math.max(4 * (core.now() - started), 0.1)
+  end
+end
+
+---@param self lectern.Live
+function Live.close(self)
+  local last = self._last
+  self._last = nil
+  if last then
+    draw(self, plot.check(type(last) == "function" and last() or last, "live:update: the figure"))
+  end
+  if self._window then
+    self._window:exchange("pause mouse close\n", true)
+    self._window:release()
+  end
+  self._window, self._lines = nil, 0
+end
+
+public.methods(class, Live)
+class.__close = Live.close
+screen.class = class
+
+---@return lectern.Live
+function screen.live()
+  return setmetatable({ _lines = 0, _due = 0 }, class)
+end
+
+---@param figure lectern.Figure
+---@param where? "terminal"
+function screen.show(figure, where)
+  if where ~= nil and core.check.choice(where, "figure:show: the place", { "terminal" }) then
+    io.stdout:write(screen.characters(figure))
+    return
+  end
+  local live = screen.live()
+  live._last = figure
+  Live.close(live)
+end
+
+return screen

@@ -1,0 +1,158 @@
+-- Colours, dashes, markers and page sizes.
+local check = require("lectern.core").check
+local lists = require("lectern.lists")
+
+local style = {}
+
+---Okabe and Ito's colours, which readers with any common colour blindness can tell apart.
+local COLORS = {
+  blue = 0x0072B2,
+  red = 0xD55E00,
+  green = 0x009E73,
+  purple = 0xCC79A7,
+  orange = 0xE69F00,
+  sky = 0x56B4E9,
+  yellow = 0xF0E442,
+  black = 0x000000,
+  grey = 0x808080,
+  white = 0xFFFFFF,
+}
+local COLOR_ORDER = { "blue", "red", "green", "purple", "orange", "sky", "black" }
+
+---Lengths of ink and gap, in line widths.
+style.DASHES = {
+  solid = {},
+  dashed = { 3.5, 2.8 },
+  dotted = { 0.3, 2.2 },
+  dashdot = { 5, 2.4, 0.3, 2.4 },
+  long = { 8, 3 },
+}
+local DASH_ORDER = { "solid", "dashed", "dashdot", "dotted", "long" }
+
+---gnuplot's point types.
+style.MARKERS =
+  { circle = 7, square = 5, triangle = 9, diamond = 13, nabla = 11, ring = 6, plus = 1, cross = 2 }
+local MARKER_ORDER = { "circle", "square", "triangle", "diamond", "nabla", "ring", "cross", "plus" }
+
+---Stops of viridis, whose lightness rises steadily, so that its order survives greyscale.
+style.RAMP = { 0x440154, 0x472D7B, 0x3B528B, 0x2C728E, 0x21918C, 0x28AE80, 0x5EC962, 0xADDC30, 0xFDE725 }
+
+---@param a integer
+---@param b integer
+---@param share number of b
+---@return integer
+function style.blend(a, b, share)
+  local color = 0
+  for shift = 0, 16, 8 do
+    color = color | math.floor((a >> shift & 255) * (1 - share) + (b >> shift & 255) * share + 0.5) << shift
+  end
+  return color
+end
+
+---@param index integer
+---@param count integer
+---@return integer
+local function ordered_color(index, count)
+  local position = 1 + (index - 1) / math.max(count - 1, 1) * 6.9 -- short of the yellow, which is faint on paper
+  local stop = math.floor(position)
+  return style.blend(style.RAMP[stop], style.RAMP[stop + 1], position - stop)
+end
+
+---@class lectern.Pen
+---@field color integer
+---@field dash string
+---@field marker string
+---@field width number times the usual
+---@field size number of markers, times the usual
+---@field number integer
+
+---@param color any
+---@param what string
+---@return integer
+local function checked_color(color, what)
+  local digits = type(color) == "string" and color:match("^#(%x%x%x%x%x%x)$")
+  return digits and tonumber(digits, 16) or COLORS[check.choice(color, what, lists.keys(COLORS))]
+end
+
+---@generic T
+---@param list T[]
+---@param index integer
+---@return T
+local function cycle(list, index)
+  return list[(index - 1) % #list + 1]
+end
+
+---The pen for the `index`th of `count` series, with what the mark itself asks for.
+---@param mark lectern.Mark
+---@param index integer
+---@param count integer
+---@param ordered boolean
+---@param what string
+---@return lectern.Pen
+function style.pen(mark, index, count, ordered, what)
+  local color = ordered and ordered_color(index, count) or COLORS[cycle(COLOR_ORDER, index)]
+  return {
+    number = index,
+    color = mark.color and checked_color(mark.color, what .. ": color") or color,
+    dash = check.choice(mark.dash or cycle(DASH_ORDER, ordered and 1 or index), what .. ": dash", DASH_ORDER),
+    marker = check.choice(mark.marker or cycle(MARKER_ORDER, index), what .. ": marker", MARKER_ORDER),
+    width = check.number(mark.width or 1, what .. ": width", "positive"),
+    size = check.number(mark.size or 1, what .. ": size", "positive"),
+  }
+end
+
+local POINTS_PER = { mm = 72 / 25.4, cm = 72 / 2.54, ["in"] = 72, pt = 1 }
+
+---Width and font size. A preset without a height takes one from its panels.
+local PRESETS = {
+  ["one-column"] = { width = "85mm", font_size = 8 },
+  ["two-column"] = { width = "175mm", font_size = 8 },
+  slide = { width = "254mm", height = "143mm", font_size = 16 },
+}
+
+---@param length any
+---@param what string
+---@return number points
+local function to_points(length, what)
+  local number, unit = tostring(length):match("^ *([%d.]+) *(%a+) *$")
+  local points = POINTS_PER[unit] and tonumber(number) and tonumber(number) * POINTS_PER[unit]
+  if not points or points < 36 or points > 3600 then
+    check.expected(length, what, 'a length from "0.5in" to "50in", in mm, cm, in or pt')
+  end
+  return points --[[@as number]]
+end
+
+style.PAGE_OPTIONS = { "size", "width", "height", "font", "font_size", "dpi" }
+
+---@class lectern.Page all in points
+---@field width number
+---@field height number
+---@field font string
+---@field font_size number
+---@field dpi number
+
+---@param options lectern.PageOptions
+---@param rows integer
+---@param columns integer
+---@param who string
+---@return lectern.Page
+function style.page(options, rows, columns, who)
+  local size = options.size or columns > 1 and "two-column" or "one-column"
+  local preset = PRESETS[check.choice(size, who .. ": size", lists.keys(PRESETS))]
+  local width = to_points(options.width or preset.width, who .. ": width")
+  local height = options.height or preset.height
+  local row_height = math.max(math.min(0.75 * width / columns, rows > 1 and 150 or 240), 130)
+  local font = check.string(options.font or "sans-serif", who .. ": font")
+  if not font:find("^[%w%- \128-\255]+$") then
+    check.expected(font, who .. ": font", "the name of a font family")
+  end
+  return {
+    width = math.floor(width + 0.5),
+    height = math.floor((height and to_points(height, who .. ": height") or rows * row_height) + 0.5),
+    font = font,
+    font_size = check.number(options.font_size or preset.font_size, who .. ": font_size", "positive"),
+    dpi = check.count(options.dpi or (size == "slide" and 192 or 300), who .. ": dpi", 30, 1200),
+  }
+end
+
+return style

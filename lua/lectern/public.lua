@@ -1,0 +1,60 @@
+-- Makes Lua functions fit to hand to users: an error in one names the caller's line.
+local check = require("lectern.core").check
+
+local public = {}
+
+---Wraps the Lua functions of a table, in place.
+---@generic T: table
+---@param functions T
+---@return T
+function public.functions(functions)
+  for name, value in pairs(functions) do
+    if type(value) == "function" and debug.getinfo(value, "S").what == "Lua" then
+      functions[name] = check.public(value)
+    end
+  end
+  return functions
+end
+
+---Whether a value is an object of the class with this metatable.
+---@param value any
+---@param class table
+---@return boolean
+function public.is(value, class)
+  return getmetatable(value) == class
+end
+
+---Adds methods to a class. Each checks that it was called on an object of that class.
+---@param class { __name: string, methods: table<string, function> }
+---@param methods table<string, function>
+function public.methods(class, methods)
+  for name, method in pairs(methods) do
+    class.methods[name] = check.public(function(self, ...)
+      if getmetatable(self) ~= class then
+        check.fail(("this is a method of a %s: call it with a colon"):format(class.__name))
+      end
+      return method(self, ...)
+    end)
+  end
+end
+
+---The metatable for objects that are Lua tables.
+---@param name string
+---@return table
+function public.class(name)
+  local methods = {}
+  return { __name = name, __index = methods, methods = methods }
+end
+
+---A function whose module is loaded at its first call, which keeps start-up short.
+---@param module string
+---@param name? string the field of the module, unless the module is the function
+---@return function
+function public.on_demand(module, name)
+  return function(...)
+    local loaded = require(module)
+    return (name and loaded[name] or loaded)(...)
+  end
+end
+
+return public

@@ -1,0 +1,64 @@
+-- Statistics of a list of numbers. A NaN among them makes each result NaN: none is passed over.
+local core = require("lectern.core")
+
+local statistics = {}
+
+local NAN = 0 / 0
+
+---@param values number[]
+---@return number
+function statistics.mean(values)
+  local count, sum, residue = #values, 0.0, 0.0
+  for i = 1, count do
+    sum = sum + values[i]
+  end
+  local mean = sum / count
+  for i = 1, count do
+    residue = residue + (values[i] - mean)
+  end
+  return residue == residue and mean + residue / count or mean
+end
+
+---The mean and how well it is known. One value has no spread, so it gives only `count` and `mean`.
+---@param values number[]
+---@param level number of Student's confidence interval
+---@return { count: integer, mean: number?, sd: number?, se: number?, low: number?, high: number? }
+function statistics.spread(values, level)
+  local count, mean = #values, statistics.mean(values)
+  if count < 2 then
+    return { count = count, mean = values[1] and mean }
+  end
+  local squares = 0.0
+  for i = 1, count do
+    squares = squares + (values[i] - mean) ^ 2
+  end
+  local sd = math.sqrt(squares / (count - 1))
+  local se = sd / math.sqrt(count)
+  local margin = se * core.student_quantile((1 + level) / 2, count - 1)
+  return { count = count, mean = mean, sd = sd, se = se, low = mean - margin, high = mean + margin }
+end
+
+---A function from a probability to its quantile, interpolated as R and NumPy do by default.
+---@param values number[]
+---@return fun(probability: number): number?
+function statistics.quantiles(values)
+  local sorted = table.move(values, 1, #values, 1, {})
+  for i = 1, #sorted do
+    if sorted[i] ~= sorted[i] then
+      sorted = { NAN }
+      break
+    end
+  end
+  table.sort(sorted)
+  return function(probability)
+    local position = 1 + (#sorted - 1) * probability
+    local below = math.floor(position)
+    local low, high = sorted[below], sorted[below + 1]
+    if position == below or low == high or not low or not high then
+      return low
+    end
+    return low * (1 - (position - below)) + high * (position - below)
+  end
+end
+
+return statistics

@@ -1,0 +1,119 @@
+-- The cells of a sweep, numbered from 1: parameters sorted by name, the first varying slowest and
+-- the repeat fastest.
+local check = require("lectern.core").check
+local lists = require("lectern.lists")
+local text = require("lectern.text")
+
+local MOST_CELLS = 10000000
+local RESERVED = lists.positions { "run", "diverged", "failure" }
+
+---@class lectern.Grid
+---@field names string[]
+---@field values any[][] for each name
+---@field repeats integer
+---@field count integer
+local Grid = {}
+Grid.__index = Grid
+
+---@param name string
+---@param given any
+---@return any[]
+local function checked_values(name, given)
+  local what, seen = "sweep: grid." .. name, {}
+  local values = check.list(lists.of(given), what, "a value or a list of values")
+  for i = 1, #values do
+    local value, kind = values[i], type(values[i])
+    if kind ~= "number" and kind ~= "string" and kind ~= "boolean" or value ~= value then
+      local expected = "a number, a string or a boolean (to vary anything else, list names and look them up)"
+      check.expected(value, ("%s[%d]"):format(what, i), expected)
+    elseif seen[value] then
+      check.fail(("%s lists %s twice; use repeats for that"):format(what, text.literal(value)))
+    end
+    seen[value] = true
+  end
+  return lists.join(values)
+end
+
+---@param parameters any
+---@param repeats any
+---@return lectern.Grid
+function Grid.new(parameters, repeats)
+  if type(parameters) ~= "table" or parameters[1] ~= nil then
+    check.expected(parameters, "sweep: grid", "a table of named lists, such as {n = {10, 20}}")
+  end
+  local self = { names = lists.keys(parameters), values = {} }
+  self.repeats = check.count(repeats, "sweep: repeats")
+  local count = self.repeats + 0.0
+  for i, name in ipairs(self.names) do
+    if RESERVED[check.string(name, "sweep: a name in grid")] then
+      check.fail(("sweep: the results have a column %q of their own; rename that parameter"):format(name))
+    end
+    self.values[i] = checked_values(name, parameters[name])
+    count = count * #self.values[i]
+  end
+  if count > MOST_CELLS then
+    check.fail(("sweep: %.0f cells are too many; a sweep has at most %d"):format(count, MOST_CELLS))
+  end
+  self.count = math.tointeger(count)
+  return setmetatable(self, Grid)
+end
+
+---The parameters of a cell, and `run`.
+---@param index integer
+---@return table<string, any>
+function Grid:cell(index)
+  local cell, rest = { run = (index - 1) % self.repeats + 1 }, (index - 1) // self.repeats
+  for i = #self.names, 1, -1 do
+    local values = self.values[i]
+    cell[self.names[i]], rest = values[rest % #values + 1], rest // #values
+  end
+  return cell
+end
+
+---"k = 3, n = 20, run 7"
+---@param index integer
+---@return string
+function Grid:describe(index)
+  local cell = self:cell(index)
+  local words = lists.map(self.names, function(name)
+    return ("%s = %s"):format(name, text.literal(cell[name]))
+  end)
+  words[#words + 1] = "run " .. cell.run
+  return table.concat(words, ", ")
+end
+
+---The stream of a cell, which depends on its values and not on its place in the grid.
+---@param index integer
+---@param stream lectern.Rng the sweep's
+---@return lectern.Rng
+function Grid:stream(index, stream)
+  local cell = self:cell(index)
+  for _, name in ipairs(self.names) do
+    stream = stream:split(name, cell[name])
+  end
+  return stream:split(cell.run)
+end
+
+---@param a integer
+---@param b integer
+---@return integer
+local function common_divisor(a, b)
+  return b == 0 and a or common_divisor(b, a % b)
+end
+
+---All the cells, in steps of the golden section. Any stretch of this order is a fair sample of the
+---grid, so that the time left is well estimated and shares of it cost about the same.
+---@return integer[]
+function Grid:scattered()
+  local count, order = self.count, {}
+  local step = math.ceil(count * 0.381966)
+  while common_divisor(step, count) > 1 do
+    step = step + 1
+  end
+  for i = 1, count do
+    order[i] = (i - 1) * step % count + 1
+  end
+  return order
+end
+
+return Grid

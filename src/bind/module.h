@@ -1,0 +1,28 @@
+/* The C half of the library, `require "lectern.core"`. */
+#ifndef LECTERN_BIND_MODULE_H
+#define LECTERN_BIND_MODULE_H
+
+#include "kernel/kernel.h"
+
+#include <lua.h>
+
+__attribute__((visibility("default"))) int luaopen_lectern_core(lua_State *L);
+
+/* The kernel that this process uses. */
+const lectern_kernel *bind_kernel(lectern_precision precision);
+
+/* Each adds its part to the module's table, which is on top of the stack. */
+void bind_open_check(lua_State *L);
+void bind_open_rng(lua_State *L);
+void bind_open_dataset(lua_State *L);
+void bind_open_network(lua_State *L);
+void bind_open_teacher(lua_State *L);
+void bind_open_trainer(lua_State *L);
+void bind_open_run(lua_State *L);
+void bind_open_process(lua_State *L);
+void bind_open_file(lua_State *L);
+void bind_open_number(lua_State *L);
+void bind_open_points(lua_State *L);
+void bind_open_system(lua_State *L);
+
+#endif

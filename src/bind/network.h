@@ -1,0 +1,33 @@
+/* Networks as Lua objects. */
+#ifndef LECTERN_BIND_NETWORK_H
+#define LECTERN_BIND_NETWORK_H
+
+#include "bind/object.h"
+#include "core/network.h"
+
+/* The options that describe a network, apart from its seed. */
+#define BIND_NETWORK_OPTIONS "layers", "activation", "output", "bias", "init", "precision"
+
+/* The object is a pointer to a lectern_network. */
+extern const bind_class BIND_NETWORK;
+
+/* The names of the activations, precisions and error measures, in the order of their enums. */
+extern const char *const BIND_ACTIVATIONS[], *const BIND_PRECISIONS[], *const BIND_MEASURES[];
+
+lectern_network *bind_network(lua_State *L, int index, const char *what);
+
+/* Each pushes a new object: with zero weights, as a copy, or as the options at `options` say. */
+lectern_network *bind_push_network(lua_State *L, const char *who,
+                                   const lectern_architecture *architecture);
+lectern_network *bind_push_clone(lua_State *L, const lectern_network *net);
+lectern_network *bind_make_network(lua_State *L, int options, const char *who, lectern_key key);
+
+/* A block laid out as the network's parameters, to and from a string of `size` doubles. */
+void bind_push_packed(lua_State *L, const lectern_network *net, const void *block);
+void bind_unpack(lua_State *L, int index, lectern_network *net, void *block);
+
+/* Reads one value for every layer, or a list with one for each: pushes the one for layer `l` and
+ * then, to be returned, its name. */
+const char *bind_for_layer(lua_State *L, int index, const char *what, size_t l, size_t depth);
+
+#endif

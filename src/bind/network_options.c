@@ -1,0 +1,87 @@
+/* From a table of options to a network. */
+#include "bind/network.h"
+
+const char *const BIND_ACTIVATIONS[] = {"tanh", "logistic", "relu", "erf", "linear", NULL};
+const char *const BIND_PRECISIONS[] = {"double", "single", NULL};
+
+static const char *name_of(lua_State *L, const char *who, const char *option) {
+    return lua_pushfstring(L, "%s: %s", who, option);
+}
+
+static int choice_option(lua_State *L, int options, const char *who, const char *option,
+                         const char *const *names, int otherwise) {
+    const char *what = name_of(L, who, option);
+    return bind_option(L, options, option) ? bind_choice(L, -1, what, names) : otherwise;
+}
+
+static void read_layers(lua_State *L, int options, const char *who,
+                        lectern_architecture *architecture) {
+    const char *what = name_of(L, who, "layers");
+    bind_option(L, options, "layers");
+    const int layers = lua_gettop(L);
+    const size_t count = bind_list(L, layers, what, "a list of sizes, such as {2, 5, 1}");
+    if (count < 2 || count > LECTERN_MOST_LAYERS + 1)
+        bind_fail(L, "%s must list from 2 to %d sizes, the inputs first and the outputs last", what,
+                  LECTERN_MOST_LAYERS + 1);
+    architecture->depth = count - 1;
+    for (size_t l = 0; l < count; l++) {
+        const char *size = lua_pushfstring(L, "%s[%d]", what, (int)l + 1);
+        lua_rawgeti(L, layers, (lua_Integer)l + 1);
+        architecture->sizes[l] = (size_t)bind_count(L, -1, size, 1, LECTERN_MOST_UNITS);
+        lua_settop(L, layers);
+    }
+}
+
+const char *bind_for_layer(lua_State *L, int index, const char *what, size_t l, size_t depth) {
+    const size_t count = lua_istable(L, index) ? lua_rawlen(L, index) : 0;
+    if (count == 0) {
+        lua_pushvalue(L, index);
+        return lua_pushstring(L, what);
+    }
+    if (count != depth)
+        bind_fail(L, "%s lists %d, but the network has %d layer%s of weights", what, (int)count,
+                  (int)depth, depth == 1 ? "" : "s");
+    lua_rawgeti(L, index, (lua_Integer)l + 1);
+    return lua_pushfstring(L, "%s[%d]", what, (int)l + 1);
+}
+
+static lectern_init read_init(lua_State *L, int index, const char *what) {
+    static const char *const KINDS[] = {"uniform", "normal", NULL};
+    if (lua_isnil(L, index)) return (lectern_init){LECTERN_GLOROT, 0};
+    if (!lua_istable(L, index)) bind_expected(L, index, what, "{uniform = a} or {normal = sd}");
+    bind_options(L, index, what, KINDS);
+    const bool uniform = bind_option(L, index, "uniform"), normal = bind_option(L, index, "normal");
+    if (uniform == normal) bind_fail(L, "%s must be either {uniform = a} or {normal = sd}", what);
+    const int scale = lua_gettop(L) - uniform;
+    return (lectern_init){
+        uniform ? LECTERN_UNIFORM_INIT : LECTERN_NORMAL_INIT,
+        bind_number(L, scale, lua_pushfstring(L, "%s.%s", what, KINDS[normal]), BIND_NOT_NEGATIVE)};
+}
+
+lectern_network *bind_make_network(lua_State *L, int options, const char *who, lectern_key key) {
+    const int top = lua_gettop(L);
+    lectern_architecture architecture = {
+        .kernel = bind_kernel(choice_option(L, options, who, "precision", BIND_PRECISIONS, 0)),
+        .hidden = choice_option(L, options, who, "activation", BIND_ACTIVATIONS, LECTERN_TANH),
+        .output = choice_option(L, options, who, "output", BIND_ACTIVATIONS, LECTERN_LINEAR),
+    };
+    read_layers(L, options, who, &architecture);
+    const char *what = name_of(L, who, "bias");
+    architecture.biased = !bind_option(L, options, "bias") || bind_boolean(L, -1, what);
+
+    lectern_init inits[LECTERN_MOST_LAYERS];
+    what = name_of(L, who, "init");
+    bind_option(L, options, "init");
+    const int init = lua_gettop(L);
+    for (size_t l = 0; l < architecture.depth; l++) {
+        inits[l] = read_init(L, init + 1, bind_for_layer(L, init, what, l, architecture.depth));
+        lua_settop(L, init);
+    }
+    lua_settop(L, top);
+
+    lectern_network *net = bind_push_network(L, who, &architecture);
+    bind_host host = bind_host_for(L, who);
+    for (size_t l = 0; l < architecture.depth; l++)
+        lectern_network_randomize(&host.core, net, l, inits[l], key);
+    return net;
+}

@@ -1,0 +1,218 @@
+#include "bind/rng.h"
+
+#include <string.h>
+
+typedef struct {
+    lectern_key name; /* what `split` starts from; the draws' key differs from it in a cell */
+    lectern_rng draws;
+    bind_cell cell;
+    bool split;
+} rng_object;
+
+typedef struct {
+    rng_object root;
+    bind_cell cell; /* how many sweeps deep this process is */
+    lectern_key cell_key;
+} random_state;
+
+static const bind_class RNG;
+static const char STATE = 0; /* its address keys the random_state in the registry */
+
+static random_state *state_of(lua_State *L) {
+    lua_rawgetp(L, LUA_REGISTRYINDEX, &STATE);
+    random_state *state = lua_touserdata(L, -1);
+    lua_pop(L, 1);
+    return state;
+}
+
+bind_cell bind_current_cell(lua_State *L) {
+    return state_of(L)->cell;
+}
+
+bool bind_claim(lua_State *L, bind_cell *cell, lectern_key *key) {
+    const random_state *state = state_of(L);
+    if (*cell == state->cell) return false;
+    *cell = state->cell;
+    *key = lectern_key_child(*key, &state->cell_key, sizeof state->cell_key);
+    return true;
+}
+
+static void start(lua_State *L, rng_object *rng, lectern_key key) {
+    rng->name = key;
+    rng->cell = bind_current_cell(L);
+    lectern_rng_start(&rng->draws, bind_kernel(LECTERN_DOUBLE), key);
+}
+
+static lectern_rng *draws_of(lua_State *L, rng_object *rng) {
+    if (bind_claim(L, &rng->cell, &rng->draws.key))
+        rng->draws.words_group = rng->draws.normals_group = 0;
+    return &rng->draws;
+}
+
+static lectern_key integer_key(lua_Integer seed) {
+    return lectern_key_numbered((lectern_key){{0}}, (uint64_t)seed);
+}
+
+lectern_key bind_seed(lua_State *L, int index, const char *what, const char *purpose) {
+    rng_object *parent = lua_isnoneornil(L, index) ? &state_of(L)->root : bind_test(L, index, &RNG);
+    if (parent) {
+        /* As a seed, a split stream means the same in every cell. */
+        lectern_key key = parent->split ? parent->name : draws_of(L, parent)->key;
+        return lectern_key_named(lectern_key_numbered(key, parent->draws.position++), purpose);
+    }
+    int whole = 0;
+    const lua_Integer seed = lua_tointegerx(L, index, &whole);
+    if (!whole || lua_type(L, index) != LUA_TNUMBER)
+        bind_expected(L, index, what, "a whole number or a random stream");
+    return lectern_key_named(integer_key(seed), purpose);
+}
+
+static rng_object *push_rng(lua_State *L, lectern_key key) {
+    bind_host host = bind_host_for(L, "rng");
+    rng_object *rng = bind_new(&host, &RNG, sizeof *rng);
+    start(L, rng, key);
+    return rng;
+}
+
+static int rng_new(lua_State *L) {
+    push_rng(L, bind_seed(L, 1, "rng: the seed", "rng"));
+    return 1;
+}
+
+static int rng_uniform(lua_State *L) {
+    lectern_rng *rng = draws_of(L, bind_self(L, &RNG));
+    double low = 0, high = 1;
+    if (lua_gettop(L) > 1) {
+        low = bind_number(L, 2, "rng:uniform: low", BIND_ANY);
+        high = bind_number(L, 3, "rng:uniform: high", BIND_ANY);
+        if (high < low || !isfinite(high - low))
+            bind_fail(L, "rng:uniform: cannot draw from %f to %f", low, high);
+    }
+    lua_pushnumber(L, low + (high - low) * lectern_rng_uniform(rng));
+    return 1;
+}
+
+static int rng_normal(lua_State *L) {
+    lectern_rng *rng = draws_of(L, bind_self(L, &RNG));
+    double mean = lua_isnoneornil(L, 2) ? 0 : bind_number(L, 2, "rng:normal: mean", BIND_ANY);
+    double sd = lua_isnoneornil(L, 3) ? 1 : bind_number(L, 3, "rng:normal: sd", BIND_NOT_NEGATIVE);
+    lua_pushnumber(L, mean + sd * lectern_rng_normal(rng));
+    return 1;
+}
+
+static int rng_integer(lua_State *L) {
+    lectern_rng *rng = draws_of(L, bind_self(L, &RNG));
+    const int last = lua_isnoneornil(L, 3) ? 2 : 3;
+    const lua_Integer low =
+        last == 2 ? 1 : bind_count(L, 2, "rng:integer: low", LUA_MININTEGER, LUA_MAXINTEGER);
+    const lua_Integer high =
+        bind_count(L, last, "rng:integer: high", LUA_MININTEGER, LUA_MAXINTEGER);
+    if (high < low) bind_fail(L, "rng:integer: cannot draw from %I to %I", low, high);
+    const uint64_t draw = lectern_rng_integer(rng, (uint64_t)high - (uint64_t)low);
+    lua_pushinteger(L, (lua_Integer)((uint64_t)low + draw));
+    return 1;
+}
+
+static int rng_permutation(lua_State *L) {
+    lectern_rng *rng = draws_of(L, bind_self(L, &RNG));
+    const uint32_t count = (uint32_t)bind_count(L, 2, "rng:permutation: the count", 0, 100000000);
+    bind_host host = bind_host_for(L, "rng:permutation");
+    uint32_t *order = lectern_allocate(&host.core, count, sizeof *order);
+    for (uint32_t i = 0; i < count; i++) {
+        lectern_poll_at(&host.core, i);
+        lectern_rng_shuffle(rng, order, i, i + 1);
+    }
+    lua_createtable(L, (int)count, 0);
+    for (uint32_t i = 0; i < count; i++) {
+        lectern_poll_at(&host.core, i);
+        lua_pushinteger(L, order[i] + 1);
+        lua_rawseti(L, -2, i + 1);
+    }
+    return 1;
+}
+
+/* Values that Lua holds equal, such as 1 and 1.0, name the same child, and no others do. */
+static lectern_key child_for(lua_State *L, lectern_key key, int index) {
+    key = lectern_key_named(key, luaL_typename(L, index));
+    if (lua_isboolean(L, index)) return lectern_key_numbered(key, lua_toboolean(L, index));
+    if (lua_type(L, index) == LUA_TSTRING)
+        return lectern_key_child(key, lua_tostring(L, index), lua_rawlen(L, index));
+    int whole = 0;
+    const lua_Integer integer = lua_tointegerx(L, index, &whole);
+    if (whole) return lectern_key_numbered(key, (uint64_t)integer);
+    const double number = lua_tonumber(L, index);
+    if (lua_type(L, index) != LUA_TNUMBER || isnan(number))
+        bind_expected(L, index, "rng:split: a key", "a number, a string or a boolean");
+    return lectern_key_child(key, &number, sizeof number);
+}
+
+static int push_split(lua_State *L, lectern_key key, int first) {
+    const int last = lua_gettop(L);
+    for (int index = first; index == first || index <= last; index++)
+        key = child_for(L, key, index);
+    push_rng(L, key)->split = true;
+    return 1;
+}
+
+static int rng_split(lua_State *L) {
+    return push_split(L, ((rng_object *)bind_self(L, &RNG))->name, 2);
+}
+
+static int rng_tostring(lua_State *L) {
+    const rng_object *rng = bind_self(L, &RNG);
+    lua_pushfstring(L, "random stream, %I drawn", (lua_Integer)rng->draws.position);
+    return 1;
+}
+
+static int split_root(lua_State *L) {
+    return push_split(L, state_of(L)->root.name, 1);
+}
+
+/* Restarts the root stream. Returns two integers for math.randomseed. */
+static int restart_root(lua_State *L, lectern_key key) {
+    start(L, &state_of(L)->root, key);
+    lua_Integer halves[2];
+    memcpy(halves, lectern_key_named(key, "math.random").word, sizeof halves);
+    lua_pushinteger(L, halves[0]);
+    lua_pushinteger(L, halves[1]);
+    return 2;
+}
+
+static int set_seed(lua_State *L) {
+    const lua_Integer seed = bind_count(L, 1, "the seed", LUA_MININTEGER, LUA_MAXINTEGER);
+    return restart_root(L, lectern_key_named(integer_key(seed), "root"));
+}
+
+/* Makes this process the cell that an rng names. */
+static int enter_cell(lua_State *L) {
+    const rng_object *rng = bind_object(L, 1, &RNG, "the cell's stream");
+    random_state *state = state_of(L);
+    state->cell++;
+    state->cell_key = rng->name;
+    return restart_root(L, rng->name);
+}
+
+void bind_open_rng(lua_State *L) {
+    static const luaL_Reg FUNCTIONS[] = {{"rng", rng_new},
+                                         {"split_root", split_root},
+                                         {"set_seed", set_seed},
+                                         {"enter_cell", enter_cell},
+                                         {NULL, NULL}};
+    random_state *state = lua_newuserdatauv(L, sizeof *state, 0);
+    *state = (random_state){0};
+    lua_rawsetp(L, LUA_REGISTRYINDEX, &STATE);
+    start(L, &state->root, integer_key(0));
+    bind_open_class(L, &RNG, FUNCTIONS);
+}
+
+static const bind_class RNG = {
+    "random stream",
+    (const luaL_Reg[]){{"uniform", rng_uniform},
+                       {"normal", rng_normal},
+                       {"integer", rng_integer},
+                       {"permutation", rng_permutation},
+                       {"split", rng_split},
+                       {NULL, NULL}},
+    NULL,
+    (const luaL_Reg[]){{"__tostring", rng_tostring}, {NULL, NULL}},
+};

@@ -1,0 +1,42 @@
+#include "bind/system.h"
+
+#include "bind/object.h"
+
+#include <sched.h>
+#include <sys/ioctl.h>
+#include <time.h>
+#include <unistd.h>
+
+double bind_now(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
+}
+
+static int now(lua_State *L) {
+    lua_pushnumber(L, bind_now());
+    return 1;
+}
+
+/* The cores that this process may run on. */
+static int cores(lua_State *L) {
+    cpu_set_t allowed;
+    const bool known = sched_getaffinity(0, sizeof allowed, &allowed) == 0;
+    lua_pushinteger(L, known ? CPU_COUNT(&allowed) : sysconf(_SC_NPROCESSORS_ONLN));
+    return 1;
+}
+
+/* The columns and rows of the terminal on a descriptor, or nothing if there is none. */
+static int terminal_size(lua_State *L) {
+    struct winsize size;
+    if (ioctl((int)luaL_checkinteger(L, 1), TIOCGWINSZ, &size) != 0) return 0;
+    lua_pushinteger(L, size.ws_col ? size.ws_col : 80);
+    lua_pushinteger(L, size.ws_row ? size.ws_row : 24);
+    return 2;
+}
+
+void bind_open_system(lua_State *L) {
+    static const luaL_Reg FUNCTIONS[] = {
+        {"now", now}, {"cores", cores}, {"terminal_size", terminal_size}, {NULL, NULL}};
+    luaL_setfuncs(L, FUNCTIONS, 0);
+}

@@ -1,0 +1,109 @@
+/* The lectern program: starts Lua, finds the library's files and hands over to lectern.cli. */
+#include "bind/module.h"
+#include "host/host.h"
+
+#include <lauxlib.h>
+#include <limits.h>
+#include <lualib.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+enum { STATUS_INTERRUPTED = 128 + SIGINT };
+
+/* Sets the fields `program`, `library` and `examples`. In a build tree those folders stand beside
+ * the program; an installed one has them under its own prefix, wherever that has been moved. */
+static void find_files(lua_State *L) {
+    static const char *const LAYOUTS[][2] = {{"lua", "examples"},
+                                             {"../share/lua/5.4", "../share/lectern/examples"}};
+    char program[PATH_MAX], folder[PATH_MAX];
+    if (!realpath("/proc/self/exe", program)) luaL_error(L, "cannot tell where this program is");
+    const int host = lua_gettop(L);
+    lua_pushstring(L, program);
+    lua_setfield(L, host, "program");
+    *strrchr(program, '/') = '\0';
+    for (size_t i = 0; i < sizeof LAYOUTS / sizeof *LAYOUTS; i++, lua_settop(L, host)) {
+        if (!realpath(lua_pushfstring(L, "%s/%s", program, LAYOUTS[i][0]), folder) ||
+            access(lua_pushfstring(L, "%s/lectern.lua", folder), R_OK) != 0)
+            continue;
+        lua_pushstring(L, folder);
+        lua_setfield(L, host, "library");
+        lua_pushfstring(L, "%s/%s", program, LAYOUTS[i][1]);
+        lua_setfield(L, host, "examples");
+        lua_settop(L, host);
+        return;
+    }
+    luaL_error(L, "cannot find lectern.lua in %s/%s; install again", program, LAYOUTS[1][0]);
+}
+
+/* A searcher for our modules alone, which leaves package.path to the user. Its upvalue is the
+ * library's folder. */
+static int search_library(lua_State *L) {
+    const char *name = luaL_checkstring(L, 1);
+    if (strcmp(name, "lectern") != 0 && strncmp(name, "lectern.", 8) != 0) return 0;
+    const char *path = lua_pushfstring(L, "%s/%s.lua", lua_tostring(L, lua_upvalueindex(1)),
+                                       luaL_gsub(L, name, ".", "/"));
+    const int status = luaL_loadfile(L, path);
+    if (status != LUA_OK) return status == LUA_ERRFILE ? 1 : lua_error(L);
+    lua_pushstring(L, path);
+    return 2;
+}
+
+static int open_host(lua_State *L) {
+    lua_newtable(L);
+    find_files(L);
+    host_open_readline(L);
+    host_open_interrupt(L);
+
+    lua_getglobal(L, "table");
+    lua_getfield(L, -1, "insert");
+    lua_getglobal(L, "package");
+    lua_getfield(L, -1, "searchers");
+    lua_remove(L, -2);
+    lua_pushinteger(L, 2);
+    lua_getfield(L, -5, "library");
+    lua_pushcclosure(L, search_library, 1);
+    lua_call(L, 3, 0);
+    lua_pop(L, 1);
+    return 1;
+}
+
+/* Takes argv, and returns the exit status. */
+static int protected_main(lua_State *L) {
+    char **argv = lua_touserdata(L, 1);
+    luaL_openlibs(L);
+    luaL_requiref(L, "lectern.host", open_host, false);
+    luaL_requiref(L, "lectern.core", luaopen_lectern_core, false);
+    lua_getglobal(L, "require");
+    lua_pushliteral(L, "lectern.cli");
+    lua_call(L, 1, 1);
+    lua_newtable(L);
+    for (int i = 0; argv[i]; i++) {
+        lua_pushstring(L, argv[i]);
+        lua_rawseti(L, -2, i);
+    }
+    lua_call(L, 1, 1);
+    return 1;
+}
+
+int main(int argc, char **argv) {
+    (void)argc;
+    lua_State *L = luaL_newstate();
+    if (!L) return EXIT_FAILURE;
+    lua_pushcfunction(L, protected_main);
+    lua_pushlightuserdata(L, argv);
+    int status = EXIT_FAILURE;
+    if (lua_pcall(L, 1, 1, 0) == LUA_OK)
+        status = (int)lua_tointeger(L, -1);
+    else
+        fprintf(stderr, "lectern: %s\n", lua_isstring(L, -1) ? lua_tostring(L, -1) : "failed");
+    signal(SIGINT, SIG_DFL);
+    lua_close(L);
+    if ((fflush(stdout) != 0 || ferror(stdout)) && status == EXIT_SUCCESS) {
+        fputs("lectern: cannot write to standard output\n", stderr);
+        status = EXIT_FAILURE;
+    }
+    if (status == STATUS_INTERRUPTED) raise(SIGINT); /* so that a shell's loop stops too */
+    return status;
+}

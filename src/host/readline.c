@@ -1,0 +1,111 @@
+/* Line editing for the prompt. */
+#include "host/host.h"
+
+#include <lauxlib.h>
+#include <locale.h>
+#include <poll.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include <readline/history.h>
+#include <readline/readline.h>
+
+/* The arguments of read_line, and the list of candidates during a completion. */
+enum { PROMPT = 1, COMPLETE, CANDIDATES };
+
+/* readline's callbacks take no context. */
+static lua_State *reader;
+static char *entered;
+static bool finished;
+
+static void on_line(char *line) {
+    entered = line;
+    finished = true;
+    rl_callback_handler_remove();
+}
+
+static char *next_candidate(const char *word, int state) {
+    (void)word;
+    static lua_Integer index;
+    index = state ? index + 1 : 1;
+    const bool more = lua_rawgeti(reader, CANDIDATES, index) == LUA_TSTRING;
+    char *candidate = more ? strdup(lua_tostring(reader, -1)) : NULL;
+    lua_pop(reader, 1);
+    return candidate;
+}
+
+/* Asks the Lua function for a list. If it gives none, readline offers file names. */
+static char **complete(const char *word, int start, int end) {
+    lua_pushvalue(reader, COMPLETE);
+    lua_pushlstring(reader, rl_line_buffer, (size_t)start);
+    lua_pushlstring(reader, rl_line_buffer + start, (size_t)(end - start));
+    const bool failed = lua_pcall(reader, 2, 1, 0) != LUA_OK,
+               listed = lua_istable(reader, CANDIDATES);
+    rl_attempted_completion_over = failed || listed;
+    rl_completion_append_character = '\0';
+    char **matches = listed ? rl_completion_matches(word, next_candidate) : NULL;
+    lua_settop(reader, COMPLETE);
+    return matches;
+}
+
+/* With only blanks to its left, Tab indents. */
+static int on_tab(int count, int key) {
+    int start = rl_point;
+    while (start > 0 && rl_line_buffer[start - 1] == ' ') start--;
+    if (start > 0 && rl_line_buffer[start - 1] != '\n') return rl_complete(count, key);
+    rl_insert_text("  ");
+    return 0;
+}
+
+/* Takes the prompt and the completer. Returns the line; false after Ctrl-C; nil after Ctrl-D. */
+static int read_line(lua_State *L) {
+    const char *prompt = luaL_checkstring(L, PROMPT);
+    lua_settop(L, COMPLETE);
+    reader = L;
+    entered = NULL;
+    finished = false;
+    host_take_interrupt();
+    rl_callback_handler_install(prompt, on_line);
+    while (!finished) {
+        const int ready = poll(&(struct pollfd){STDIN_FILENO, POLLIN, 0}, 1, 100);
+        if (host_take_interrupt()) {
+            rl_free_line_state();
+            rl_callback_sigcleanup();
+            rl_point = rl_end;
+            rl_redisplay();
+            rl_callback_handler_remove();
+            lua_pushboolean(L, false);
+            return 1;
+        }
+        if (ready > 0) rl_callback_read_char();
+    }
+    lua_pushstring(L, entered);
+    free(entered);
+    return 1;
+}
+
+static int remember(lua_State *L) {
+    add_history(luaL_checkstring(L, 1));
+    return 0;
+}
+
+static int start_editing(lua_State *L) {
+    (void)L;
+    setlocale(LC_CTYPE, ""); /* no more than this, or Lua would write 1.5 as 1,5 */
+    rl_readline_name = "lectern";
+    rl_catch_signals = 0;
+    rl_attempted_completion_function = complete;
+    rl_completer_word_break_characters = " \t\n\"'`!#$%&()*+,-.:;<=>?@[\\]^{|}~";
+    rl_bind_key('\t', on_tab);
+    rl_variable_bind("show-all-if-ambiguous", "on");
+    return 0;
+}
+
+void host_open_readline(lua_State *L) {
+    static const luaL_Reg FUNCTIONS[] = {{"start_editing", start_editing},
+                                         {"read_line", read_line},
+                                         {"remember", remember},
+                                         {NULL, NULL}};
+    luaL_setfuncs(L, FUNCTIONS, 0);
+}
