@@ -8,7 +8,7 @@ AM_CFLAGS = -std=c11 -Wall -Wextra -Wpedantic -Wshadow -Wstrict-prototypes -Wmis
 
 ## The kernels: one source, compiled for each precision and instruction set.
 
-kernel_sources = src/kernel/draw.c src/kernel/predict.c src/kernel/regression.c \
+kernel_sources = src/kernel/draw.c src/kernel/one_output.c src/kernel/predict.c src/kernel/reflect.c \
 	src/kernel/train.c src/kernel/variant.c
 avx2 = -DKERNEL_AVX2 -mavx2 -mfma
 avx512 = -DKERNEL_AVX512 -mfma -mavx512f -mavx512dq -mavx512vl -mavx512bw -mprefer-vector-width=512
@@ -35,13 +35,13 @@ endif
 noinst_LTLIBRARIES = $(kernels) libcore.la libbind.la
 
 libcore_la_SOURCES = src/kernel/dispatch.c \
-	src/core/dataset.c src/core/host.c src/core/network.c src/core/number.c src/core/rng.c \
+	src/core/dataset.c src/core/host.c src/core/network.c src/core/number.c src/core/regression.c src/core/rho.c src/core/rng.c \
 	src/core/run.c src/core/teacher.c src/core/trainer.c
 libcore_la_LIBADD = $(kernels) $(GSL_LIBS) $(CSV_LIBS) -lm
 
 libbind_la_SOURCES = src/bind/check.c src/bind/dataset.c src/bind/file.c src/bind/module.c \
-	src/bind/network.c src/bind/network_options.c src/bind/number.c src/bind/object.c \
-	src/bind/points.c src/bind/process.c src/bind/rng.c src/bind/run.c src/bind/system.c src/bind/teacher.c \
+	src/bind/monitor.c src/bind/network.c src/bind/network_options.c src/bind/number.c src/bind/object.c \
+	src/bind/points.c src/bind/process.c src/bind/rho.c src/bind/rng.c src/bind/run.c src/bind/system.c src/bind/teacher.c \
 	src/bind/trainer.c
 libbind_la_LIBADD = libcore.la $(SQLITE_LIBS)
 

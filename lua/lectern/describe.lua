@@ -43,6 +43,12 @@ function classes.dataset.__tostring(data)
   )
 end
 
+---@param monitor lectern.Monitor
+---@return string
+function classes.monitor.__tostring(monitor)
+  return "monitor of " .. text.list(monitor.names, 12)
+end
+
 ---@param trainer lectern.Trainer
 ---@return string
 function classes.trainer.__tostring(trainer)

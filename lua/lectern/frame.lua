@@ -13,14 +13,16 @@ frame.class = class
 ---@field _names string[]
 ---@field _columns table<string, any[]>
 ---@field _count integer
+---@field _measure? string the error that a history records
 
 ---Takes over its arguments.
 ---@param names string[]
 ---@param columns table<string, any[]>
 ---@param count integer
+---@param measure? string
 ---@return lectern.Frame
-function frame.of_columns(names, columns, count)
-  return setmetatable({ _names = names, _columns = columns, _count = count }, class)
+function frame.of_columns(names, columns, count, measure)
+  return setmetatable({ _names = names, _columns = columns, _count = count, _measure = measure }, class)
 end
 
 ---@param rows table<string, any>[]|string
@@ -102,7 +104,7 @@ function frame.take(self, rows)
     end
     columns[name] = taken
   end
-  return frame.of_columns(self._names, columns, #rows)
+  return frame.of_columns(self._names, columns, #rows, self._measure)
 end
 
 local MISSING, NOT_A_NUMBER = {}, {}
@@ -242,7 +244,7 @@ function Frame.select(self, ...)
     names[#names + 1] = not columns[name] and name or nil
     columns[name] = frame.values(self, name, "frame:select")
   end
-  return frame.of_columns(names, columns, self._count)
+  return frame.of_columns(names, columns, self._count, self._measure)
 end
 
 ---@param self lectern.Frame
@@ -259,7 +261,7 @@ function Frame.with(self, name, compute)
     column[row] = compute(row_at(self, row))
   end
   local names = self._columns[name] and self._names or lists.join(self._names, { name })
-  return frame.of_columns(names, lists.merge(self._columns, { [name] = column }), self._count)
+  return frame.of_columns(names, lists.merge(self._columns, { [name] = column }), self._count, self._measure)
 end
 
 ---@param self lectern.Frame

@@ -1,4 +1,5 @@
 -- trainer:run. Turns its options into a plan, which C carries out.
+local Judge = require("lectern.judge")
 local core = require("lectern.core")
 local frame = require("lectern.frame")
 local lists = require("lectern.lists")
@@ -8,7 +9,7 @@ local terminal = require("lectern.terminal")
 
 local check = core.check
 
-local OPTIONS = { "updates", "epochs", "watch", "measure", "at", "every" }
+local OPTIONS = { "updates", "epochs", "watch", "measure", "at", "every", "monitor", "stop", "live" }
 local MOST_UPDATES = 1 << 53
 local POINTS_ON_A_STREAM = 100
 
@@ -47,15 +48,48 @@ local function schedule(plan, trainer, options, measured)
   end
 end
 
----@param watch any
----@return [string, lectern.Dataset][]
-local function watched_sets(watch)
-  if watch ~= nil and (type(watch) ~= "table" or watch[1] ~= nil) then
+---The history's columns, and the probes that fill all but the first two.
+---@param trainer lectern.Trainer
+---@param options lectern.RunOptions
+---@return string[] names
+---@return any[] probes each a monitor, or a pair of a name and a dataset
+local function choose_probes(trainer, options)
+  local watch, names, probes = options.watch or {}, { "updates", "epoch" }, {}
+  if type(watch) ~= "table" or watch[1] ~= nil then
     check.expected(watch, "trainer:run: watch", "a table of named datasets, such as {test = data}")
   end
-  return lists.map(lists.keys(watch or {}), function(name)
-    return { check.string(name, "trainer:run: a name in watch"), watch[name] }
-  end)
+  local function add_monitor(monitor)
+    if not public.is(monitor, core.classes.monitor) then
+      check.expected(monitor, "trainer:run: monitor", "a monitor, or a list of them")
+    elseif monitor.network ~= trainer.network then
+      check.fail("trainer:run: the monitor watches another network than the one in training")
+    end
+    names, probes[#probes + 1] = lists.join(names, monitor.names), monitor
+  end
+  for _, name in ipairs(lists.keys(watch)) do
+    names[#names + 1] = check.string(name, "trainer:run: a name in watch")
+    probes[#probes + 1] = { name, watch[name] }
+  end
+  for _, monitor in ipairs(lists.of(options.monitor)) do
+    add_monitor(monitor)
+  end
+
+  local needs = Judge.needs[options.stop]
+  if needs and public.is(trainer.data, core.classes.dataset) then
+    if needs.train and not lists.positions(names).train then
+      names[#names + 1], probes[#probes + 1] = "train", { "train", trainer.data }
+    end
+    if needs.rho and not lists.positions(names).rho then
+      add_monitor(core.rho_monitor(trainer.network, trainer.data))
+    end
+  end
+  local positions = lists.positions(names)
+  for i, name in ipairs(names) do
+    if positions[name] ~= i then
+      check.fail(("trainer:run: the history would have two columns named %q"):format(name))
+    end
+  end
+  return names, probes
 end
 
 ---Ends the history with a row of NaN, and makes sure that someone hears of it.
@@ -64,15 +98,29 @@ end
 ---@param row integer
 local function report_divergence(trainer, columns, row)
   for _, column in ipairs(columns) do
-    column[row] = 0 / 0
+    column[row] = type(column[1]) ~= "string" and 0 / 0 or nil
   end
   columns[1][row], columns[2][row] = trainer.updates, trainer.epoch
   settings.divergences = settings.divergences + 1
   if not settings.in_cell then
-    terminal.warn(
-      ("training diverged at update %d; try a smaller rate, or scale the data"):format(trainer.updates)
-    )
+    local message = "training diverged at update %d; try a smaller rate, or scale the data"
+    terminal.warn(message:format(trainer.updates))
   end
+end
+
+---Makes the live figure of a history. It shows at most a few hundred of its rows.
+---@param history lectern.Frame
+---@param options lectern.RunOptions
+---@return lectern.Figure
+local function live_figure(history, options)
+  local rows = {}
+  for row = #history, 1, -math.ceil(#history / 400) do
+    table.insert(rows, 1, row)
+  end
+  local x, watched = options.epochs and "epoch" or "updates", lists.keys(options.watch or {})
+  local defaults =
+    { x = x, y = watched[1] and watched, ylabel = watched[1] and (options.measure or "rms") .. " error" }
+  return frame.take(history, rows):plot(lists.merge(defaults, options.live == true and {} or options.live))
 end
 
 ---@param trainer lectern.Trainer
@@ -81,30 +129,56 @@ end
 ---@return string ending
 return function(trainer, options)
   check.options(options, "trainer:run", OPTIONS)
-  local plan = { watch = watched_sets(options.watch), measure = options.measure or "rms", columns = {} }
-  schedule(plan, trainer, options, #plan.watch > 0)
-
-  local names, columns = { "updates", "epoch" }, {}
-  for _, pair in ipairs(plan.watch) do
-    names[#names + 1] = pair[1]
-  end
-  for i, name in ipairs(names) do
-    if columns[name] then
-      check.fail(("trainer:run: the history already has a column %q; watch under another name"):format(name))
-    end
-    columns[name] = {}
-    plan.columns[i] = columns[name]
-  end
-
+  local names, probes = choose_probes(trainer, options)
+  local plan = { probes = probes, width = #names, measure = options.measure or "rms", columns = {} }
+  schedule(plan, trainer, options, #probes > 0 or options.stop ~= nil)
   local first = trainer.updates
-  local progress <close> = terminal.progress(plan.last - first, "updates")
-  plan.on_progress = progress and function()
-    progress:show(trainer.updates - first)
+  plan.expected_rows = options.stop and 0
+    or math.min(plan.every > 0 and (plan.last - first) // plan.every + 1 or #plan.at, 100000)
+
+  local function history(rows)
+    local columns = {}
+    for i, name in ipairs(names) do
+      columns[name] = plan.columns[i]
+    end
+    return frame.of_columns(names, columns, rows, plan.measure)
   end
+
+  local judge = options.stop ~= nil
+    and Judge.new(options.stop, "trainer:run: stop", names, plan.measure, trainer)
+  plan.on_row = judge and function(row)
+    return judge:consider(plan.columns, row)
+  end or nil
+
+  if options.live and (type(options.live) ~= "table" and options.live ~= true or not probes[1]) then
+    check.expected(
+      options.live,
+      "trainer:run: live",
+      "true or options of frame:plot, with something to watch"
+    )
+  end
+  local live <close> = options.live and require("lectern.plot.screen").live() or nil
+  local progress <close> = not live and terminal.progress(plan.last - first, "updates") or nil
+  local function show(rows)
+    if progress then
+      progress:show(trainer.updates - first)
+    elseif live and rows > 1 then
+      live:update(function()
+        return live_figure(history(rows), options)
+      end)
+    end
+  end
+  plan.on_progress = (progress or live) and function()
+    show(#plan.columns[1])
+  end
+
   local rows, ending = core.execute(trainer, plan)
+  if live then
+    show(rows)
+  end
   if ending == "diverged" then
     rows = rows + 1
     report_divergence(trainer, plan.columns, rows)
   end
-  return frame.of_columns(names, columns, rows), ending
+  return history(rows), judge and judge:conclude() or ending
 end

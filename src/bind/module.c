@@ -53,6 +53,8 @@ int luaopen_lectern_core(lua_State *L) {
     bind_open_teacher(L);
     bind_open_trainer(L);
     bind_open_run(L);
+    bind_open_monitor(L);
+    bind_open_rho(L);
     bind_open_process(L);
     bind_open_file(L);
     bind_open_number(L);

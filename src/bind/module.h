@@ -19,6 +19,8 @@ void bind_open_network(lua_State *L);
 void bind_open_teacher(lua_State *L);
 void bind_open_trainer(lua_State *L);
 void bind_open_run(lua_State *L);
+void bind_open_monitor(lua_State *L);
+void bind_open_rho(lua_State *L);
 void bind_open_process(lua_State *L);
 void bind_open_file(lua_State *L);
 void bind_open_number(lua_State *L);

@@ -107,6 +107,10 @@ typedef struct {
     void (*compare)(const void *outputs, const void *targets, size_t count,
                     lectern_residuals *sums);
 
+    /* One Householder reflection of a row that stands on a block of `rows` numbers to a column, a
+     * multiple of 64. It moves the length of the block's first column into the row. */
+    void (*reflect)(void *top_row, void *block, size_t rows, size_t columns);
+
     /* Groups first, first + 1, ... of a stream's random words, the same on every kernel. */
     void (*words)(lectern_key key, uint64_t first, size_t groups, uint32_t *words);
 

@@ -57,26 +57,22 @@ INLINE void add_row(change_kind kind, int width, const matrix *m, size_t row, si
  * rows out to two partial sums, so that an addition need not wait for the one before. */
 INLINE void combine_rows(change_kind kind, int width, const matrix *m, size_t column,
                          const vector *column_factors, const real *operand, vector *sums) {
-    const int chains = width <= 2 ? 2 : 1;
-    vector partial[2][WIDEST_BLOCK];
-    UNROLLED for (int v = 0; v < width; v++) {
-        UNROLLED for (int c = 0; c < chains; c++) partial[c][v] = broadcast(0);
-    }
+    const bool split = width <= 2;
+    vector even[WIDEST_BLOCK], odd[WIDEST_BLOCK];
+    UNROLLED for (int v = 0; v < width; v++) even[v] = odd[v] = broadcast(0);
     size_t row = 0, offset = column;
-    ROLLED while (row + (size_t)chains <= m->rows) {
-        UNROLLED for (int c = 0; c < chains; c++, row++, offset += m->stride) {
-            add_row(kind, width, m, row, offset, column_factors, operand, partial[c]);
-        }
+    ROLLED for (; row + 1 < m->rows; row += 2, offset += 2 * m->stride) {
+        add_row(kind, width, m, row, offset, column_factors, operand, even);
+        add_row(kind, width, m, row + 1, offset + m->stride, column_factors, operand,
+                split ? odd : even);
     }
-    if (chains == 2 && row < m->rows)
-        add_row(kind, width, m, row, offset, column_factors, operand, partial[0]);
-    UNROLLED for (int v = 0; v < width; v++) {
-        sums[v] = chains == 1 ? partial[0][v] : partial[0][v] + partial[1][v];
-    }
+    if (row < m->rows) add_row(kind, width, m, row, offset, column_factors, operand, even);
+    UNROLLED for (int v = 0; v < width; v++) sums[v] = split ? even[v] + odd[v] : even[v];
 }
 
-/* The dot products of `operand` with `height` rows from `row` on, one in each lane. */
-INLINE vector dot_rows(change_kind kind, int height, const matrix *m, size_t row,
+/* The dot products of `operand` with `height` rows from `row` on, one in each lane. Only
+ * a product that is never combined with a change may be `fused`, since that rounds differently. */
+INLINE vector dot_rows(bool fused, change_kind kind, int height, const matrix *m, size_t row,
                        const real *column_factors, const real *operand) {
     vector sums[TALLEST_BLOCK];
     UNROLLED for (int r = 0; r < height; r++) sums[r] = broadcast(0);
@@ -89,7 +85,8 @@ INLINE vector dot_rows(change_kind kind, int height, const matrix *m, size_t row
         UNROLLED for (int r = 0; r < height; r++, offset += m->stride) {
             vector row_factor = broadcast(kind == UNCHANGED ? 0 : m->row_factors[row + (size_t)r]);
             vector weights = changed_weights(kind, m, offset, row_factor, column_factor);
-            sums[r] += weights * multiple;
+            sums[r] =
+                fused ? multiply_add(weights, multiple, sums[r]) : sums[r] + weights * multiple;
         }
         column += LANES;
     }

@@ -57,8 +57,8 @@ INLINE void prefetch_example(const lectern_examples *examples, size_t step, size
     prefetch_row((const real *)examples->targets + row * outputs, outputs);
 }
 
-/* The loop of regression.c, and whether it serves a network. */
-bool KERNEL(is_small_regression)(const stage *stages, size_t depth);
-size_t KERNEL(train_small_regression)(const stage *stages, const lectern_examples *examples);
+/* The loop of one_output.c, and whether it serves a network. */
+bool KERNEL(is_one_output)(const stage *stages, size_t depth);
+size_t KERNEL(train_one_output)(const stage *stages, const lectern_examples *examples);
 
 #endif

@@ -50,8 +50,8 @@ APART vector forward_tall(change_kind kind, size_t height, const stage *s, const
     vector sums;
     WITH_CONSTANT(KIND, kind, MOMENTUM,
                   WITH_CONSTANT(HEIGHT, height, LANES,
-                                sums = dot_rows((change_kind)KIND, HEIGHT, &m, unit, p->last_input,
-                                                p->input)))
+                                sums = dot_rows(false, (change_kind)KIND, HEIGHT, &m, unit,
+                                                p->last_input, p->input)))
     return finish_units(kind, s, p, unit, sums);
 }
 
@@ -113,7 +113,8 @@ APART void backward_wide(size_t width, const stage *s, size_t unit){
 APART void backward_tall(size_t height, const stage *s, size_t unit) {
     vector errors;
     WITH_CONSTANT(HEIGHT, height, LANES,
-                  errors = dot_rows(UNCHANGED, HEIGHT, &s->weights, unit, NULL, s->layer->deltas))
+                  errors =
+                      dot_rows(true, UNCHANGED, HEIGHT, &s->weights, unit, NULL, s->layer->deltas))
     set_deltas(s - 1, unit, errors, load((real *)s[-1].layer->slopes + unit));
 }
 
@@ -179,9 +180,8 @@ size_t KERNEL(train)(const lectern_layer *layers, const lectern_descent *descent
     unsigned modes = _mm_getcsr();
     _mm_setcsr(modes | _MM_FLUSH_ZERO_ON);
 #endif
-    size_t steps = KERNEL(is_small_regression)(stages, depth)
-                       ? KERNEL(train_small_regression)(stages, examples)
-                       : train(stages, depth, examples);
+    size_t steps = KERNEL(is_one_output)(stages, depth) ? KERNEL(train_one_output)(stages, examples)
+                                                        : train(stages, depth, examples);
 #ifdef __SSE__
     _mm_setcsr(modes);
 #endif

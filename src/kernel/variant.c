@@ -26,6 +26,7 @@ const lectern_kernel KERNEL(kernel) = {
     .forward = KERNEL(forward),
     .predict = KERNEL(predict),
     .compare = KERNEL(compare),
+    .reflect = KERNEL(reflect),
     .words = KERNEL(words),
     .draw = KERNEL(draw),
     .peak = peak,

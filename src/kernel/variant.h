@@ -14,6 +14,7 @@ void KERNEL(predict)(const lectern_layer *layers, size_t depth, const void *inpu
                      void *outputs, void *const scratch[2]);
 void KERNEL(compare)(const void *outputs, const void *targets, size_t count,
                      lectern_residuals *sums);
+void KERNEL(reflect)(void *top_row, void *block, size_t rows, size_t columns);
 void KERNEL(words)(lectern_key key, uint64_t first, size_t groups, uint32_t *words);
 void KERNEL(draw)(lectern_key key, lectern_distribution distribution, uint64_t first, size_t groups,
                   void *draws);

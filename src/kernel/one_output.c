@@ -7,7 +7,7 @@
 
 enum { WIDEST = 4 }; /* vectors of hidden units */
 
-bool KERNEL(is_small_regression)(const stage *stages, size_t depth) {
+bool KERNEL(is_one_output)(const stage *stages, size_t depth) {
     return depth == 2 && stages[0].kind != UNCHANGED && !stages[0].layer->row_per_unit &&
            vectors_for(stages[0].layer->units) <= WIDEST && stages[1].layer->row_per_unit &&
            stages[1].layer->units == 1;
@@ -64,7 +64,7 @@ INLINE size_t train(int width, const stage *hidden, const stage *output,
     }
 }
 
-size_t KERNEL(train_small_regression)(const stage *stages, const lectern_examples *examples) {
+size_t KERNEL(train_one_output)(const stage *stages, const lectern_examples *examples) {
     WITH_CONSTANT(WIDTH, vectors_for(stages[0].layer->units), WIDEST,
                   return train(WIDTH, &stages[0], &stages[1], examples))
 }

@@ -1,0 +1,145 @@
+---@meta
+
+-- Data
+
+---@class lectern.DatasetOptions
+---@field inputs number[][]|number[] A row for each example. A row of one number needs no braces.
+---@field targets number[][]|number[] A row for each example, likewise.
+---@field input_names? string[] Default: x1, x2, …, or x alone.
+---@field target_names? string[] Default: y1, y2, …, or y alone.
+
+---Makes a dataset from lists of finite numbers.
+---
+---```lua
+---local xor = lectern.dataset { inputs = { { 0, 0 }, { 0, 1 }, { 1, 0 }, { 1, 1 } }, targets = { 0, 1, 1, 0 } }
+---print(xor)
+---```
+---@param options lectern.DatasetOptions
+---@return lectern.Dataset data
+function lectern.dataset(options) end
+
+---A table of examples, which never changes. `#data` is the number of rows.
+---@class lectern.Dataset
+---@field input_names string[] The names of the inputs.
+---@field target_names string[] The names of the targets.
+---@operator len: integer
+local data = {} -- dataset
+
+---The inputs and the targets of one example.
+---
+---```lua
+---local x, y = lectern.teacher({ layers = { 3, 1 } }):sample(5):row(2)
+---print(x[1], y[1])
+---```
+---@param index integer
+---@return number[] x
+---@return number[] y
+function data:row(index) end
+
+---The values in one column.
+---
+---```lua
+---print(#lectern.teacher({ layers = { 3, 1 } }):sample(5):column("x2"))
+---```
+---@param column string|integer Its name, or its number with the targets counted after the inputs.
+---@return number[] values
+function data:column(column) end
+
+---The given rows, in the given order.
+---
+---```lua
+---print(lectern.teacher({ layers = { 3, 1 } }):sample(5):select { 5, 1, 1 })
+---```
+---@param rows integer[]
+---@return lectern.Dataset data
+function data:select(rows) end
+
+---The rows from `first` to `last`.
+---
+---```lua
+---print(lectern.teacher({ layers = { 3, 1 } }):sample(50):slice(11, 20))
+---```
+---@param first integer
+---@param last? integer Default: the last row.
+---@return lectern.Dataset data
+function data:slice(first, last) end
+
+---@class lectern.DealOptions
+---@field shuffle? boolean Whether to deal the rows at random, not in order. Default: true.
+---@field seed? lectern.Seed Default: the next child of the root stream.
+
+---Divides the rows in two.
+---
+---```lua
+---local train, validation = lectern.teacher({ layers = { 3, 1 } }):sample(50):split(0.8)
+---print(#train, #validation)
+---```
+---@param share number Of the rows for the first part; or, from 1 up, their number.
+---@param options? lectern.DealOptions
+---@return lectern.Dataset first
+---@return lectern.Dataset second
+function data:split(share, options) end
+
+---@alias lectern.Fold { train: lectern.Dataset, test: lectern.Dataset, rows: integer[] }
+
+---Divides the rows for cross-validation. Each row is in the `test` of exactly one fold.
+---
+---```lua
+---for _, fold in ipairs(lectern.teacher({ layers = { 3, 1 } }):sample(50):folds(5)) do
+---  print(#fold.train, #fold.test)
+---end
+---```
+---@param count integer
+---@param options? lectern.DealOptions
+---@return lectern.Fold[] folds Each has `train`, `test`, and `rows`, the numbers of the test rows.
+function data:folds(count, options) end
+
+---The dataset as a frame, to print, summarize or plot.
+---
+---```lua
+---print(lectern.teacher({ layers = { 2, 1 } }):sample(3):frame())
+---```
+---@return lectern.Frame frame
+function data:frame() end
+
+---Fits a scaler to the inputs and targets of a dataset. A constant column becomes 0.
+---
+---```lua
+---local train, test = lectern.teacher({ layers = { 3, 1 } }):sample(50):split(0.8)
+---local scaler = lectern.scaler(train, "standard")
+---print(scaler:apply(train), scaler:apply(test))
+---```
+---@param data lectern.Dataset
+---@param method? "minmax"|"standard" To [0, 1], or to mean 0 and standard deviation 1. Default: "minmax".
+---@return lectern.Scaler scaler
+function lectern.scaler(data, method) end
+
+---Maps each value to (value − offset) / scale, with the numbers of the set it was fitted on.
+---@class lectern.Scaler
+---@field method string "minmax" or "standard".
+---@field inputs integer How many of the columns are inputs.
+---@field offsets number[] One for each column.
+---@field scales number[] One for each column.
+local scaler = {} -- scaler
+
+---Scales a dataset, or a list of rows of inputs.
+---
+---```lua
+---local scaler = lectern.scaler(lectern.dataset { inputs = { 10, 20 }, targets = { 1, 3 } })
+---print(scaler:apply({ { 15 } })[1][1])
+---```
+---@generic T: lectern.Dataset|number[][]
+---@param data T
+---@return T scaled
+function scaler:apply(data) end
+
+---Takes a dataset, or a list of rows of outputs, back to the original units.
+---
+---```lua
+---local scaler = lectern.scaler(lectern.dataset { inputs = { 10, 20 }, targets = { 1, 3 } })
+---print(scaler:invert({ { 0.5 } })[1][1])
+---```
+---@generic T: lectern.Dataset|number[][]
+---@param data T
+---@return T original
+function scaler:invert(data) end

@@ -1,0 +1,183 @@
+---@meta
+
+-- Frames
+
+---Makes a frame from a list of rows, or reads one from a CSV file that `frame:write` wrote.
+---
+---```lua
+---print(lectern.frame({ { n = 10, error = 0.3 }, { n = 20, error = 0.1 } }, { "n" }))
+---```
+---@param rows table<string, any>[]|string
+---@param leading? string[] The columns to put first. The rest follow by name.
+---@return lectern.Frame frame
+function lectern.frame(rows, leading) end
+
+---A table of results, which never changes. `#frame` counts the rows, `frame[i]` is one as a plain
+---table, and `ipairs(frame)` goes through them. A missing value is nil.
+---@class lectern.Frame
+---@field [integer] table<string, any> A row.
+---@operator len: integer
+local frame = {} -- frame
+
+---The names of the columns.
+---
+---```lua
+---print(table.concat(lectern.frame({ { n = 10, error = 0.3 } }):names(), " "))
+---```
+---@return string[] names
+function frame:names() end
+
+---The values in one column.
+---
+---```lua
+---print(lectern.frame({ { n = 10 }, { n = 20 } }):column("n")[2])
+---```
+---@param name string
+---@return any[] values
+function frame:column(name) end
+
+---The rows that have the given values, or for which a function is true.
+---
+---```lua
+---local results = lectern.frame { { n = 10, error = 0.3 }, { n = 20, error = 0.1 } }
+---print(results:where { n = 20 })
+---print(results:where(function(row) return row.error > 0.2 end))
+---```
+---@param condition table<string, any>|fun(row: table): any
+---@return lectern.Frame rows
+function frame:where(condition) end
+
+---The first row with the least value in a column. A NaN is never chosen.
+---
+---```lua
+---print(lectern.frame({ { n = 10, error = 0.3 }, { n = 20, error = 0.1 } }):lowest("error").n)
+---```
+---@param name string
+---@return table<string, any> row Or nil, if the column has no number.
+function frame:lowest(name) end
+
+---The first row with the greatest value in a column. A NaN is never chosen.
+---
+---```lua
+---print(lectern.frame({ { n = 10, error = 0.3 }, { n = 20, error = 0.1 } }):highest("error").n)
+---```
+---@param name string
+---@return table<string, any> row Or nil, if the column has no number.
+function frame:highest(name) end
+
+---Only the named columns, in that order.
+---
+---```lua
+---print(lectern.frame({ { n = 10, k = 1, error = 0.3 } }):select("n", "error"))
+---```
+---@param ... string
+---@return lectern.Frame frame
+function frame:select(...) end
+
+---The frame with one more column, computed from each row.
+---
+---```lua
+---print(lectern.frame({ { k = 4 } }):with("ratio", function(row) return row.k / 16 end))
+---```
+---@param name string
+---@param compute fun(row: table): any
+---@return lectern.Frame frame
+function frame:with(name, compute) end
+
+---The rows in rising order of some columns. Rows that tie keep their order.
+---
+---```lua
+---print(lectern.frame({ { error = 0.3 }, { error = 0.1 } }):sort("error"))
+---```
+---@param ... string
+---@return lectern.Frame frame
+function frame:sort(...) end
+
+---Goes through the groups of rows that share their values in some columns.
+---
+---```lua
+---for rows, n in lectern.frame({ { n = 10 }, { n = 20 }, { n = 10 } }):groups("n") do
+---  print(n, #rows)
+---end
+---```
+---@param ... string
+---@return fun(): lectern.Frame, ... iterator Gives each group and then its values.
+function frame:groups(...) end
+
+---@class lectern.SummarizeOptions
+---@field of? string|string[] The columns to describe. With several, each statistic is named as in `error_mean`. Default: all numeric ones.
+---@field by? string|string[] The columns that define the groups. Default: one group.
+---@field level? number Of the confidence interval. Default: 0.95.
+---@field quantiles? number[] More to report: 0.25 gives a column `q25`. Default: none.
+
+---Statistics for each group: count, mean, sd, se, low, high, median, min, max and diverged.
+---
+---`low` and `high` bound Student's confidence interval for the mean. Booleans count as 0 and 1.
+---`diverged` counts the runs that diverged or gave NaN, and a NaN makes its group's statistics
+---NaN: to leave such runs out, say so with `where`.
+---
+---```lua
+---local results = lectern.frame { { n = 10, error = 0.3 }, { n = 10, error = 0.2 }, { n = 20, error = 0.1 } }
+---print(results:summarize { of = "error", by = "n", quantiles = { 0.25, 0.75 } })
+---```
+---@param options? lectern.SummarizeOptions
+---@return lectern.Frame summary
+function frame:summarize(options) end
+
+---The mean of every numeric column for each group, under its own name, then `runs` and `diverged`.
+---
+---```lua
+---print(lectern.frame({ { n = 10, error = 0.3 }, { n = 10, error = 0.2 } }):means("n"))
+---```
+---@param ... string The columns that define the groups.
+---@return lectern.Frame means
+function frame:means(...) end
+
+---@class lectern.FramePlotOptions: lectern.PlotOptions
+---@field x? string The column along the x axis. Default: the first.
+---@field y? string|string[] The column or columns to draw. Default: the other numeric ones.
+---@field z? string A column to show as colour over x and y. Default: none.
+---@field by? string|string[] The columns that divide the rows into series. Default: none.
+---@field style? "lines"|"points"|"linespoints"|"steps"|"errorbars"|"box"|"histogram"|"heatmap"|"surface" Default: lines, with markers if the points are few.
+---@field average? boolean Whether rows with the same x become their mean and its interval. Default: true.
+---@field level? number Of that confidence interval. Default: 0.95.
+
+---Draws the frame: a series for each group, repeats as their mean with a confidence band.
+---
+---It also takes every option of `lectern.plot`, and further marks.
+---
+---```lua
+---local results = lectern.sweep {
+---  grid = { n = { 1, 2 }, k = lectern.range(1, 8) },
+---  repeats = 5,
+---  run = function(cell) return { error = cell.n / cell.k + 0.1 * math.random() } end,
+---}
+---results:plot({ x = "k", y = "error", by = "n", { hline = 0.5 } }):save("error.pdf")
+---```
+---@param options? lectern.FramePlotOptions
+---@return lectern.Figure figure
+function frame:plot(options) end
+
+---Writes CSV with every digit, whole or not at all.
+---
+---Text that a spreadsheet would run as a formula gets an apostrophe in front, which
+---`lectern.frame(path)` takes off again.
+---
+---```lua
+---lectern.frame({ { n = 10, error = 0.3 } }):write("results.csv")
+---```
+---@param path string Or "-", for standard output.
+function frame:write(path) end
+
+---@class lectern.FormatOptions
+---@field rows? number The most to show; `math.huge` shows all. Default: 40.
+---@field digits? integer Significant digits. Default: 4.
+
+---The frame as an aligned table, as `print` shows it.
+---
+---```lua
+---print(lectern.frame({ { third = 1 / 3 } }):format { digits = 8 })
+---```
+---@param options? lectern.FormatOptions
+---@return string table
+function frame:format(options) end

@@ -1,0 +1,73 @@
+---@meta lectern.core
+
+-- The C half of the library, which only the Lua half calls. src/bind says what each function does.
+
+---@class lectern.Process
+---@field send fun(self: lectern.Process, message: string): boolean
+---@field receive fun(self: lectern.Process): string?
+---@field exchange fun(self: lectern.Process, input: string, more_later?: boolean): string[], string[], boolean
+---@field wait fun(self: lectern.Process): string?
+---@field close fun(self: lectern.Process)
+---@field release fun(self: lectern.Process)
+
+---@class lectern.Check
+---@field fail fun(message: string)
+---@field expected fun(value: any, what: string, expected: string)
+---@field options fun(value: any, who: string, names: string[], positional?: boolean): any
+---@field number fun(value: any, what: string, range?: "any"|"not negative"|"positive"|"fraction"): number
+---@field count fun(value: any, what: string, least?: integer, most?: integer): integer
+---@field boolean fun(value: any, what: string): boolean
+---@field string fun(value: any, what: string): string
+---@field choice fun(value: any, what: string, names: string[]): any
+---@field list fun(value: any, what: string, expected: string): any[]
+---@field hint fun(word: string, names: string[]): string
+---@field set_library fun(stem: string)
+---@field is_library fun(source: string): boolean
+---@field public public fun(implementation: function): function
+
+---@class lectern.Core
+---@field version string
+---@field kernel string
+---@field check lectern.Check
+---@field classes table<string, table>
+---@field peak fun(rounds: integer): number
+---@field rng fun(seed?: lectern.Seed): lectern.Rng
+---@field split_root fun(...: number|string|boolean): lectern.Rng
+---@field set_seed fun(seed: integer): integer, integer
+---@field enter_cell fun(stream: lectern.Rng): integer, integer
+---@field dataset fun(inputs: any, targets: any): lectern.Dataset
+---@field set_names fun(data: lectern.Dataset, names: string[]): lectern.Dataset
+---@field column fun(data: lectern.Dataset, column: any): number[]
+---@field summarize_columns fun(data: lectern.Dataset): { min: number, max: number, mean: number, sd: number }[]
+---@field scale fun(data: lectern.Dataset, offsets: number[], scales: number[], inverse: boolean): lectern.Dataset
+---@field network fun(options: lectern.NetworkOptions): lectern.Network
+---@field copy_weights fun(to: lectern.Network, from: lectern.Network)
+---@field pack_weights fun(net: lectern.Network): string
+---@field unpack_weights fun(net: lectern.Network, packed: string)
+---@field teacher fun(options: lectern.TeacherOptions): lectern.Teacher
+---@field trainer fun(options: lectern.TrainerOptions): lectern.Trainer
+---@field execute fun(trainer: lectern.Trainer, plan: table): integer, string
+---@field regress fun(data: lectern.Dataset, target: integer): number?, integer, number[], number
+---@field rho fun(options: lectern.RhoOptions): number
+---@field zone fun(rho: number): string
+---@field rho_monitor fun(net: lectern.Network, data: any, held_out?: lectern.Dataset): lectern.Monitor
+---@field fork fun(body: fun(parent: lectern.Process), leads_group?: boolean): lectern.Process
+---@field spawn fun(command: string[], environment: string[]): lectern.Process?, string?
+---@field await fun(processes: lectern.Process[], seconds: number): lectern.Process[]
+---@field write_file fun(path: string, content: string)
+---@field make_folder fun(path: string, private?: boolean)
+---@field make_private_folder fun(): string
+---@field list_folder fun(path: string): string[]?
+---@field real_path fun(path: string): string?
+---@field now fun(): number
+---@field cores fun(): integer
+---@field terminal_size fun(descriptor: integer): integer?, integer?
+---@field format_number fun(value: number, digits?: integer): string
+---@field student_quantile fun(probability: number, freedom: number): number
+---@field pack_points fun(what: string, rows: integer, ...: any[]): string
+---@field points_extent fun(points: string, columns: integer, column: integer, positive: any): number, number, integer, integer
+---@field format_points fun(points: string, columns: integer, block?: integer): string
+---@field points_cover fun(points: string, columns: integer, ...: any): integer[]
+local core = {}
+
+return core

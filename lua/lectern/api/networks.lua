@@ -1,0 +1,179 @@
+---@meta
+
+-- Networks
+
+---@alias lectern.Seed integer|lectern.Rng
+---@alias lectern.Init { uniform: number }|{ normal: number }
+
+---@class lectern.ShapeOptions
+---@field layers? integer[] The sizes of the layers, the inputs first and the outputs last.
+---@field activation? "tanh"|"logistic"|"relu"|"erf"|"linear" The hidden units' function; "erf" is erf(u/√2). Default: "tanh".
+---@field output? "tanh"|"logistic"|"relu"|"erf"|"linear" The output units' function. Default: "linear".
+---@field bias? boolean Whether the units have biases. Default: true.
+---@field init? lectern.Init|lectern.Init[] `{uniform = a}` draws weights and biases from ±a and `{normal = sd}` from a Gaussian; a list gives one for each layer. Default: Glorot's uniform weights, and biases of zero.
+---@field precision? "double"|"single" Single is the fast path. Default: "double".
+
+---@class lectern.NetworkOptions: lectern.ShapeOptions
+---@field seed? lectern.Seed Fixes the initial weights. Default: the next child of the root stream.
+
+---Makes a fully connected network of any depth.
+---
+---```lua
+---local net = lectern.network { layers = { 2, 5, 1 }, init = { uniform = 0.5 } }
+---print(net:forward({ 0.5, -1 })[1])
+---```
+---@param options lectern.NetworkOptions
+---@return lectern.Network net
+function lectern.network(options) end
+
+---A network. Layer 1 holds the weights that feed the first hidden layer.
+---@class lectern.Network
+---@field layers integer[] The sizes of the layers.
+---@field activation string The hidden units' function.
+---@field output string The output units' function.
+---@field bias boolean Whether the units have biases.
+---@field precision string "double" or "single".
+local net = {} -- network
+
+---The outputs for one input.
+---
+---```lua
+---local net = lectern.network { layers = { 2, 3, 2 } }
+---print(table.unpack(net:forward { 1, 0 }))
+---```
+---@param x number[]
+---@return number[] outputs
+function net:forward(x) end
+
+---The outputs for many inputs, a row for each. They agree with `forward` up to rounding.
+---
+---```lua
+---local net = lectern.network { layers = { 2, 3, 1 } }
+---print(net:predict({ { 0, 0 }, { 1, 0 } })[2][1])
+---```
+---@param data lectern.Dataset|number[][] A dataset, or a list of rows of inputs.
+---@return number[][] rows
+function net:predict(data) end
+
+---The error on a dataset, as a mean over examples and outputs.
+---
+---```lua
+---local data = lectern.teacher({ layers = { 3, 2, 1 } }):sample(100)
+---print(lectern.network({ layers = { 3, 2, 1 } }):error(data, "mae"))
+---```
+---@param data lectern.Dataset
+---@param measure? "rms"|"mse"|"mae" Root mean square, mean square or mean absolute. Default: "rms".
+---@return number error
+function net:error(data, measure) end
+
+---Takes one textbook step down ½Σ(y − z)². The hidden deltas come from the weights before the step.
+---
+---```lua
+---local net = lectern.network { layers = { 2, 3, 1 } }
+---net:backprop({ 1, 0 }, { 0.5 }, 0.1)
+---```
+---@param x number[] The inputs.
+---@param y number[] The targets.
+---@param rate number The learning rate.
+function net:backprop(x, y, rate) end
+
+---The gradient of ½Σ(y − z)² for one example, without taking the step.
+---
+---```lua
+---local net = lectern.network { layers = { 2, 3, 1 } }
+---local gradient = net:gradient({ 1, 0 }, { 0.5 })
+---print(gradient[1].weights[3][1], gradient[2].biases[1])
+---```
+---@param x number[] The inputs.
+---@param y number[] The targets.
+---@return { weights: number[][], biases: number[] }[] gradient For each layer, `weights` and `biases`, shaped as the network's own.
+function net:gradient(x, y) end
+
+---A copy of a layer's weights, as `rows[unit][input]`.
+---
+---```lua
+---print(lectern.network({ layers = { 2, 3, 1 } }):weights(1)[3][2])
+---```
+---@param layer integer
+---@return number[][] rows
+function net:weights(layer) end
+
+---A copy of a layer's biases. They are zeros in a network that has none.
+---
+---```lua
+---print(#lectern.network({ layers = { 2, 3, 1 } }):biases(1))
+---```
+---@param layer integer
+---@return number[] biases
+function net:biases(layer) end
+
+---Replaces a layer's weights with `rows[unit][input]`.
+---
+---```lua
+---local net = lectern.network { layers = { 2, 1 } }
+---net:set_weights(1, { { 0.5, -0.5 } })
+---```
+---@param layer integer
+---@param rows number[][]
+function net:set_weights(layer, rows) end
+
+---Replaces a layer's biases.
+---
+---```lua
+---local net = lectern.network { layers = { 2, 3, 1 } }
+---net:set_biases(1, { 0.1, 0, -0.1 })
+---```
+---@param layer integer
+---@param biases number[]
+function net:set_biases(layer, biases) end
+
+---The number of weights and biases.
+---
+---```lua
+---print(lectern.network({ layers = { 5, 5, 5 } }):size())
+---```
+---@return integer count
+function net:size() end
+
+---An independent copy.
+---
+---```lua
+---local before = lectern.network({ layers = { 2, 3, 1 } }):clone()
+---print(before)
+---```
+---@return lectern.Network copy
+function net:clone() end
+
+---@class lectern.TeacherOptions: lectern.ShapeOptions
+---@field network? lectern.Network A network to copy, in place of the options that describe one.
+---@field inputs? "normal"|"binary"|"uniform" Standard Gaussian, ±1, or uniform between. Default: "normal".
+---@field noise_sd? number Gaussian noise on the targets, in output units. Default: 0.
+---@field seed? lectern.Seed Fixes the weights and the samples. Default: the next child of the root stream.
+
+---Makes a teacher: a fixed network that answers random inputs, and so defines a task.
+---
+---```lua
+---local teacher = lectern.teacher { layers = { 10, 3, 1 }, inputs = "binary", noise_sd = 0.1 }
+---print(teacher:sample(200))
+---```
+---@param options lectern.TeacherOptions
+---@return lectern.Teacher teacher
+function lectern.teacher(options) end
+
+---A source of examples. Given to a trainer as its data, it makes a fresh one for each update.
+---@class lectern.Teacher
+---@field network lectern.Network Its own network.
+---@field inputs string The distribution of the inputs.
+---@field noise_sd number The noise on the targets.
+local teacher = {} -- teacher
+
+---Draws examples, fresh ones at each call.
+---
+---```lua
+---local teacher = lectern.teacher { layers = { 4, 2, 1 } }
+---local train, test = teacher:sample(50), teacher:sample(1000)
+---print(#train, #test)
+---```
+---@param count integer
+---@return lectern.Dataset data
+function teacher:sample(count) end

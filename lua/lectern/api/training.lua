@@ -1,0 +1,94 @@
+---@meta
+
+-- Training
+
+---@class lectern.TrainerOptions
+---@field network lectern.Network What to train. It changes in place.
+---@field data lectern.Dataset|lectern.Teacher A dataset, or a teacher for a fresh example at each update.
+---@field rate number|number[] The learning rate, or one for each layer. 0 freezes a layer.
+---@field momentum? number From 0 up to but not including 1. Default: 0.
+---@field weight_decay? number Biases do not decay. Default: 0.
+---@field order? "shuffle"|"random"|"fixed" Reshuffled each epoch, drawn with replacement, or as they stand. Default: "shuffle".
+---@field seed? lectern.Seed Fixes the examples' order, or a teacher's stream. Default: the next child of the root stream.
+
+---Makes a trainer for online backprop. Each update is v ← momentum·v − rate·(gradient + weight_decay·w), w ← w + v.
+---
+---```lua
+---local data = lectern.teacher({ layers = { 4, 2, 1 } }):sample(100)
+---local net = lectern.network { layers = { 4, 8, 1 } }
+---lectern.trainer({ network = net, data = data, rate = 0.05 }):run { epochs = 200 }
+---print(net:error(data))
+---```
+---@param options lectern.TrainerOptions
+---@return lectern.Trainer trainer
+function lectern.trainer(options) end
+
+---Trains a network, and always goes on from where it stands. However training is cut into steps
+---and runs, the weights come out the same to the bit.
+---@class lectern.Trainer
+---@field network lectern.Network What it trains.
+---@field data lectern.Dataset|lectern.Teacher What it trains on.
+---@field rate number|number[] The learning rate, or one for each layer if they differ.
+---@field momentum number As it was given.
+---@field weight_decay number As it was given.
+---@field order string As it was given.
+---@field updates integer How many it has made.
+---@field epoch number The updates over the number of rows; 0 on a teacher's stream.
+local trainer = {} -- trainer
+
+---@class lectern.RunOptions
+---@field updates? integer How many more updates to make.
+---@field epochs? integer Or how many more passes over the data.
+---@field watch? table<string, lectern.Dataset> Datasets to measure, by the names of their columns. Default: none.
+---@field measure? "rms"|"mse"|"mae" The error to record. Default: "rms".
+---@field at? integer[] When to measure: in updates or epochs as the run's length is, counted from the trainer's start. Default: after each epoch and at the end; on a stream, 100 times.
+---@field every? integer Or measure at each multiple of this, and at the end.
+---@field monitor? lectern.Monitor|lectern.Monitor[] Its readings become columns too. Default: none.
+---@field stop? lectern.Rule A stopping rule, asked at each measurement; see `lectern.stop`. Default: none.
+---@field live? boolean|lectern.FramePlotOptions Draws the history as it grows, with these options of `frame:plot`. Default: false.
+
+---Trains, measuring on the way, and returns the history.
+---
+---A run that diverges ends there, with a warning and a last row of NaN. Ctrl-C stops a run and
+---leaves the trainer ready to go on.
+---
+---```lua
+---local teacher = lectern.teacher { layers = { 4, 2, 1 }, noise_sd = 0.2 }
+---local train, test = teacher:sample(30), teacher:sample(500)
+---local trainer = lectern.trainer { network = lectern.network { layers = { 4, 16, 1 } }, data = train, rate = 0.05 }
+---local history = trainer:run { epochs = 500, watch = { train = train, test = test } }
+---print(history:lowest("test").epoch)
+---```
+---@param options lectern.RunOptions
+---@return lectern.Frame history With the columns `updates`, `epoch`, and one for each watched set.
+---@return string ending "finished", "diverged", or the reason that a rule gave.
+function trainer:run(options) end
+
+---Makes one update. It is an error if the network has diverged.
+---
+---```lua
+---local teacher = lectern.teacher { layers = { 4, 2, 1 } }
+---local trainer = lectern.trainer { network = lectern.network { layers = { 4, 2, 1 } }, data = teacher, rate = 0.05 }
+---trainer:step()
+---print(trainer.updates)
+---```
+function trainer:step() end
+
+---Changes the learning rate, between runs or from a stopping rule.
+---
+---```lua
+---local teacher = lectern.teacher { layers = { 4, 2, 1 } }
+---local trainer = lectern.trainer { network = lectern.network { layers = { 4, 2, 1 } }, data = teacher, rate = 0.05 }
+---trainer:set_rate { 0.01, 0 }
+---```
+---@param rate number|number[] One number, or one for each layer.
+function trainer:set_rate(rate) end
+
+---The counts 0, 1, 2, 4, … up to `last`, for measuring on a logarithmic scale.
+---
+---```lua
+---print(table.concat(lectern.doubling(100), " "))
+---```
+---@param last integer
+---@return integer[] counts
+function lectern.doubling(last) end

@@ -1,0 +1,95 @@
+-- Applies a stopping rule to the rows of a history, as they are made or afterwards.
+local core = require("lectern.core")
+
+---@class lectern.Judge
+---@field rule lectern.Rule
+---@field names string[]
+---@field run lectern.RunState
+---@field reason? string why the rule stopped
+---@field row integer the last one considered
+local Judge = {}
+Judge.__index = Judge
+
+---The columns that a rule of ours wants a run to add, if they are not there: `rho` or `train`.
+---@type table<lectern.Rule, table<string, boolean>>
+Judge.needs = setmetatable({}, { __mode = "k" })
+
+---@class lectern.RunState
+---@field _clock { row: integer }
+---@field _kept? integer the row
+---@field _weights? lectern.Network
+local State = { __name = "run" }
+State.__index = State
+
+function State:keep()
+  self._kept = self._clock.row
+  if self._weights then
+    core.copy_weights(self._weights, self.trainer.network)
+  elseif self.trainer then
+    self._weights = self.trainer.network:clone()
+  end
+end
+
+---A fresh state for a rule within the rule that has `run`.
+---@param run lectern.RunState
+---@return lectern.RunState
+function Judge.nested_state(run)
+  return setmetatable(
+    { trainer = run.trainer, measure = run.measure, names = run.names, _clock = run._clock },
+    State
+  )
+end
+
+---@param rule any
+---@param what string
+---@return lectern.Rule
+function Judge.check_rule(rule, what)
+  if type(rule) ~= "function" then
+    core.check.expected(rule, what, "a rule, such as lectern.stop.patience {}")
+  end
+  return rule
+end
+
+---@param rule any
+---@param what string
+---@param names string[]
+---@param measure string
+---@param trainer? lectern.Trainer none in a replay
+---@return lectern.Judge
+function Judge.new(rule, what, names, measure, trainer)
+  local self = setmetatable({ rule = Judge.check_rule(rule, what), names = names, row = 0 }, Judge)
+  self.run = Judge.nested_state {
+    trainer = trainer,
+    measure = measure,
+    names = { table.unpack(names) },
+    _clock = self,
+  }
+  return self
+end
+
+---@param columns any[][] in the order of the names
+---@param row integer
+---@return boolean stop
+function Judge:consider(columns, row)
+  local now, names = { updates = 0, epoch = 0, train = nil, test = nil }, self.names
+  for c = 1, #names do
+    now[names[c]] = columns[c][row]
+  end
+  self.row = row
+  local verdict = self.rule(now, self.run)
+  if verdict then
+    self.reason = type(verdict) == "string" and verdict or "stopped"
+  end
+  return self.reason ~= nil
+end
+
+---Puts back the weights that the rule kept, if any.
+---@return string? reason
+function Judge:conclude()
+  if self.run._weights then
+    core.copy_weights(self.run.trainer.network, self.run._weights)
+  end
+  return self.reason
+end
+
+return Judge

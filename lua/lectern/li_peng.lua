@@ -1,0 +1,86 @@
+-- What studies in the manner of Li and Peng share: a random trial, and the picture of ρ.
+local core = require("lectern.core")
+local family = require("lectern.family")
+local frame = require("lectern.frame")
+local functions = require("lectern.functions")
+local lists = require("lectern.lists")
+local public = require("lectern.public")
+local scaler = require("lectern.scaler")
+
+local check = core.check
+local li_peng = {}
+
+---The paper's network: logistic units, and one output.
+---@param inputs integer
+---@param hidden integer
+---@param seed? lectern.Seed
+---@return lectern.Network
+function li_peng.network(inputs, hidden, seed)
+  return core.network {
+    layers = { inputs, hidden, 1 },
+    activation = "logistic",
+    output = "logistic",
+    init = { uniform = 0.5 },
+    seed = seed,
+  }
+end
+
+---@param options lectern.TrialOptions
+---@return lectern.Trial
+function li_peng.trial(options)
+  check.options(options, "trial", { "family", "relative_noise", "seed" })
+  local chosen = options.family
+  if not public.is(chosen, family.class) then
+    chosen = functions[check.choice(
+      chosen,
+      "trial: family",
+      lists.map(functions, function(member)
+        return member.name
+      end)
+    )]
+  end
+  local rng = core.rng(options.seed)
+  local inputs, hidden, examples, held_out =
+    rng:integer(3, 8), rng:integer(3, 15), rng:integer(8, 128), rng:integer(4, 64)
+  local f = chosen:instance { inputs = inputs, relative_noise = options.relative_noise, seed = rng }
+  local train = f:sample(examples)
+  local scale = scaler.new(train)
+  return {
+    f = f,
+    scaler = scale,
+    train = scale:apply(train),
+    held_out = scale:apply(f:sample(held_out)),
+    network = li_peng.network(inputs, hidden, rng),
+  }
+end
+
+---@param history lectern.Frame
+---@param options? lectern.PlotOptions
+---@return lectern.Figure
+function li_peng.plot_rho(history, options)
+  if not public.is(history, frame.class) then
+    check.expected(history, "plot_rho: the history", "a frame")
+  end
+  local plot = require("lectern.plot")
+  check.options(options or {}, "plot_rho", plot.OPTIONS, true)
+  frame.values(history, "rho", "plot_rho")
+  history = history:where(function(row)
+    return row.updates ~= 0
+  end)
+  local marks = {
+    { yspan = { 1e-4, 5e-4 }, color = "yellow", label = "possible" },
+    { yspan = { 1e-5, 1e-4 }, color = "orange", label = "probable" },
+    { yspan = { 1e-300, 1e-5 }, color = "purple", label = "certain" },
+    { x = history:column("epoch"), y = history:column("rho"), width = 0.7 },
+  }
+  local defaults = {
+    xlog = true,
+    ylog = true,
+    xlabel = "epoch",
+    ylabel = require("lectern.plot.label").markup("*ρ*"),
+    legend = "above",
+  }
+  return plot.make(lists.merge(defaults, options or {}, lists.join(marks, options or {})), "plot_rho")
+end
+
+return li_peng
