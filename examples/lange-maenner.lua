@@ -20,28 +20,31 @@ local options = lectern.options {
 -- Experiments
 
 ---One pupil learns from k/16 as many examples as it has weights.
----@param cell { n: integer, k: integer }
+---@param cell { n: integer, k: integer, run: integer }
 ---@return lectern.Frame history
 ---@return integer p
 local function experiment(cell)
-  local layers = { cell.n, cell.n, cell.n }
+  local layers, precision = { cell.n, cell.n, cell.n }, options.precision
+  local seed = lectern.rng(options.seed):split(cell.n, cell.k, cell.run)
   local teacher = lectern.teacher {
     layers = layers,
     output = "tanh",
-    precision = options.precision,
     init = { uniform = 1 },
     inputs = "binary",
+    precision = precision,
+    seed = seed,
   }
   local pupil = lectern.network {
     layers = layers,
     output = "tanh",
-    precision = options.precision,
     init = { uniform = 0.01 },
+    precision = precision,
+    seed = seed,
   }
   local w = pupil:size()
   local train, test = teacher:sample(math.max((cell.k * w + 8) // 16, 1)), teacher:sample(w)
   local trainer =
-    lectern.trainer { network = pupil, data = train, rate = options.rate, order = options.order }
+    lectern.trainer { network = pupil, data = train, rate = options.rate, order = options.order, seed = seed }
   local history = trainer:run {
     updates = options.updates,
     at = lectern.doubling(options.updates),
@@ -54,6 +57,7 @@ end
 local runs = lectern.sweep {
   grid = { n = options.sizes, k = lectern.range(1, 16) },
   repeats = options.runs,
+  store = options.out .. "/sweep.db",
   run = function(cell)
     local history, p = experiment(cell)
     local test, train = history:lowest("test"), history:lowest("train")
@@ -103,28 +107,27 @@ local ratio, eg_opt =
   lectern.markup("training set size *p*/*w*"), lectern.markup("least test error *ε*_{opt}")
 local paper = { vline = 6 / 16 }
 
--- A cell's random streams depend on its values alone, so this repeats the first runs exactly.
-local shown = summary
-  :with("distance", function(row)
-    return math.abs(row.n - 50)
-  end)
-  :lowest("distance").n
-local curves = lectern.sweep { grid = { n = shown, k = lectern.range(1, 8) }, run = experiment }
+-- Figure 1 follows the first runs at n = 50, or at the size nearest to that.
+local shown, curves = options.sizes[1], {}
+for _, n in ipairs(options.sizes) do
+  shown = math.abs(n - 50) < math.abs(shown - 50) and n or shown
+end
+for k = 1, 8 do
+  for _, row in ipairs((experiment { n = shown, k = k, run = 1 })) do
+    curves[#curves + 1] = row.updates > 0 and { k = k, updates = row.updates, test = row.test } or nil
+  end
+end
 
 local figures = {
-  figure1 = curves
-    :where(function(row)
-      return row.updates > 0
-    end)
-    :plot {
-      x = "updates",
-      y = "test",
-      by = "k",
-      xlog = 2,
-      title = lectern.markup(("*n* = %d, *p* = *kw*/16"):format(shown)),
-      xlabel = lectern.markup("updates *τ*"),
-      ylabel = lectern.markup("test error *ε*"),
-    },
+  figure1 = lectern.frame(curves):plot {
+    x = "updates",
+    y = "test",
+    by = "k",
+    xlog = 2,
+    title = lectern.markup(("*n* = %d, *p* = *kw*/16"):format(shown)),
+    xlabel = lectern.markup("updates *τ*"),
+    ylabel = lectern.markup("test error *ε*"),
+  },
   figure2 = runs:plot { x = "ratio", y = "eg_opt", by = "n", xlabel = ratio, ylabel = eg_opt, paper },
   figure3 = runs:plot {
     x = "ratio",

@@ -101,10 +101,12 @@ local store = options.out .. "/sweep.db"
 local trials = lectern.sweep {
   grid = { family = families, rate = options.rate },
   repeats = options.trials,
+  store = store,
   run = at_onset,
 }
 local by_rate = lectern.sweep {
   name = "rates",
+  store = store,
   grid = {
     family = families,
     rate = { options.rate / 10, options.rate / 2.5, options.rate, options.rate * 4 },

@@ -74,9 +74,10 @@ end
 local results = lectern.sweep {
   grid = { family = families },
   repeats = options.trials,
+  store = options.out .. "/sweep.db",
   run = function(cell)
     local trial = lectern.trial { family = cell.family, relative_noise = options.noise }
-    local fresh = trial.scaler:apply(trial.f:sample(1000, { clean = true }))
+    local fresh = trial.scaler:apply(trial.f:sample(1000))
     local runs = {
       [false] = { train_on(trial, fresh, trial.train) },
       [true] = { train_on(trial, fresh, trial.train:split(0.8)) },

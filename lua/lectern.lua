@@ -8,7 +8,9 @@ local public = require("lectern.public")
 local settings = require("lectern.settings")
 
 require("lectern.describe")
-public.methods(core.classes.trainer, { run = require("lectern.run") })
+local save = public.on_demand("lectern.storage", "save")
+public.methods(core.classes.network, { save = save })
+public.methods(core.classes.trainer, { run = require("lectern.run"), save = save })
 settings.seed(0)
 
 return public.functions {
@@ -32,9 +34,23 @@ return public.functions {
   trial = public.on_demand("lectern.li_peng", "trial"),
   plot_rho = public.on_demand("lectern.li_peng", "plot_rho"),
   frame = require("lectern.frame").new,
+  theory = public.functions {
+    committee = public.on_demand("lectern.theory", "committee"),
+    overlaps = public.on_demand("lectern.theory", "overlaps"),
+    generalization_error = public.on_demand("lectern.theory", "generalization_error"),
+    monitor = public.on_demand("lectern.theory", "monitor"),
+    saad_solla = public.on_demand("lectern.theory", "saad_solla"),
+    match_units = public.on_demand("lectern.theory.match"),
+  },
+  transition = public.on_demand("lectern.theory.transition"),
   range = lists.range,
   doubling = lists.doubling,
-  sweep = public.on_demand("lectern.sweep"),
+  sweep = public.on_demand("lectern.sweep", "sweep"),
+  results = public.on_demand("lectern.store.results"),
+  merge = public.on_demand("lectern.store.shards", "merge"),
+  read = public.on_demand("lectern.read", "read"),
+  load = public.on_demand("lectern.storage", "load"),
+  fit = public.on_demand("lectern.fit"),
   plot = public.on_demand("lectern.plot", "new"),
   panels = public.on_demand("lectern.plot", "panels"),
   markup = public.on_demand("lectern.plot.label", "markup"),

@@ -19,6 +19,9 @@ With no script it opens a prompt; type help() there.
   -                read the script from standard input
   --seed N         the seed of all random streams (default: 0)
   --workers N      processes for a sweep (default: one for each core)
+  --shard I/N      compute one share of a sweep into a file of its own
+  --slurm N        compute sweeps on Slurm, as N tasks
+  --sbatch OPTIONS pass these on to sbatch
   --list           name the bundled protocols; each takes --help
   --copy PROTOCOL  write a protocol's script here, to edit
   --reference      print the reference manual
@@ -90,6 +93,7 @@ end
 local function action_for(flag, value)
   return function()
     if flag == "-e" then
+      settings.script = value
       return run_code(value, "=(command line)")
     end
     local name, module = value:match("^(.-)=(.*)$")
@@ -99,7 +103,7 @@ end
 
 ---Reads the flags before the script's name.
 ---@param words string[]
----@return { actions: function[], interactive: boolean, has_code: boolean, script: integer }? nil if all is done
+---@return { actions: function[], interactive: boolean, has_code: boolean, prompt: boolean, script: integer }? nil if all is done
 local function read_flags(words)
   local request, at = { actions = {} }, 1
   while words[at] and words[at]:find("^%-.") do
@@ -154,6 +158,7 @@ end
 ---@return string chunk_name
 local function read_script(name)
   if name == "-" then
+    settings.from_input = true
     return io.read("a"), "=stdin"
   end
   local file <close>, problem = io.open(name)
@@ -213,7 +218,7 @@ end
 ---@param words string[] the command line, with the program at 0
 ---@return integer status
 return function(words)
-  _G.lectern, _G.help, settings.words = lectern, lectern.help, words
+  _G.lectern, _G.help = lectern, lectern.help
   local request
   local status = attempt(function()
     request = read_flags(words)
@@ -221,6 +226,8 @@ return function(words)
       return
     end
     local script = words[request.script]
+    request.prompt = request.interactive or not (script or request.has_code)
+    settings.from_input = request.prompt
     _G.arg = table.move(words, 0, #words, script and -request.script or 0, {})
     for _, action in ipairs(request.actions) do
       action()
@@ -229,11 +236,7 @@ return function(words)
       run_script(script, request.interactive)
     end
   end)
-  if
-    request
-    and (request.interactive or not (words[request.script] or request.has_code))
-    and status ~= STATUS.usage
-  then
+  if request and request.prompt and status ~= STATUS.usage then
     local clean = require("lectern.repl").run()
     return clean and (status == STATUS.success or core.terminal_size(terminal.INPUT)) and STATUS.success
       or STATUS.failure

@@ -153,6 +153,31 @@ function Dataset.frame(self)
   return require("lectern.frame").of_columns(names, columns, #self)
 end
 
+---@param self lectern.Dataset
+---@param path string
+---@param format? "csv"|"fann"
+function Dataset.write(self, path, format)
+  local fann_name = check.string(path, "data:write: the file name"):find("%.train$")
+    or path:find("%.test$")
+    or path:find("%.fann$")
+  if
+    check.choice(format or fann_name and "fann" or "csv", "data:write: the format", { "csv", "fann" })
+    == "csv"
+  then
+    return Dataset.frame(self):write(path)
+  end
+  local lines = { ("%d %d %d"):format(#self, #self.input_names, #self.target_names) }
+  for row = 1, #self do
+    for _, values in ipairs { self:row(row) } do
+      for i = 1, #values do
+        values[i] = core.format_number(values[i])
+      end
+      lines[#lines + 1] = table.concat(values, " ")
+    end
+  end
+  core.write_file(path, table.concat(lines, "\n") .. "\n")
+end
+
 public.methods(core.classes.dataset, Dataset)
 
 return dataset

@@ -9,20 +9,24 @@ local frame, Frame = {}, {}
 local class = public.class("frame")
 frame.class = class
 
+---@class lectern.Traits what a frame knows of where it came from
+---@field measure? string the error that a history records
+---@field parameters? string[] a sweep's
+
 ---@class lectern.Frame
 ---@field _names string[]
 ---@field _columns table<string, any[]>
 ---@field _count integer
----@field _measure? string the error that a history records
+---@field _traits lectern.Traits
 
 ---Takes over its arguments.
 ---@param names string[]
 ---@param columns table<string, any[]>
 ---@param count integer
----@param measure? string
+---@param traits? lectern.Traits
 ---@return lectern.Frame
-function frame.of_columns(names, columns, count, measure)
-  return setmetatable({ _names = names, _columns = columns, _count = count, _measure = measure }, class)
+function frame.of_columns(names, columns, count, traits)
+  return setmetatable({ _names = names, _columns = columns, _count = count, _traits = traits or {} }, class)
 end
 
 ---@param rows table<string, any>[]|string
@@ -104,7 +108,7 @@ function frame.take(self, rows)
     end
     columns[name] = taken
   end
-  return frame.of_columns(self._names, columns, #rows, self._measure)
+  return frame.of_columns(self._names, columns, #rows, self._traits)
 end
 
 local MISSING, NOT_A_NUMBER = {}, {}
@@ -145,11 +149,7 @@ end
 ---@param index integer
 ---@return table<string, any>
 local function row_at(self, index)
-  local row, names, columns = {}, self._names, self._columns
-  for c = 1, #names do
-    row[names[c]] = columns[names[c]][index]
-  end
-  return row
+  return core.row(self._names, self._columns, index)
 end
 
 ---@param self lectern.Frame
@@ -244,7 +244,7 @@ function Frame.select(self, ...)
     names[#names + 1] = not columns[name] and name or nil
     columns[name] = frame.values(self, name, "frame:select")
   end
-  return frame.of_columns(names, columns, self._count, self._measure)
+  return frame.of_columns(names, columns, self._count, self._traits)
 end
 
 ---@param self lectern.Frame
@@ -261,7 +261,7 @@ function Frame.with(self, name, compute)
     column[row] = compute(row_at(self, row))
   end
   local names = self._columns[name] and self._names or lists.join(self._names, { name })
-  return frame.of_columns(names, lists.merge(self._columns, { [name] = column }), self._count, self._measure)
+  return frame.of_columns(names, lists.merge(self._columns, { [name] = column }), self._count, self._traits)
 end
 
 ---@param self lectern.Frame

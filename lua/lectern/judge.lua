@@ -67,16 +67,12 @@ function Judge.new(rule, what, names, measure, trainer)
   return self
 end
 
----@param columns any[][] in the order of the names
+---@param columns table<string, any[]>
 ---@param row integer
 ---@return boolean stop
 function Judge:consider(columns, row)
-  local now, names = { updates = 0, epoch = 0, train = nil, test = nil }, self.names
-  for c = 1, #names do
-    now[names[c]] = columns[c][row]
-  end
   self.row = row
-  local verdict = self.rule(now, self.run)
+  local verdict = self.rule(core.row(self.names, columns, row), self.run)
   if verdict then
     self.reason = type(verdict) == "string" and verdict or "stopped"
   end

@@ -39,6 +39,21 @@ local TYPES = {
   string = function(word)
     return word
   end,
+  share = function(word)
+    local index, count = word:match("^(%d%d?%d?%d?%d?%d?)/(%d%d?%d?%d?%d?%d?)$")
+    index, count = tonumber(index), tonumber(count)
+    return index and index >= 1 and index <= count and { index, count } or nil, "I/N, with I from 1 to N"
+  end,
+  words = function(line) -- split at spaces, except within quotes
+    local words = {}
+    local hidden = line:gsub("([\"'])(.-)%1", function(_, inside)
+      return inside:gsub(" ", "\0")
+    end)
+    for word in hidden:gmatch("%S+") do
+      words[#words + 1] = word:gsub("\0", " ")
+    end
+    return words
+  end,
 }
 
 ---The flags of the program, which also work after a script that calls lectern.options.
@@ -46,6 +61,20 @@ local TYPES = {
 options.SHARED = {
   { "seed", nil, "the seed of all random streams (default: 0)", type = "integer" },
   { "workers", nil, "processes for a sweep (default: one for each core)", type = "count" },
+  { "shard", nil, "compute share I of N, given as I/N, into a file of its own", type = "share" },
+  { "slurm", nil, "compute on Slurm, as this many tasks", type = "count" },
+  { "sbatch", nil, 'options for sbatch, as in --sbatch "--time=60 -p short"', type = "words" },
+}
+
+---How to read a table, for scripts that do.
+---@type lectern.Option[]
+local TABLE = {
+  { "format", nil, "the file's format", choices = { "table", "fann" } },
+  { "delimiter", nil, "one sign, or comma, semicolon, tab or space" },
+  { "decimal", nil, "the decimal mark", choices = { ".", "," } },
+  { "header", nil, "whether the table has a header", choices = { "true", "false" } },
+  { "skip", nil, "lines to pass over at the top", type = "integer" },
+  { "encoding", nil, "the file's, if it is not UTF-8" },
 }
 
 ---@param name string
@@ -54,7 +83,7 @@ function options.apply_shared(name, value)
   if name == "seed" then
     settings.seed(value)
   else
-    settings[name] = value
+    settings[name] = name == "sbatch" and lists.join(settings.sbatch or {}, value) or value
   end
 end
 
@@ -76,7 +105,7 @@ end
 ---@return any value
 ---@return string? complaint
 function options.convert(option, word)
-  local listed, values = option.list or type(option[2]) == "table", {}
+  local listed, values = not option.positional and (option.list or type(option[2]) == "table"), {}
   for part in (word .. ","):gmatch(listed and " *([^,]-) *," or "(.*),") do
     local value, expected = TYPES[type_of(option)](part)
     if option.choices and not lists.positions(option.choices)[value] then
@@ -126,20 +155,23 @@ local function declare(parser, option)
   declared:target(field_of(option)):argname(name:upper()):convert(function(word)
     return options.convert(option, word)
   end)
-  if option.positional and default ~= nil then
-    declared:args("?")
+  if option.type == "words" then
+    declared:count("*")
+  elseif option.positional and (default ~= nil or option.list) then
+    declared:args(option.list and "*" or "?")
   elseif option.required then
     declared:count(1)
   end
 end
 
----argparse takes "-1" for an option, but not "--shift=-1".
+---argparse takes a value that starts with a dash for an option, unless it is attached: --shift=-1.
 ---@param words string[]
 ---@return string[]
 local function attach_negatives(words)
   local attached = {}
   for _, word in ipairs(words) do
-    if word:find("^%-%.?%d") and (attached[#attached] or ""):find("^%-%-[^=]+$") then
+    local previous = attached[#attached] or ""
+    if previous == "--sbatch" or word:find("^%-%.?%d") and previous:find("^%-%-[^=]+$") then
       attached[#attached] = attached[#attached] .. "=" .. word
     else
       attached[#attached + 1] = word
@@ -152,7 +184,7 @@ end
 ---@param words? string[]
 ---@return table<string, any>
 function options.parse(declaration, words)
-  check.options(declaration, "options", { "description", "out", "quick" }, true)
+  check.options(declaration, "options", { "description", "out", "quick", "table" }, true)
   local own = lists.join(declaration)
   if declaration.quick then
     local changes = lists.map(lists.keys(declaration.quick), function(name)
@@ -160,6 +192,7 @@ function options.parse(declaration, words)
     end)
     own[#own + 1] = { "quick", false, "a small version: " .. table.concat(changes, " ") }
   end
+  own = lists.join(own, declaration.table and TABLE or {})
   if declaration.out then
     own[#own + 1] = { "out", declaration.out, "the folder for tables and figures" }
   end
@@ -176,17 +209,29 @@ function options.parse(declaration, words)
   end
 
   for _, option in ipairs(options.SHARED) do
-    if given[field_of(option)] ~= nil then
-      options.apply_shared(option[1], given[field_of(option)])
+    for _, value in ipairs(option.type == "words" and given[option[1]] or { given[option[1]] }) do
+      options.apply_shared(option[1], value)
     end
   end
-  local values = { seed = settings.root_seed, workers = settings.workers or core.cores() }
+  -- `workers` is no field, so that a sweep which captures these values is the same on any machine.
+  local values = setmetatable({ seed = settings.root_seed }, {
+    __index = function(_, key)
+      return key == "workers" and (settings.workers or settings.cores()) or nil
+    end,
+  })
   for _, option in ipairs(own) do
     local field = field_of(option)
     values[field] = given[field]
     if values[field] == nil then
       values[field] = given.quick and declaration.quick and declaration.quick[option[1]] or option[2]
     end
+  end
+  if declaration.table then
+    values.table = {}
+    for _, option in ipairs(TABLE) do
+      values.table[option[1]], values[option[1]] = values[option[1]], nil
+    end
+    values.table.header = ({ ["true"] = true, ["false"] = false })[values.table.header]
   end
   if declaration.out then
     core.make_folder(values.out)

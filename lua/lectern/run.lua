@@ -136,18 +136,21 @@ return function(trainer, options)
   plan.expected_rows = options.stop and 0
     or math.min(plan.every > 0 and (plan.last - first) // plan.every + 1 or #plan.at, 100000)
 
+  local columns -- by name, once C has made them
   local function history(rows)
-    local columns = {}
-    for i, name in ipairs(names) do
-      columns[name] = plan.columns[i]
+    if not columns then
+      columns = {}
+      for i, name in ipairs(names) do
+        columns[name] = plan.columns[i]
+      end
     end
-    return frame.of_columns(names, columns, rows, plan.measure)
+    return frame.of_columns(names, columns, rows, { measure = plan.measure })
   end
 
   local judge = options.stop ~= nil
     and Judge.new(options.stop, "trainer:run: stop", names, plan.measure, trainer)
   plan.on_row = judge and function(row)
-    return judge:consider(plan.columns, row)
+    return judge:consider(columns or history(row)._columns, row)
   end or nil
 
   if options.live and (type(options.live) ~= "table" and options.live ~= true or not probes[1]) then

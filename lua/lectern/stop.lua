@@ -223,12 +223,9 @@ function stop.replay(rule, history)
   if not public.is(history, frame.class) or #history == 0 then
     check.expected(history, "stop.replay: the history", "a frame with rows")
   end
-  local judge = Judge.new(rule, "stop.replay: the rule", history._names, history._measure or "rms")
-  local columns = lists.map(history._names, function(name)
-    return history._columns[name]
-  end)
+  local judge = Judge.new(rule, "stop.replay: the rule", history._names, history._traits.measure or "rms")
   for row = 1, #history do
-    if judge:consider(columns, row) then
+    if judge:consider(history._columns, row) then
       break
     end
   end

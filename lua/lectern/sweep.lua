@@ -2,22 +2,28 @@
 local Grid = require("lectern.sweep.grid")
 local Pool = require("lectern.sweep.pool")
 local core = require("lectern.core")
+local lists = require("lectern.lists")
 local outcome = require("lectern.sweep.outcome")
 local settings = require("lectern.settings")
 local terminal = require("lectern.terminal")
 local traceback = require("lectern.traceback")
 
 local check = core.check
+local sweeps = {}
 
-local OPTIONS = { "grid", "repeats", "run", "name", "seed", "workers" }
+local OPTIONS = { "grid", "repeats", "run", "name", "seed", "workers", "store", "depends", "on_error" }
 local MOST_WORKERS = 1024
+local stored_so_far = 0
 
 ---@class lectern.Sweep
 ---@field grid lectern.Grid
 ---@field run function
 ---@field name string
+---@field seed? integer for the record, where it is a number
 ---@field stream lectern.Rng
 ---@field workers integer
+---@field tolerant boolean whether a cell's error is only recorded
+---@field ordinal integer its place among the script's sweeps that have a store
 ---@field outcomes table<integer, lectern.Outcome>
 
 ---@param options lectern.SweepOptions
@@ -28,13 +34,18 @@ local function prepare(options)
     check.expected(options.run, "sweep: run", "a function of a cell")
   end
   local name = check.string(options.name or "", "sweep: name")
-  local workers = options.workers or settings.workers or core.cores()
+  local workers =
+    check.count(options.workers or settings.workers or settings.cores(), "sweep: workers", 1, MOST_WORKERS)
+  stored_so_far = stored_so_far + (options.store and 1 or 0)
   return {
     grid = Grid.new(options.grid or {}, options.repeats or 1),
     run = options.run,
     name = name,
     stream = options.seed ~= nil and core.rng(options.seed):split("sweep") or core.split_root("sweep", name),
-    workers = check.count(workers, "sweep: workers", 1, MOST_WORKERS),
+    seed = options.seed == nil and settings.root_seed or math.type(options.seed) and options.seed or nil,
+    workers = settings.task_sweep and math.min(workers, settings.cores()) or workers,
+    tolerant = check.choice(options.on_error or "stop", "sweep: on_error", { "stop", "record" }) == "record",
+    ordinal = stored_so_far,
     outcomes = {},
   }
 end
@@ -43,30 +54,34 @@ end
 ---@param sweep lectern.Sweep
 ---@param index integer
 ---@return string packed
-local function compute(sweep, index)
+local function run_cell(sweep, index)
   settings.in_cell, settings.divergences, settings.workers = true, 0, 1
   math.randomseed(core.enter_cell(sweep.grid:stream(index, sweep.stream)))
   local started = core.now()
   local succeeded, result = xpcall(function()
     return outcome.rows(sweep.run(sweep.grid:cell(index)), sweep.grid:cell(index))
-  end, traceback.handler(compute))
+  end, traceback.handler(run_cell))
   local status = not succeeded and "failed" or settings.divergences > 0 and "diverged" or "done"
   return outcome.pack(status, core.now() - started, result)
 end
 
 ---@param sweep lectern.Sweep
+---@param pool lectern.Pool
 ---@param cells integer[]
-local function compute_all(sweep, cells)
-  local pool <close> = Pool.new(math.min(sweep.workers, #cells), function(index)
-    return compute(sweep, index)
-  end)
-  local progress <close> = terminal.progress(#cells, "runs")
-  local taken, done = 0, 0
+---@param on_outcome? fun(index: integer, result: lectern.Outcome, packed: string)
+local function compute(sweep, pool, cells, on_outcome)
+  local total = settings.shard and #cells or sweep.grid.count
+  local taken, done = 0, total - #cells
+  local progress <close> = terminal.progress(total, "runs", done)
   pool:run(function()
     taken = taken + 1
     return cells[taken]
-  end, function(index, result)
-    if result.message then
+  end, function(index, packed)
+    local result = outcome.unpack(packed)
+    if on_outcome then
+      on_outcome(index, result, packed)
+    end
+    if result.message and (result.status == "lost" or not sweep.tolerant) then
       check.fail(
         ("sweep: stopped at the cell with %s:\n%s"):format(sweep.grid:describe(index), result.message)
       )
@@ -79,30 +94,80 @@ local function compute_all(sweep, cells)
   end)
 end
 
----Says how many runs had a status, and which was the first.
+---Says how many runs diverged and how many failed, and which was the first.
 ---@param sweep lectern.Sweep
----@param status string
----@param advice string
-local function report(sweep, status, advice)
-  local count, first = 0, nil
+local function report(sweep)
+  local counts, firsts = {}, {}
   for index = 1, sweep.grid.count do
-    if sweep.outcomes[index] and sweep.outcomes[index].status == status then
-      count, first = count + 1, first or index
+    local result = sweep.outcomes[index]
+    local kind = result.message and "failed" or result.status
+    counts[kind], firsts[kind] = (counts[kind] or 0) + 1, firsts[kind] or index
+  end
+  for _, kind in ipairs { "diverged", "failed" } do
+    local first = firsts[kind]
+    if first then
+      local sequel = kind == "diverged" and '; the column "diverged" marks them'
+        or ":\n" .. sweep.outcomes[first].message
+      terminal.warn(
+        ("%d of %d runs %s, the first with %s%s"):format(
+          counts[kind],
+          sweep.grid.count,
+          kind,
+          sweep.grid:describe(first),
+          sequel
+        )
+      )
     end
   end
-  if first then
-    local message = "%d of %d runs %s, the first with %s; %s"
-    terminal.warn(message:format(count, sweep.grid.count, status, sweep.grid:describe(first), advice))
+end
+
+---A sweep that has no store runs here, whatever the command line says.
+---@param options lectern.SweepOptions
+---@return lectern.Frame
+function sweeps.run(options)
+  local sweep = prepare(options)
+  local keeper = options.store ~= nil
+    and require("lectern.store.keeper").new(
+      sweep,
+      check.string(options.store, "sweep: store"),
+      lists.of(options.depends)
+    )
+  do
+    -- The workers start before the store opens, as a connection must not cross a fork.
+    local pool <close> = Pool.new(math.min(sweep.workers, sweep.grid.count), function(index)
+      return run_cell(sweep, index)
+    end)
+    if keeper then
+      keeper:run(function(cells, on_outcome)
+        compute(sweep, pool, cells, on_outcome)
+      end)
+    else
+      compute(sweep, pool, sweep.grid:scattered())
+    end
   end
+  report(sweep)
+  local cell = {}
+  return outcome.join(sweep.grid.names, sweep.grid.count, function(index)
+    return sweep.grid:cell(index, cell), sweep.outcomes[index]
+  end)
 end
 
 ---@param options lectern.SweepOptions
 ---@return lectern.Frame
-return function(options)
-  local sweep = prepare(options)
-  compute_all(sweep, sweep.grid:scattered())
-  report(sweep, "diverged", 'the column "diverged" marks them')
-  return outcome.join(sweep.grid.names, sweep.grid.count, function(index)
-    return sweep.grid:cell(index), sweep.outcomes[index]
-  end)
+function sweeps.sweep(options)
+  if
+    (settings.shard or settings.slurm)
+    and not settings.in_cell
+    and type(options) == "table"
+    and not options.store
+  then
+    check.fail(
+      ('sweep: --%s needs a place for the results; add store = "sweep.db"'):format(
+        settings.shard and "shard" or "slurm"
+      )
+    )
+  end
+  return sweeps.run(options)
 end
+
+return sweeps

@@ -1,5 +1,6 @@
 #include "bind/dataset.h"
 
+#include "bind/rng.h"
 #include "core/network.h"
 
 const lectern_dataset **bind_push_dataset(bind_host *host) {
@@ -189,12 +190,21 @@ static int dataset_length(lua_State *L) {
     return 1;
 }
 
+static int dataset_state(lua_State *L) {
+    const lectern_dataset *data = self(L);
+    const size_t column = data->rows * data->kernel->real_bytes;
+    bind_push_digest(L, data->inputs, column * data->input_count);
+    bind_push_digest(L, data->targets, column * data->target_count);
+    lua_concat(L, 2);
+    return 1;
+}
+
 const bind_class BIND_DATASET = {
     "dataset",
     (const luaL_Reg[]){{"row", dataset_row}, {"select", dataset_select}, {NULL, NULL}},
     (const luaL_Reg[]){
         {"input_names", dataset_input_names}, {"target_names", dataset_target_names}, {NULL, NULL}},
-    (const luaL_Reg[]){{"__len", dataset_length}, {NULL, NULL}},
+    (const luaL_Reg[]){{"__len", dataset_length}, {"__state", dataset_state}, {NULL, NULL}},
 };
 
 void bind_open_dataset(lua_State *L) {

@@ -55,6 +55,9 @@ int luaopen_lectern_core(lua_State *L) {
     bind_open_run(L);
     bind_open_monitor(L);
     bind_open_rho(L);
+    bind_open_database(L);
+    bind_open_table(L);
+    bind_open_theory(L);
     bind_open_process(L);
     bind_open_file(L);
     bind_open_number(L);

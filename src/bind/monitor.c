@@ -46,11 +46,17 @@ static int monitor_network(lua_State *L) {
     return 1;
 }
 
+static int monitor_state(lua_State *L) {
+    const bind_monitor *monitor = bind_self(L, &BIND_MONITOR);
+    lua_pushlstring(L, (const char *)monitor->values, monitor->probe->count * sizeof(double));
+    return 1;
+}
+
 const bind_class BIND_MONITOR = {
     "monitor",
     (const luaL_Reg[]){{"update", monitor_update}, {NULL, NULL}},
     (const luaL_Reg[]){{"names", monitor_names}, {"network", monitor_network}, {NULL, NULL}},
-    NULL,
+    (const luaL_Reg[]){{"__state", monitor_state}, {NULL, NULL}},
 };
 
 void bind_open_monitor(lua_State *L) {

@@ -275,7 +275,7 @@ const bind_class BIND_NETWORK = {
                        {"bias", network_bias},
                        {"precision", network_precision},
                        {NULL, NULL}},
-    NULL,
+    (const luaL_Reg[]){{"__state", pack_weights}, {NULL, NULL}},
 };
 
 void bind_open_network(lua_State *L) {

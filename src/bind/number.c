@@ -1,4 +1,4 @@
-/* Numbers as text, and the quantiles that confidence intervals need. */
+/* What frames need from C: rows, numbers as text, and the quantiles of confidence intervals. */
 #include "core/number.h"
 
 #include "bind/object.h"
@@ -21,8 +21,29 @@ static int student_quantile(lua_State *L) {
     return 1;
 }
 
+/* Takes a list of names, the columns by name, and a number. Lua cannot make a table of known size
+ * with computed keys, and would grow this one several times over. */
+static int row(lua_State *L) {
+    luaL_checktype(L, 1, LUA_TTABLE);
+    luaL_checktype(L, 2, LUA_TTABLE);
+    const lua_Integer index = luaL_checkinteger(L, 3), count = (lua_Integer)lua_rawlen(L, 1);
+    lua_settop(L, 3);
+    lua_createtable(L, 0, (int)count);
+    for (lua_Integer c = 1; c <= count; c++) {
+        lua_rawgeti(L, 1, c);
+        lua_pushvalue(L, -1);
+        luaL_argexpected(L, lua_rawget(L, 2) == LUA_TTABLE, 2, "columns");
+        lua_rawgeti(L, -1, index);
+        lua_replace(L, -2);
+        lua_rawset(L, 4);
+    }
+    return 1;
+}
+
 void bind_open_number(lua_State *L) {
-    static const luaL_Reg FUNCTIONS[] = {
-        {"format_number", format_number}, {"student_quantile", student_quantile}, {NULL, NULL}};
+    static const luaL_Reg FUNCTIONS[] = {{"row", row},
+                                         {"format_number", format_number},
+                                         {"student_quantile", student_quantile},
+                                         {NULL, NULL}};
     luaL_setfuncs(L, FUNCTIONS, 0);
 }

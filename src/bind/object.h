@@ -10,6 +10,8 @@
 #include "core/host.h"
 
 typedef struct {
+    /* The metamethod __state gives, as bytes, what the properties do not show, and __restore takes
+     * that back. */
     const char *name;            /* for messages, and the key of the methods in the module */
     const luaL_Reg *methods;     /* Lua code may add to these */
     const luaL_Reg *properties;  /* read-only fields; may be NULL */

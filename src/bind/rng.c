@@ -164,6 +164,49 @@ static int rng_tostring(lua_State *L) {
     return 1;
 }
 
+static int rng_state(lua_State *L) {
+    const rng_object *rng = bind_self(L, &RNG);
+    bind_push_position(L, rng->name, rng->split);
+    bind_push_position(L, rng->draws.key, rng->draws.position);
+    lua_concat(L, 2);
+    return 1;
+}
+
+void bind_push_position(lua_State *L, lectern_key key, uint64_t count) {
+    lua_pushlstring(L, (const char *)&key, sizeof key);
+    lua_pushlstring(L, (const char *)&count, sizeof count);
+    lua_concat(L, 2);
+}
+
+void bind_position(lua_State *L, int index, lectern_key *key, uint64_t *count) {
+    size_t length;
+    const char *bytes = luaL_checklstring(L, index, &length);
+    luaL_argcheck(L, length == sizeof *key + sizeof *count, index, "not a position");
+    memcpy(key, bytes, sizeof *key);
+    memcpy(count, bytes + sizeof *key, sizeof *count);
+}
+
+void bind_push_digest(lua_State *L, const void *bytes, size_t length) {
+    enum { SLICE = 1 << 20 };
+    lectern_key key = {{0}};
+    for (size_t done = 0; done < length; done += SLICE) {
+        bind_poll(L);
+        key =
+            lectern_key_child(key, (const char *)bytes + done, lectern_least(length - done, SLICE));
+    }
+    char digits[33];
+    snprintf(digits, sizeof digits, "%08x%08x%08x%08x", key.word[0], key.word[1], key.word[2],
+             key.word[3]);
+    lua_pushstring(L, digits);
+}
+
+static int digest(lua_State *L) {
+    size_t length;
+    const char *bytes = luaL_checklstring(L, 1, &length);
+    bind_push_digest(L, bytes, length);
+    return 1;
+}
+
 static int split_root(lua_State *L) {
     return push_split(L, state_of(L)->root.name, 1);
 }
@@ -193,11 +236,9 @@ static int enter_cell(lua_State *L) {
 }
 
 void bind_open_rng(lua_State *L) {
-    static const luaL_Reg FUNCTIONS[] = {{"rng", rng_new},
-                                         {"split_root", split_root},
-                                         {"set_seed", set_seed},
-                                         {"enter_cell", enter_cell},
-                                         {NULL, NULL}};
+    static const luaL_Reg FUNCTIONS[] = {{"rng", rng_new},           {"split_root", split_root},
+                                         {"set_seed", set_seed},     {"digest", digest},
+                                         {"enter_cell", enter_cell}, {NULL, NULL}};
     random_state *state = lua_newuserdatauv(L, sizeof *state, 0);
     *state = (random_state){0};
     lua_rawsetp(L, LUA_REGISTRYINDEX, &STATE);
@@ -214,5 +255,5 @@ static const bind_class RNG = {
                        {"split", rng_split},
                        {NULL, NULL}},
     NULL,
-    (const luaL_Reg[]){{"__tostring", rng_tostring}, {NULL, NULL}},
+    (const luaL_Reg[]){{"__tostring", rng_tostring}, {"__state", rng_state}, {NULL, NULL}},
 };

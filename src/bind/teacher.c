@@ -71,6 +71,16 @@ static int teacher_noise_sd(lua_State *L) {
     return 1;
 }
 
+static int teacher_state(lua_State *L) {
+    bind_push_position(L, self(L)->key, self(L)->samples);
+    return 1;
+}
+
+static int teacher_restore(lua_State *L) {
+    bind_position(L, 2, &self(L)->key, &self(L)->samples);
+    return 0;
+}
+
 const bind_class BIND_TEACHER = {
     "teacher",
     (const luaL_Reg[]){{"sample", teacher_sample}, {NULL, NULL}},
@@ -78,7 +88,7 @@ const bind_class BIND_TEACHER = {
                        {"inputs", teacher_inputs},
                        {"noise_sd", teacher_noise_sd},
                        {NULL, NULL}},
-    NULL,
+    (const luaL_Reg[]){{"__state", teacher_state}, {"__restore", teacher_restore}, {NULL, NULL}},
 };
 
 void bind_open_teacher(lua_State *L) {

@@ -145,6 +145,23 @@ static int trainer_epoch(lua_State *L) {
     return 1;
 }
 
+/* The position, and the velocities if there are any. */
+static int trainer_state(lua_State *L) {
+    const lectern_trainer *trainer = bind_ready_trainer(L);
+    bind_push_position(L, trainer->training.key, trainer->updates);
+    if (trainer->velocity) bind_push_packed(L, trainer->training.network, trainer->velocity);
+    return trainer->velocity ? 2 : 1;
+}
+
+static int trainer_restore(lua_State *L) {
+    lectern_trainer *trainer = self(L);
+    lectern_key key;
+    bind_position(L, 2, &key, &trainer->updates);
+    lectern_trainer_set_key(trainer, key);
+    if (trainer->velocity) bind_unpack(L, 3, trainer->training.network, trainer->velocity);
+    return 0;
+}
+
 const bind_class BIND_TRAINER = {
     "trainer",
     (const luaL_Reg[]){{"step", trainer_step}, {"set_rate", trainer_set_rate}, {NULL, NULL}},
@@ -157,7 +174,7 @@ const bind_class BIND_TRAINER = {
                        {"updates", trainer_updates},
                        {"epoch", trainer_epoch},
                        {NULL, NULL}},
-    NULL,
+    (const luaL_Reg[]){{"__state", trainer_state}, {"__restore", trainer_restore}, {NULL, NULL}},
 };
 
 void bind_open_trainer(lua_State *L) {

@@ -11,4 +11,17 @@ enum { LECTERN_NUMBER_BYTES = 32 };
  * that read back the same. Non-finite values are NaN, Inf and -Inf. Returns the length. */
 size_t lectern_number_format(double value, int digits, char text[LECTERN_NUMBER_BYTES]);
 
+typedef enum {
+    LECTERN_MISSING, /* empty, NA, NaN, ? and the like */
+    LECTERN_WORD,
+    LECTERN_PLAIN,   /* a number without the decimal mark */
+    LECTERN_MARKED,  /* with it */
+    LECTERN_GROUPED, /* with the other mark between thousands, beyond doubt: 1,234.5 or 1,234,567 */
+    LECTERN_DOUBTFUL, /* 1,234, which is read as thousands */
+    LECTERN_FORMS
+} lectern_form;
+
+/* Reads a field whose decimal mark is '.' or ','. `value` is NaN unless it is a finite number. */
+lectern_form lectern_number_parse(const char *text, size_t length, char mark, double *value);
+
 #endif

@@ -191,19 +191,22 @@ local function warn_of_mixing(self, options)
   if diverged > 0 then
     terminal.warn(("%s: %d of these %d rows are from runs that diverged"):format(WHO, diverged, #self))
   end
-  local run = lists.positions(self._names).run
   local shown = lists.positions(lists.join({ options.x }, lists.of(options.by), { options.z and options.y }))
-  if not run or options.average == false or options.style == "box" or options.style == "histogram" then
+  if options.average ~= nil or options.style == "box" or options.style == "histogram" then
     return
   end
   local kept = lists.keys(shown)
-  for _, name in ipairs(table.move(self._names, 1, run - 1, 1, {})) do
+  for _, name in ipairs(self._traits.parameters or {}) do
     if
-      not shown[name]
+      self._columns[name]
+      and not shown[name]
       and #frame.partition(self, lists.join(kept, { name }), WHO) > #frame.partition(self, kept, WHO)
     then
       terminal.warn(
-        ("%s: each point averages over %s; name it in by, or pick one value with where"):format(WHO, name)
+        ("%s: each point averages over %s; name it in by, pick one value with where, or say average = true"):format(
+          WHO,
+          name
+        )
       )
     end
   end

@@ -3,6 +3,7 @@
 local check = require("lectern.core").check
 local lists = require("lectern.lists")
 local text = require("lectern.text")
+local packed = require("lectern.sweep.values")
 
 local MOST_CELLS = 10000000
 local RESERVED = lists.positions { "run", "diverged", "failure" }
@@ -60,9 +61,12 @@ end
 
 ---The parameters of a cell, and `run`.
 ---@param index integer
+---@param cell? table to fill, in place of a new one
 ---@return table<string, any>
-function Grid:cell(index)
-  local cell, rest = { run = (index - 1) % self.repeats + 1 }, (index - 1) // self.repeats
+function Grid:cell(index, cell)
+  local rest = (index - 1) // self.repeats
+  cell = cell or {}
+  cell.run = (index - 1) % self.repeats + 1
   for i = #self.names, 1, -1 do
     local values = self.values[i]
     cell[self.names[i]], rest = values[rest % #values + 1], rest // #values
@@ -92,6 +96,50 @@ function Grid:stream(index, stream)
     stream = stream:split(name, cell[name])
   end
   return stream:split(cell.run)
+end
+
+---A parameter's value as bytes. 1 and 1.0 are the same value.
+---@param value any
+---@return string
+local function pack_parameter(value)
+  return packed.pack(type(value) == "number" and math.tointeger(value) or value)
+end
+
+---For each cell, its values and its repeat as bytes: its name in a store.
+---@return string[]
+function Grid:keys()
+  local keys = { "" }
+  for _, values in ipairs(lists.join(self.values, { lists.range(1, self.repeats) })) do
+    local longer, endings = {}, lists.map(values, pack_parameter)
+    for i, key in ipairs(keys) do
+      for j = 1, #endings do
+        longer[(i - 1) * #endings + j] = key .. endings[j]
+      end
+    end
+    keys = longer
+  end
+  return keys
+end
+
+---The repeats, and then each list of values after its length.
+---@return string
+function Grid:pack()
+  return packed.pack(self.repeats)
+    .. table.concat(lists.map(self.values, function(values)
+      return packed.pack(#values) .. table.concat(lists.map(values, pack_parameter))
+    end))
+end
+
+---The lists of values in what `pack` made.
+---@param bytes string
+---@return any[][]
+function Grid.unpack(bytes)
+  local all, length, at = {}, packed.unpack(bytes, 1, 1)
+  while at <= #bytes do
+    length, at = packed.unpack(bytes, at, 1)
+    all[#all + 1], at = packed.unpack(bytes, at, length[1])
+  end
+  return all
 end
 
 ---@param a integer

@@ -3,6 +3,7 @@ local core = require("lectern.core")
 local frame = require("lectern.frame")
 local lists = require("lectern.lists")
 local public = require("lectern.public")
+local values = require("lectern.sweep.values")
 
 local outcome = {}
 
@@ -51,68 +52,20 @@ function outcome.rows(returned, cell)
   return frame.of_columns(names, rows._columns, #rows)
 end
 
----@param value any
----@return string
-local function pack_value(value)
-  if type(value) == "number" then
-    return math.type(value) == "float" and ("<c1d"):pack("d", value) or ("<c1j"):pack("j", value)
-  elseif type(value) == "string" then
-    return ("<c1s"):pack("s", value)
-  elseif type(value) ~= "userdata" then
-    return value == nil and "-" or value and "t" or "f"
-  end
-  local layers = table.concat(value.layers, " ")
-  local weights = core.pack_weights(value)
-  return ("<c1zzzzBs"):pack(
-    "n",
-    layers,
-    value.activation,
-    value.output,
-    value.precision,
-    value.bias and 1 or 0,
-    weights
-  )
-end
-
----@param bytes string
----@param at integer
----@return lectern.Network
----@return integer
-local function unpack_network(bytes, at)
-  local sizes, activation, output, precision, bias, weights, after = ("<zzzzBs"):unpack(bytes, at)
-  local options = {
-    layers = {},
-    activation = activation,
-    output = output,
-    precision = precision,
-    bias = bias == 1,
-    seed = 0,
-  }
-  for size in sizes:gmatch("%d+") do
-    table.insert(options.layers, tonumber(size))
-  end
-  local net = core.network(options)
-  core.unpack_weights(net, weights)
-  return net, after
-end
-
-local FORMATS = { d = "<d", j = "<j", s = "<s" }
-local CONSTANTS = { t = true, f = false }
-
 ---@param status string
 ---@param seconds number
 ---@param result lectern.Frame|string the rows, or a message
 ---@return string
 function outcome.pack(status, seconds, result)
   if type(result) == "string" then
-    return ("<zdsjj"):pack(status, seconds, result, 1, 0)
+    return ("<zds8jj"):pack(status, seconds, result, 1, 0)
   end
-  local pieces = { ("<zdsjj"):pack(status, seconds, "", #result, #result._names) }
+  local pieces = { ("<zds8jj"):pack(status, seconds, "", #result, #result._names) }
   for _, name in ipairs(result._names) do
     local column = result._columns[name]
-    pieces[#pieces + 1] = ("<s"):pack(name)
+    pieces[#pieces + 1] = ("<s8"):pack(name)
     for row = 1, #result do
-      pieces[#pieces + 1] = pack_value(column[row])
+      pieces[#pieces + 1] = values.pack(column[row])
     end
   end
   return table.concat(pieces)
@@ -121,22 +74,11 @@ end
 ---@param bytes string
 ---@return lectern.Outcome
 function outcome.unpack(bytes)
-  local status, seconds, message, count, width, at = ("<zdsjj"):unpack(bytes)
+  local status, seconds, message, count, width, at = ("<zds8jj"):unpack(bytes)
   local names, columns = {}, {}
   for c = 1, width do
-    local column = {}
-    names[c], at = ("<s"):unpack(bytes, at)
-    for row = 1, count do
-      local tag = bytes:sub(at, at)
-      if FORMATS[tag] then
-        column[row], at = FORMATS[tag]:unpack(bytes, at + 1)
-      elseif tag == "n" then
-        column[row], at = unpack_network(bytes, at + 1)
-      else
-        column[row], at = CONSTANTS[tag], at + 1
-      end
-    end
-    columns[names[c]] = column
+    names[c], at = ("<s8"):unpack(bytes, at)
+    columns[names[c]], at = values.unpack(bytes, at, count)
   end
   message = message ~= "" and message or nil
   return {
@@ -187,7 +129,7 @@ function outcome.join(parameters, count, entry)
   if next(failure) and not results.failure then
     names[#names + 1], columns.failure = "failure", failure
   end
-  return frame.of_columns(names, lists.merge(columns, results), rows)
+  return frame.of_columns(names, lists.merge(columns, results), rows, { parameters = parameters })
 end
 
 return outcome

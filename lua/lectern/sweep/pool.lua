@@ -40,7 +40,7 @@ end
 
 ---Keeps the workers busy until `take` has no more cells to give.
 ---@param take fun(): integer?
----@param finish fun(index: integer, result: lectern.Outcome)
+---@param finish fun(index: integer, packed: string)
 ---@param tick fun() called at least ten times a second
 function Pool:run(take, finish, tick)
   local cells = {}
@@ -61,7 +61,7 @@ function Pool:run(take, finish, tick)
       if not feed(worker) then
         table.remove(busy, lists.positions(busy)[worker])
       end
-      finish(index, outcome.unpack(answer))
+      finish(index, answer)
     end
     tick()
   end

@@ -1,0 +1,248 @@
+-- lectern.fit: from a dataset to a model, with an error measured on rows that had no part in it.
+local core = require("lectern.core")
+local dataset = require("lectern.dataset")
+local frame = require("lectern.frame")
+local lists = require("lectern.lists")
+local member = require("lectern.fit.member")
+local model = require("lectern.model")
+local outcome = require("lectern.sweep.outcome")
+local read = require("lectern.read")
+local scaler = require("lectern.scaler")
+local sweeps = require("lectern.sweep")
+local text = require("lectern.text")
+
+local check = core.check
+
+local OPTIONS = { "stop", "hidden", "rate", "epochs", "folds", "seed", "workers" }
+local LEAST_ROWS, MOST_REGRESSORS = 10, 1000
+
+---@param data lectern.Dataset
+---@param options lectern.FitOptions
+---@return lectern.FitOptions
+local function checked(data, options)
+  options = lists.merge(check.options(options, "fit", OPTIONS))
+  if #data < LEAST_ROWS then
+    check.fail(
+      ("fit: %s too few; it takes %d to tell how good a fit is"):format(
+        text.count(#data, "row is", "rows are"),
+        LEAST_ROWS
+      )
+    )
+  end
+  options.stop = check.choice(options.stop or "validation", "fit: stop", { "validation", "li-peng" })
+  options.folds = check.count(options.folds or 5, "fit: folds", 2, math.min(#data // 2, 100))
+  options.hidden = options.hidden and check.count(options.hidden, "fit: hidden", 1, 1000)
+  options.rate = options.rate and check.number(options.rate, "fit: rate", "positive")
+  options.epochs = options.epochs and check.count(options.epochs, "fit: epochs", 1, 10000000)
+  return options
+end
+
+---Why ρ cannot be had for a dataset, if it cannot.
+---@param data lectern.Dataset
+---@return string?
+local function without_rho(data)
+  if #data.target_names > 1 or #data.input_names > MOST_REGRESSORS then
+    return #data.target_names > 1 and "ρ is defined for one target only" or "there are too many inputs for R"
+  end
+  local R = core.regress(data, 1)
+  return not R and "the target is constant" or R == 0 and "R is 0, and ρ divides by it" or nil
+end
+
+---The squared errors of linear regression on a fold, summed for each target.
+---@param fold lectern.Fold
+---@return number[]
+local function linear_errors(fold)
+  local inputs, sums = #fold.train.input_names, {}
+  local line = core.network { layers = { inputs, 1 }, seed = 0 }
+  for t = 1, inputs <= MOST_REGRESSORS and #fold.train.target_names or 0 do
+    local _, _, coefficients, intercept = core.regress(fold.train, t)
+    line:set_weights(1, { coefficients })
+    line:set_biases(1, { intercept })
+    local outputs, targets = line:predict(fold.test), fold.test:column(inputs + t)
+    sums[t] = 0
+    for row = 1, #targets do
+      sums[t] = sums[t] + (outputs[row][1] - targets[row]) ^ 2
+    end
+  end
+  return sums
+end
+
+---One cell of the fit's sweep. The cell after the folds uses ρ: on all the rows if that is how the
+---fit stops, and else on the first fold, as a diagnosis.
+---@param data lectern.Dataset
+---@param folds lectern.Fold[]
+---@param options lectern.FitOptions
+---@param index integer
+---@return table
+local function work(data, folds, options, index)
+  local by_rho, fold = options.stop == "li-peng", folds[index]
+  local source = fold or not by_rho and folds[1] or { train = data }
+  local scale = scaler.new(source.train, fold and not by_rho and "standard" or "minmax")
+  local train, held = scale:apply(source.train), source.test and scale:apply(source.test)
+  local net, predictions, history
+  if fold and not by_rho then
+    net, predictions, history = member.validated(train, held, options)
+  else
+    net, history = member.by_rho(train, held, by_rho and options or {}, by_rho)
+    predictions = fold and net:predict(held)
+  end
+  local result =
+    { network = net, history = index == 1 and not by_rho and history or not fold and history or nil }
+  if fold then
+    local linear, columns, names = linear_errors(fold), {}, data.target_names
+    predictions = scale:invert(predictions)
+    for t, name in ipairs(names) do
+      columns[name] = lists.map(predictions, function(outputs)
+        return outputs[t]
+      end)
+      result["linear" .. t] = linear[t]
+    end
+    result.predictions = frame.of_columns(names, columns, #predictions)
+  end
+  for _, name in ipairs { "history", "predictions" } do -- a result cannot be a frame, but can be its bytes
+    result[name] = result[name] and outcome.pack("done", 0, result[name])
+  end
+  return result
+end
+
+---@param bytes string
+---@return lectern.Frame
+local function frame_from(bytes)
+  local packed = outcome.unpack(bytes)
+  return frame.of_columns(packed.names, packed.columns, packed.count)
+end
+
+---The mean of networks with one hidden layer is one network with all their hidden units. Each has
+---a scaler of its own, and the result has `common`.
+---@param nets lectern.Network[]
+---@param scalers lectern.Scaler[]
+---@param common lectern.Scaler
+---@return lectern.Network
+local function average(nets, scalers, common)
+  local inputs, outputs = common.inputs, #common.scales - common.inputs
+  local hidden, hidden_biases, output, output_biases = {}, {}, {}, {}
+  for m, net in ipairs(nets) do
+    local own, biases = scalers[m], net:biases(1)
+    for j, row in ipairs(net:weights(1)) do
+      for i = 1, inputs do
+        biases[j] = biases[j] + row[i] * (common.offsets[i] - own.offsets[i]) / own.scales[i]
+        row[i] = row[i] * common.scales[i] / own.scales[i]
+      end
+      hidden[#hidden + 1], hidden_biases[#hidden + 1] = row, biases[j]
+    end
+    biases = net:biases(2)
+    for t, row in ipairs(net:weights(2)) do
+      local c = inputs + t
+      local gain = own.scales[c] / common.scales[c] / #nets
+      output[t] = lists.join(
+        output[t] or {},
+        lists.map(row, function(weight)
+          return weight * gain
+        end)
+      )
+      output_biases[t] = (output_biases[t] or 0)
+        + biases[t] * gain
+        + (own.offsets[c] - common.offsets[c]) / common.scales[c] / #nets
+    end
+  end
+  local mean = core.network { layers = { inputs, #hidden, outputs }, seed = 0 }
+  mean:set_weights(1, hidden)
+  mean:set_biases(1, hidden_biases)
+  mean:set_weights(2, output)
+  mean:set_biases(2, output_biases)
+  return mean
+end
+
+---@param data lectern.Dataset
+---@param folds lectern.Fold[]
+---@param results lectern.Frame
+---@return lectern.Frame errors for each target
+---@return lectern.Frame predictions for each row and target
+local function cross_validation(data, folds, results)
+  local errors, names = {}, { "row", "target", "observed", "predicted" }
+  local columns = { row = {}, target = {}, observed = {}, predicted = {} }
+  local held_out = lists.map(folds, function(_, f)
+    return frame_from(results[f].predictions)
+  end)
+  for t, name in ipairs(data.target_names) do
+    local observed, squares, linear, offset = data:column(#data.input_names + t), 0, 0, (t - 1) * #data
+    for row = 1, #data do
+      columns.row[offset + row], columns.target[offset + row], columns.predicted[offset + row] = row, name, 0
+    end
+    table.move(observed, 1, #data, offset + 1, columns.observed)
+    for f, fold in ipairs(folds) do
+      for i, predicted in ipairs(held_out[f]._columns[name]) do
+        columns.predicted[offset + fold.rows[i]], squares =
+          predicted, squares + (predicted - observed[fold.rows[i]]) ^ 2
+      end
+      linear = results[f]["linear" .. t] and linear + results[f]["linear" .. t]
+    end
+    errors[t] =
+      { target = name, network = math.sqrt(squares / #data), linear = linear and math.sqrt(linear / #data) }
+    errors[t].R = linear and core.regress(data, t) or nil
+  end
+  return frame.new(errors, { "target", "network", "linear", "R" }),
+    frame.of_columns(names, columns, #columns.row)
+end
+
+---@param data lectern.Dataset
+---@return table fields of a model, as far as the data decides them
+local function describe_inputs(data)
+  local names, columns = data.input_names, core.summarize_columns(data)
+  local origin = read.origin(data)
+    or {
+      named = not names[1]:find("^x1?$"),
+      columns = #columns,
+      inputs = lists.map(names, function(name, i)
+        return { name = name, number = i }
+      end),
+    }
+  local fields =
+    { input_names = names, target_names = data.target_names, _origin = origin, _least = {}, _greatest = {} }
+  for i = 1, #names do
+    fields._least[i], fields._greatest[i] = columns[i].min, columns[i].max
+  end
+  for t, name in ipairs(fields.target_names) do
+    if columns[#names + t].sd == 0 then
+      check.fail(("fit: the target %s is the same in every row, so there is nothing to learn"):format(name))
+    end
+  end
+  return fields
+end
+
+---@param data lectern.Dataset
+---@param options? lectern.FitOptions
+---@return lectern.Model
+return function(data, options)
+  options = checked(dataset.check(data, "fit: the data"), options or {})
+  local fields, rng = describe_inputs(data), core.rng(options.seed)
+  local folds, by_rho = data:folds(options.folds, { seed = rng }), options.stop == "li-peng"
+  local undefined = without_rho(by_rho and data or folds[1].train)
+  if undefined and by_rho then
+    check.fail(("fit: cannot stop by ρ, as %s; leave stop out"):format(undefined))
+  end
+  local results = sweeps.run {
+    grid = { fold = lists.range(1, #folds + (undefined and 0 or 1)) },
+    seed = rng,
+    workers = options.workers,
+    run = function(cell)
+      return work(data, folds, options, cell.fold)
+    end,
+  }
+
+  fields.scaler = scaler.new(data, by_rho and "minmax" or "standard")
+  fields.network = by_rho and results[#results].network
+    or average(
+      table.move(results:column("network"), 1, #folds, 1, {}),
+      lists.map(folds, function(fold)
+        return scaler.new(fold.train, "standard")
+      end),
+      fields.scaler
+    )
+  fields.errors, fields.predictions = cross_validation(data, folds, results)
+  fields.curve = not by_rho and frame_from(results[1].history) or nil
+  fields.history = not undefined and frame_from(results[#results].history) or nil
+  fields.diagnosis = undefined and ("There is no ρ: %s."):format(undefined)
+    or require("lectern.fit.report").diagnosis(fields.history)
+  return model.new(fields)
+end

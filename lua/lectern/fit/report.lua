@@ -1,0 +1,90 @@
+-- What a fit has to say for itself, in words and in figures.
+local core = require("lectern.core")
+local diagnostics = require("lectern.diagnostics")
+local lists = require("lectern.lists")
+local stop = require("lectern.stop")
+
+local report = {}
+
+---Li and Peng's reading of a history of their network.
+---@param history lectern.Frame
+---@return string
+function report.diagnosis(history)
+  local _, last, ending = stop.replay(stop.li_peng(), history)
+  local verdict = ending == "li_peng"
+      and "ρ fell under 1e-4 at epoch %d, to %.1e: overfitting %s, so they would stop there."
+    or "ρ stayed over 1e-4 for all %d epochs, and ended at %.1e: overfitting %s."
+  verdict = verdict:format(last.epoch, last.rho, last.zone == "none" and "not in sight" or last.zone)
+  if not last.dy then
+    return verdict
+  end
+  local onset = diagnostics.onset(history, "dy")
+  return ("%s On held-out rows that network %s."):format(
+    verdict,
+    onset and ("began to overfit at epoch %d"):format(onset.epoch)
+      or ("did not overfit in %d epochs"):format(#history)
+  )
+end
+
+---@param model lectern.Model
+---@return lectern.Figure
+local function learning_figure(model)
+  local plot, panels = require("lectern.plot"), {}
+  local function curves(history, train, held_out, title, unit, more)
+    local epochs = history:column("epoch")
+    local marks = { { x = epochs, y = history:column(train), label = "training" } }
+    marks[2] = history[1][held_out] and { x = epochs, y = history:column(held_out), label = "held out" }
+    return plot.new(
+      lists.merge(
+        { xlog = true, xlabel = "epoch", ylabel = "RMS error / " .. unit, title = title },
+        lists.join(marks, more)
+      )
+    )
+  end
+  local curve, history = model.curve, model.history
+  if curve then
+    local kept = { vline = curve:lowest("validation").epoch, label = "weights kept" }
+    panels[1] = curves(curve, "train", "validation", "the fit, first fold", "sd", { kept })
+  end
+  if history then
+    local _, last, ending = stop.replay(stop.li_peng(), history)
+    local mark = {
+      ending == "li_peng" and { vline = last.epoch, color = "black", dash = "dotted", label = "ρ < 1e-4" }
+        or nil,
+    }
+    panels[#panels + 1] = curves(history, "N", "dy", "Li and Peng's network", "range", mark)
+    panels[#panels + 1] = require("lectern.li_peng").plot_rho(history, { title = "its ρ, and the zones" })
+  end
+  return plot.panels(lists.merge(panels, { height = "62mm" }))
+end
+
+---@param model lectern.Model
+---@return lectern.Figure
+local function prediction_figure(model)
+  local plot, panels = require("lectern.plot"), {}
+  for rows, target in model.predictions:groups("target") do
+    panels[#panels + 1] = #panels < 9
+        and plot.new {
+          { x = rows:column("observed"), y = rows:column("predicted"), style = "points", size = 0.7 },
+          { y = tonumber, color = "grey", dash = "dashed", samples = 2 },
+          title = target,
+          xlabel = "observed",
+          ylabel = "predicted, when held out",
+        }
+      or nil
+  end
+  return plot.panels(lists.merge(panels, { height = #panels == 1 and "80mm" or nil }))
+end
+
+---@param model lectern.Model
+---@param which? "predictions"|"learning"
+---@return lectern.Figure
+function report.plot(model, which)
+  which = core.check.choice(which or "predictions", "model:plot: the figure", { "predictions", "learning" })
+  if not model.predictions then
+    core.check.fail("model:plot: a saved model does not keep the record of its fit")
+  end
+  return which == "learning" and learning_figure(model) or prediction_figure(model)
+end
+
+return report

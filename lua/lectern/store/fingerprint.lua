@@ -1,0 +1,277 @@
+-- A digest of all that a sweep's results depend on, and a list of its parts, to say what changed.
+local bytecode = require("lectern.store.bytecode")
+local core = require("lectern.core")
+local lists = require("lectern.lists")
+local text = require("lectern.text")
+
+local fingerprint = {}
+
+local MOST_PARTS, MOST_NAMED_FIELDS = 2000, 64
+local PRIMITIVE = { ["nil"] = true, boolean = true, number = true, string = true }
+
+---@class lectern.Walk
+---@field known table<any, string> the libraries' own tables and functions, by name
+---@field seen table<any, integer>
+---@field count integer of those seen
+---@field parts table<string, string>
+---@field part_count integer
+
+---@return table<any, string>
+local function known_values()
+  local known = {}
+  for _, name in ipairs(lists.keys(package.loaded)) do
+    local module = package.loaded[name]
+    if name == "package" or tostring(name):find("^lectern%f[.\0]") then
+      known[module] = known[module] or name
+      known[type(module) == "table" and rawget(module, "class") or module] = name
+    end
+    for _, field in ipairs(type(module) == "table" and name ~= "_G" and lists.keys(module) or {}) do
+      local value = rawget(module, field)
+      local standard = ("coroutine debug io math os package string table utf8 lectern"):find(name, 1, true)
+      if standard and type(value) == "function" and debug.getinfo(value, "S").what == "C" then
+        known[value] = known[value] or ("%s.%s"):format(name, field)
+      end
+    end
+  end
+  for name in
+    ("assert collectgarbage dofile error getmetatable ipairs load loadfile next pairs pcall print rawequal rawget rawlen rawset require select setmetatable tonumber tostring type warn xpcall"):gmatch(
+      "%a+"
+    )
+  do
+    local value = rawget(_G, name)
+    known[value or known] = value and debug.getinfo(value, "S").what == "C" and name or nil
+  end
+  return known
+end
+
+---@param walk lectern.Walk
+---@param path? string
+---@param summary string
+local function note(walk, path, summary)
+  if path and not walk.parts[path] and walk.part_count < MOST_PARTS then
+    walk.parts[path], walk.part_count = summary, walk.part_count + 1
+  end
+end
+
+---@param value any
+---@return string
+local function encode_primitive(value)
+  if math.type(value) then
+    return math.type(value) == "integer" and ("<c1i8"):pack("i", value)
+      or value ~= value and "NaN"
+      or ("<c1d"):pack("d", value)
+  end
+  return type(value) == "string" and ("<c1s8"):pack("s", value) or tostring(value)
+end
+
+local visit
+
+---@param walk lectern.Walk
+---@param value table
+---@param path? string
+---@return string
+local function visit_table(walk, value, path)
+  local length, keys, others, pieces = rawlen(value), {}, {}, {}
+  while length > 0 and rawget(value, length) == nil do
+    length = length - 1
+  end
+  for i = 1, length do
+    local element = rawget(value, i)
+    if element == nil then -- a border may lie on either side of a gap
+      length = i - 1
+      break
+    end
+    pieces[i] = PRIMITIVE[type(element)] and encode_primitive(element) or visit(walk, element, nil)
+  end
+  for key in next, value do
+    if
+      not (math.type(key) == "integer" and key >= 1 and key <= length)
+      and not (value == _G and (key == "arg" or key == "_"))
+    then
+      table.insert(PRIMITIVE[type(key)] and keys or others, key)
+    end
+  end
+  table.sort(keys, lists.before)
+  for _, key in ipairs(keys) do
+    local name = path and #keys <= MOST_NAMED_FIELDS and ("%s.%s"):format(path, key) or nil
+    local follows = key == length + 1
+    length = follows and key or length
+    pieces[#pieces + 1] = (follows and "" or "k" .. encode_primitive(key))
+      .. visit(walk, rawget(value, key), name)
+  end
+  -- Keys that are objects have no order, so each pair is walked as if it came first.
+  others = lists.map(others, function(key)
+    local aside = lists.merge(walk, { seen = setmetatable({}, { __index = walk.seen }) })
+    return visit(aside, key, nil) .. visit(aside, rawget(value, key), nil)
+  end)
+  table.sort(others)
+  return table.concat(pieces) .. table.concat(others) .. visit(walk, debug.getmetatable(value), nil)
+end
+
+---@param path string
+---@return string
+local function file_digest(path)
+  local file <close> = io.open(path, "rb")
+  return core.digest(file and file:read("a") or "\0absent")
+end
+
+---The code that a function may load by one of its strings, in `require` or `dofile`.
+---@param walk lectern.Walk
+---@param name string
+---@param loaders table<string, boolean>
+---@return string
+local function visit_loaded(walk, name, loaders)
+  local is_module = loaders.require and name:find("^[%w_./-]+$") and not name:find("^lectern%f[.\0]")
+  local path = is_module and package.searchpath(name, package.path)
+    or (loaders.dofile or loaders.loadfile) and name:find("%.lua$") and name
+  if is_module and package.loaded[name] ~= nil then
+    return visit(walk, package.loaded[name], name)
+  elseif path and not walk.seen[path] then
+    walk.seen[path] = 0
+    return visit(walk, loadfile(path), name)
+  end
+  path = is_module and package.searchpath(name, package.cpath)
+  return path and file_digest(path) or ""
+end
+
+---@param walk lectern.Walk
+---@param value function
+---@param path? string
+---@return string
+local function visit_function(walk, value, path)
+  local info, pieces, loaders = debug.getinfo(value, "Su"), {}, {}
+  local prototype = info.what ~= "C" and bytecode.read(value)
+  pieces[1] = prototype and core.digest(prototype.code) or "C"
+  note(walk, path, "#" .. pieces[1])
+  local named = path and not core.check.is_library(info.source)
+  for index = 1, info.nups do
+    local name, captured = debug.getupvalue(value, index)
+    for _, chain in ipairs(not prototype and { {} } or prototype.uses[index - 1] or {}) do
+      local reached, words = captured, { name ~= "_ENV" and name or nil }
+      for _, field in ipairs(chain) do
+        local plain = type(reached) == "table"
+          and not (walk.known[reached] and reached ~= package.loaded.lectern)
+        if not plain or rawget(reached, field) == nil and debug.getmetatable(reached) and reached ~= _G then
+          break
+        end
+        reached, words[#words + 1] = rawget(reached, field), field
+      end
+      loaders[walk.known[reached] or ""] = true
+      pieces[#pieces + 1] =
+        visit(walk, reached, named and chain[1] ~= "\0" and table.concat(words, ".") or nil)
+    end
+  end
+  for _, name in ipairs(prototype and prototype.strings or {}) do
+    pieces[#pieces + 1] = visit_loaded(walk, name, loaders)
+  end
+  return table.concat(pieces)
+end
+
+---@param walk lectern.Walk
+---@param value userdata
+---@return string
+local function visit_object(walk, value)
+  local class = debug.getmetatable(value) or {}
+  local pieces = { tostring(rawget(class, "__name")) }
+  if core.classes[pieces[1]] == class and class.__state then
+    pieces[2] = table.concat { class.__state(value) }
+    for _, name in ipairs(lists.keys(class.properties)) do
+      pieces[#pieces + 1] = visit(walk, value[name], nil)
+    end
+    local kept = debug.getuservalue(value)
+    for _, name in ipairs { "data", "held_out", "teacher" } do
+      pieces[#pieces + 1] = visit(walk, kept[name], nil)
+    end
+  end
+  return table.concat(pieces)
+end
+
+---@param walk lectern.Walk
+---@param value any
+---@param path? string how the user knows it, if it is to be listed
+---@return string
+function visit(walk, value, path)
+  local kind = type(value)
+  if PRIMITIVE[kind] then
+    local short = kind ~= "string" or #value <= 40 and utf8.len(value)
+    note(
+      walk,
+      path,
+      short and (math.type(value) == "float" and value % 1 == 0 and tostring(value) or text.literal(value))
+        or "#" .. core.digest(value)
+    )
+    return encode_primitive(value)
+  elseif walk.known[value] or walk.seen[value] then
+    return ("<%s>"):format(walk.known[value] or walk.seen[value])
+  end
+  walk.count = walk.count + 1
+  walk.seen[value] = walk.count
+  local inner = kind == "table" and visit_table or kind == "function" and visit_function or visit_object
+  local digest = core.digest(kind .. inner(walk, value, path))
+  note(walk, kind ~= "function" and path or nil, "#" .. digest)
+  return digest
+end
+
+---@class lectern.Fingerprint
+---@field digest string
+---@field parts table<string, string> by name: a short value, or # and a digest
+
+---@param sweep lectern.Sweep
+---@param depends any[] files and other values that the user declares
+---@return lectern.Fingerprint
+function fingerprint.of(sweep, depends)
+  local walk = { known = known_values(), seen = {}, count = 0, parts = {}, part_count = 0 }
+  local pieces = {
+    visit(walk, core.version, "the version of Lectern"),
+    visit(walk, table.concat(sweep.grid.names, ", "), "the names in the grid"),
+    visit(walk, core.digest(debug.getmetatable(sweep.stream).__state(sweep.stream)) .. "\255", "the seed"),
+    visit(walk, sweep.run, "run"),
+  }
+  for i, dependency in ipairs(depends) do
+    if type(dependency) == "string" and not core.real_path(dependency) then
+      core.check.fail(
+        ("sweep: depends lists %s, which is no file; put other text in braces of its own"):format(
+          text.literal(dependency)
+        )
+      )
+    end
+    local is_file = type(dependency) == "string"
+    pieces[#pieces + 1] = visit(
+      walk,
+      is_file and file_digest(dependency) .. "\255" or dependency,
+      is_file and dependency or ("depends[%d]"):format(i)
+    )
+  end
+  -- The library calls the user's own test functions by name, where no walk could follow.
+  for _, family in ipairs(require("lectern.functions")) do
+    local own = type(family.value) ~= "function"
+      or not core.check.is_library(debug.getinfo(family.value, "S").source)
+    pieces[#pieces + 1] = own and visit(walk, family, "the family " .. tostring(family.name)) or nil
+  end
+  return { digest = core.digest(table.concat(pieces)), parts = walk.parts }
+end
+
+---What differs between two lists of parts, in words.
+---@param old table<string, string>
+---@param new table<string, string>
+---@return string
+function fingerprint.changes(old, new)
+  local changed = lists.filter(lists.keys(new), function(name)
+    return old[name] and old[name] ~= new[name]
+  end)
+  -- A table has changed if one of its fields has, and the field says more.
+  local words = lists.map(
+    lists.filter(changed, function(name)
+      return #lists.filter(changed, function(other)
+        return other:sub(1, #name + 1) == name .. "."
+      end) == 0
+    end),
+    function(name)
+      local shown = not (old[name]:find("^#") or new[name]:find("^#"))
+      return shown and ("%s (from %s to %s)"):format(name, old[name], new[name]) or name
+    end
+  )
+  return words[1] and text.list(words, 5) or "something that run uses"
+end
+
+return fingerprint

@@ -1,0 +1,170 @@
+/* An SQLite connection, as much of it as the store of a sweep needs. */
+#include "bind/object.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <sqlite3.h>
+#include <string.h>
+#include <unistd.h>
+
+enum { PATIENCE_MS = 50, LONGEST_WAIT_MS = 120000 };
+
+typedef struct {
+    sqlite3 *connection;
+    pid_t owner;
+    int lock; /* a descriptor of the file, or -1 */
+} database;
+
+static const bind_class DATABASE;
+
+static int database_close(lua_State *L) {
+    database *db = bind_self(L, &DATABASE);
+    if (!db->connection || db->owner != getpid()) return 0;
+    for (sqlite3_stmt *statement; (statement = sqlite3_next_stmt(db->connection, NULL));)
+        sqlite3_finalize(statement);
+    sqlite3_close(db->connection);
+    db->connection = NULL;
+    /* Only now: closing any descriptor of a file drops the locks that SQLite holds on it. */
+    if (db->lock >= 0) close(db->lock);
+    return 0;
+}
+
+static database *self(lua_State *L) {
+    database *db = bind_self(L, &DATABASE);
+    if (!db->connection || db->owner != getpid()) bind_fail(L, "the store is closed");
+    return db;
+}
+
+/* Returns nil and the reason. */
+static int push_failure(lua_State *L, const database *db) {
+    const int code = sqlite3_errcode(db->connection), cause = sqlite3_system_errno(db->connection);
+    const bool explained = cause && (code == SQLITE_IOERR || code == SQLITE_CANTOPEN);
+    lua_pushnil(L);
+    lua_pushstring(L, explained ? strerror(cause) : sqlite3_errmsg(db->connection));
+    return 2;
+}
+
+/* Takes a path and "read", "write" or "create". Returns the connection, or nil and the reason. */
+static int database_open(lua_State *L) {
+    static const int FLAGS[] = {SQLITE_OPEN_READONLY, SQLITE_OPEN_READWRITE,
+                                SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE};
+    const char *path = bind_string(L, 1, "the store's name");
+    const int mode =
+        luaL_checkoption(L, 2, NULL, (const char *const[]){"read", "write", "create", NULL});
+    path = lua_pushfstring(L, *path == '/' ? "%s" : "./%s", path); /* never a URI or ":memory:" */
+    bind_host host = bind_host_for(L, "store");
+    database *db = bind_new(&host, &DATABASE, sizeof *db);
+    *db = (database){.owner = getpid(), .lock = -1};
+    if (sqlite3_open_v2(path, &db->connection, FLAGS[mode], NULL) != SQLITE_OK)
+        return push_failure(L, db);
+    sqlite3_busy_timeout(db->connection, PATIENCE_MS);
+    sqlite3_db_config(db->connection, SQLITE_DBCONFIG_TRUSTED_SCHEMA, 0, NULL);
+    sqlite3_db_config(db->connection, SQLITE_DBCONFIG_ENABLE_TRIGGER, 0, NULL);
+    return 1;
+}
+
+/* Whether to try again, as another process has the file for the moment. */
+static bool keep_waiting(lua_State *L, int status, int *patience) {
+    if (status != SQLITE_BUSY || (*patience -= PATIENCE_MS) <= 0) return false;
+    sqlite3_sleep(1);
+    bind_poll(L);
+    return true;
+}
+
+static void bind_value(lua_State *L, int index, sqlite3_stmt *statement, int position) {
+    if (lua_isinteger(L, index) || lua_isboolean(L, index))
+        sqlite3_bind_int64(statement, position,
+                           lua_isboolean(L, index) ? lua_toboolean(L, index)
+                                                   : lua_tointeger(L, index));
+    else if (lua_type(L, index) == LUA_TNUMBER)
+        sqlite3_bind_double(statement, position, lua_tonumber(L, index));
+    else if (lua_type(L, index) == LUA_TSTRING)
+        sqlite3_bind_text64(statement, position, lua_tostring(L, index), lua_rawlen(L, index),
+                            SQLITE_STATIC, SQLITE_UTF8);
+    else
+        sqlite3_bind_null(statement, position);
+}
+
+static void push_value(lua_State *L, sqlite3_stmt *statement, int column) {
+    switch (sqlite3_column_type(statement, column)) {
+    case SQLITE_NULL: lua_pushnil(L); break;
+    case SQLITE_INTEGER: lua_pushinteger(L, sqlite3_column_int64(statement, column)); break;
+    case SQLITE_FLOAT: lua_pushnumber(L, sqlite3_column_double(statement, column)); break;
+    default: {
+        const char *bytes = sqlite3_column_blob(statement, column);
+        lua_pushlstring(L, bytes, (size_t)sqlite3_column_bytes(statement, column));
+    }
+    }
+}
+
+/* Takes one statement and its values. Returns the rows, each a table by the columns' names, or nil
+ * and the reason. It waits for other processes unless `hasty`. */
+static int run_statement(lua_State *L, bool hasty) {
+    const database *db = self(L);
+    const char *sql = bind_string(L, 2, "a name in the store");
+    const int values = lua_gettop(L) - 2;
+    int status = SQLITE_OK, patience = hasty ? 0 : LONGEST_WAIT_MS;
+    bind_kept(L, 1, sql);
+    sqlite3_stmt *statement = lua_touserdata(L, -1);
+    if (!statement) {
+        do status = sqlite3_prepare_v2(db->connection, sql, -1, &statement, NULL);
+        while (keep_waiting(L, status, &patience));
+        if (status != SQLITE_OK) return push_failure(L, db);
+        lua_pushlightuserdata(L, statement);
+        bind_keep(L, 1, sql);
+    }
+    sqlite3_reset(statement);
+    for (int i = 1; i <= values; i++) bind_value(L, 2 + i, statement, i);
+    lua_newtable(L);
+    do status = sqlite3_step(statement);
+    while (keep_waiting(L, status, &patience));
+    for (lua_Integer row = 1; status == SQLITE_ROW; row++, status = sqlite3_step(statement)) {
+        bind_poll(L);
+        lua_createtable(L, 0, sqlite3_column_count(statement));
+        for (int c = 0; c < sqlite3_column_count(statement); c++) {
+            push_value(L, statement, c);
+            lua_setfield(L, -2, sqlite3_column_name(statement, c));
+        }
+        lua_rawseti(L, -2, row);
+    }
+    const int results = status == SQLITE_DONE ? 1 : push_failure(L, db);
+    sqlite3_reset(statement);
+    return results;
+}
+
+static int database_run(lua_State *L) {
+    return run_statement(L, false);
+}
+
+static int database_try(lua_State *L) {
+    return run_statement(L, true);
+}
+
+/* Takes a small number, and locks a byte for it beyond any that SQLite locks. The lock lasts until
+ * the connection closes or the process dies. Returns false if someone else holds it. */
+static int database_lock(lua_State *L) {
+    database *db = self(L);
+    struct flock range = {.l_type = F_WRLCK,
+                          .l_start = 0x50000000 + bind_count(L, 2, "the lock", 0, 1 << 28),
+                          .l_len = 1};
+    if (db->lock < 0)
+        db->lock = open(sqlite3_db_filename(db->connection, "main"), O_RDWR | O_CLOEXEC);
+    lua_pushboolean(L, fcntl(db->lock, F_OFD_SETLK, &range) == 0 || errno != EAGAIN);
+    return 1;
+}
+
+static const bind_class DATABASE = {
+    "store",
+    (const luaL_Reg[]){{"run", database_run},
+                       {"try", database_try},
+                       {"lock", database_lock},
+                       {"close", database_close},
+                       {NULL, NULL}},
+    NULL,
+    (const luaL_Reg[]){{"__gc", database_close}, {"__close", database_close}, {NULL, NULL}},
+};
+
+void bind_open_database(lua_State *L) {
+    bind_open_class(L, &DATABASE,
+                    (const luaL_Reg[]){{"open_database", database_open}, {NULL, NULL}});
+}

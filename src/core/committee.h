@@ -1,0 +1,57 @@
+/* The exact error of networks with one hidden layer and one linear output, on Gaussian inputs.
+ *
+ * The student's K hidden units and the teacher's M are numbered together, the student's first.
+ * `covariance` is [[Q, R], [R', T]], and `output` holds the student's v and then the teacher's A.
+ */
+#ifndef LECTERN_CORE_COMMITTEE_H
+#define LECTERN_CORE_COMMITTEE_H
+
+#include "core/run.h"
+
+enum { LECTERN_MOST_COMMITTEE = 1000 }; /* units in either network */
+
+typedef struct {
+    size_t students, size; /* K, and K + M */
+    double *covariance, *output;
+    lectern_activation activation;
+} lectern_committee;
+
+/* All zeros. Fails past the limit above. */
+lectern_committee lectern_committee_new(lectern_host *host, size_t students, size_t teachers);
+
+/* Fails unless the networks have a hidden layer each, and the same inputs. */
+lectern_committee lectern_committee_for(lectern_host *host, const lectern_network *student,
+                                        const lectern_network *teacher);
+
+/* Fills the committee from the networks' first layers, and their first outputs. */
+void lectern_committee_measure(lectern_host *host, lectern_committee *committee,
+                               const lectern_network *student, const lectern_network *teacher);
+
+/* Fails, saying why, unless the formula covers the networks. */
+void lectern_committee_check(lectern_host *host, const lectern_network *student,
+                             const lectern_network *teacher);
+
+static inline double lectern_committee_at(const lectern_committee *c, size_t a, size_t b) {
+    return c->covariance[a * c->size + b];
+}
+
+/* A unit's share in the teacher's output minus the student's. */
+static inline double lectern_committee_sign(const lectern_committee *c, size_t a) {
+    return a < c->students ? -c->output[a] : c->output[a];
+}
+
+/* The Gaussian mean of the product of two units' outputs. */
+double lectern_committee_product(const lectern_committee *c, size_t a, size_t b);
+
+/* Half the mean square difference of the two networks. */
+double lectern_committee_error(const lectern_committee *c);
+
+/* The error, the upper triangle of Q, R and the upper triangle of T, each row after row; then v. */
+size_t lectern_committee_value_count(const lectern_committee *c);
+void lectern_committee_values(const lectern_committee *c, double *values);
+
+/* Gives those values. Fails, now or at a reading, as `check` does. */
+lectern_probe *lectern_committee_probe(lectern_host *host, const lectern_network *student,
+                                       const lectern_network *teacher);
+
+#endif

@@ -1,0 +1,101 @@
+#include "core/scanner.h"
+
+#include <csv.h>
+#include <string.h>
+
+typedef struct {
+    struct csv_parser parser;
+    lectern_scanner *scanner;
+    bool in_row;
+} csv_state;
+
+static void on_field(void *text, size_t length, void *context) {
+    const csv_state *state = context;
+    state->scanner->field(state->scanner, text, length, state->parser.quoted);
+}
+
+static void on_row(int terminator, void *context) {
+    (void)terminator;
+    csv_state *state = context;
+    state->in_row = false;
+    state->scanner->end_row(state->scanner);
+}
+
+static void free_parser(void *parser) {
+    csv_free(parser);
+}
+
+static bool is_blank(char c) {
+    return c == ' ' || c == '\t';
+}
+
+static const char *skip_blanks(const char *at, const char *end) {
+    while (at < end && is_blank(*at)) at++;
+    return at;
+}
+
+bool lectern_is_comment(const char *line, size_t length, char delimiter) {
+    const char *end = line + length, *at = skip_blanks(line, end);
+    if (at == end || *at++ != '#') return false;
+    return delimiter == ' ' || at == end || *at == ' ' || *at == '#' ||
+           !memchr(line, delimiter, length);
+}
+
+/* libcsv cannot take a run of blanks for one delimiter. */
+static bool split_at_blanks(lectern_scanner *scanner, const char *at, const char *end) {
+    while ((at = skip_blanks(at, end)) < end) {
+        const bool quoted = *at == '"';
+        const char *first = at + quoted;
+        if (quoted && !(at = memchr(first, '"', (size_t)(end - first)))) return false;
+        while (!quoted && at < end && !is_blank(*at)) at++;
+        scanner->field(scanner, first, (size_t)(at - first), quoted);
+        at += quoted;
+    }
+    scanner->end_row(scanner);
+    return true;
+}
+
+const char *lectern_scan(lectern_host *host, lectern_scanner *scanner, const char *text,
+                         size_t length) {
+    static const char UNCLOSED[] = "a quote opens and never closes";
+    csv_state *state = lectern_allocate(host, 1, sizeof *state);
+    lectern_guard *guard = host->guard(host);
+    state->scanner = scanner;
+    csv_init(&state->parser, CSV_STRICT | CSV_STRICT_FINI | CSV_APPEND_NULL);
+    csv_set_delim(&state->parser, (unsigned char)scanner->delimiter);
+    *guard = (lectern_guard){free_parser, &state->parser};
+
+    const char *problem = NULL, *end = text + length;
+    size_t row_line = scanner->line;
+    for (const char *line = text, *next; line < end && !problem;
+         line = next, scanner->line += !problem) {
+        if (scanner->line % 64 == 0) host->poll(host);
+        const char *stop = line;
+        while (stop < end && *stop != '\n' && *stop != '\r') stop++;
+        next = stop + (stop < end) + (end - stop > 1 && stop[0] == '\r' && stop[1] == '\n');
+        if (!state->in_row && (skip_blanks(line, stop) == stop ||
+                               (scanner->comments && lectern_is_comment(line, (size_t)(stop - line),
+                                                                        scanner->delimiter))))
+            continue;
+        if (scanner->delimiter == ' ') {
+            problem = split_at_blanks(scanner, line, stop) ? NULL : UNCLOSED;
+            continue;
+        }
+        if (!state->in_row) row_line = scanner->line;
+        state->in_row = true;
+        const size_t size = (size_t)(next - line);
+        /* The buffer grows by this much at a time, so this keeps a long field linear. */
+        csv_set_blk_size(&state->parser, size + csv_get_buffer_size(&state->parser) + 16);
+        if (csv_parse(&state->parser, line, size, on_field, on_row, state) != size)
+            problem =
+                csv_error(&state->parser) == CSV_EPARSE
+                    ? "a quote stands inside a field; put the field in quotes and double that one"
+                    : "there is not enough memory";
+    }
+    if (!problem && state->in_row) {
+        scanner->line = row_line;
+        if (csv_fini(&state->parser, on_field, on_row, state) != 0) problem = UNCLOSED;
+    }
+    lectern_release(guard);
+    return problem;
+}

@@ -1,0 +1,26 @@
+/* Splits a text table into rows and fields. */
+#ifndef LECTERN_CORE_SCANNER_H
+#define LECTERN_CORE_SCANNER_H
+
+#include "core/host.h"
+
+#include <stdbool.h>
+
+typedef struct lectern_scanner lectern_scanner;
+struct lectern_scanner {
+    char delimiter; /* ' ' stands for any run of spaces and tabs */
+    bool comments;  /* whether to pass over lines that are comments */
+    size_t line;    /* the number of the text's first line, and then of the line being read */
+    /* The callbacks may fail, and the scanner leaks nothing. A blank line is no row. */
+    void (*field)(lectern_scanner *scanner, const char *text, size_t length, bool quoted);
+    void (*end_row)(lectern_scanner *scanner);
+};
+
+/* Returns NULL, or what is wrong with the quotes at scanner->line. */
+const char *lectern_scan(lectern_host *host, lectern_scanner *scanner, const char *text,
+                         size_t length);
+
+/* Whether a line starts with a # that cannot be the start of a field such as #N/A. */
+bool lectern_is_comment(const char *line, size_t length, char delimiter);
+
+#endif

@@ -1,0 +1,32 @@
+/* The numbers in the body of a text table, with what each column turned out to hold. */
+#ifndef LECTERN_CORE_TABLE_H
+#define LECTERN_CORE_TABLE_H
+
+#include "core/number.h"
+#include "core/scanner.h"
+
+typedef struct {
+    char delimiter, mark;
+    size_t first_line;
+    /* A row must have at least `least` fields, and only empty ones after `width`. A width of 0
+     * takes each field as a row of one. */
+    size_t least, width;
+} lectern_table_format;
+
+typedef struct {
+    size_t count, line; /* of the fields of one form, and of the first of them */
+    char first[48];     /* or its beginning */
+} lectern_tally;
+
+typedef struct {
+    size_t rows, width;
+    double *values;                          /* row after row; NaN for anything but a number */
+    lectern_tally (*tallies)[LECTERN_FORMS]; /* for each column */
+} lectern_table;
+
+/* Rows with nothing in them are passed over. Fails, naming the line, on a ragged row or bad quotes.
+ */
+lectern_table lectern_table_read(lectern_host *host, const lectern_table_format *format,
+                                 const char *text, size_t length);
+
+#endif
