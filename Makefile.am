@@ -55,3 +55,94 @@ core_la_LDFLAGS = -module -avoid-version -shared
 bin_PROGRAMS = lectern
 lectern_SOURCES = src/host/interrupt.c src/host/main.c src/host/readline.c
 lectern_LDADD = libbind.la $(LUA_LIBS) $(READLINE_LIBS)
+
+## The Lua half, the examples and the manual are installed as whole folders.
+
+bashcompletiondir = $(datadir)/bash-completion/completions
+dist_man_MANS = doc/lectern.1
+nodist_doc_DATA = reference.md
+dist_doc_DATA = README.md NEWS
+EXTRA_DIST = bootstrap doc examples lua tests lectern-0.1.0-1.rockspec src
+CLEANFILES = reference.md $(EXTRA_PROGRAMS)
+
+reference.md: lectern$(EXEEXT) $(srcdir)/lua/lectern/api
+	$(AM_V_GEN)./lectern --reference > $@
+
+# Each line that this prints has a file and the place where it belongs.
+installed_files = cd $(srcdir) && { \
+	find lua -name '*.lua' | sed 's|^lua\(.*\)|& $(luadir)\1|'; \
+	find examples -name '*.lua' | sed 's|.*|& $(prefix)/share/lectern/&|'; \
+	find doc -name '*.md' -o -name '*.png' | sed 's|.*|& $(docdir)/&|'; \
+	echo src/host/completion.bash '$(bashcompletiondir)/lectern'; }
+
+install-data-local:
+	$(installed_files) | while read -r file place; do \
+	  $(MKDIR_P) "$(DESTDIR)$${place%/*}" && $(INSTALL_DATA) "$$file" "$(DESTDIR)$$place" || exit; done
+
+install-exec-hook:
+	rm -f '$(DESTDIR)$(luaexecdir)/core.la'
+
+uninstall-local:
+	$(installed_files) | while read -r file place; do rm -f "$(DESTDIR)$$place"; done
+	rm -f '$(DESTDIR)$(luaexecdir)/core.so'
+
+uninstall-hook:
+	-find '$(DESTDIR)$(luadir)/lectern' '$(DESTDIR)$(luaexecdir)' '$(DESTDIR)$(prefix)/share/lectern' \
+	  '$(DESTDIR)$(docdir)' -depth -type d -empty -delete
+
+distclean-local:
+	for link in lua examples; do test ! -h $$link || rm $$link; done
+
+## make check
+
+check_PROGRAMS = tests/c/kernels tests/c/random tests/c/text tests/c/starved
+test_sources = tests/c/support.c
+tests_c_kernels_SOURCES = tests/c/kernels.c tests/c/reference.c $(test_sources)
+tests_c_kernels_LDADD = libcore.la $(CMOCKA_LIBS)
+tests_c_random_SOURCES = tests/c/random.c $(test_sources)
+tests_c_random_LDADD = libcore.la $(CMOCKA_LIBS)
+tests_c_text_SOURCES = tests/c/text.c $(test_sources)
+tests_c_text_LDADD = libcore.la $(CMOCKA_LIBS)
+tests_c_starved_SOURCES = tests/c/starved.c
+tests_c_starved_LDADD = libbind.la $(LUA_LIBS) $(CMOCKA_LIBS)
+
+# The slowest come first, so that the cores finish together.
+TESTS = tests/spec/protocols.lua tests/spec/resume.lua tests/spec/manual.lua tests/spec/slurm.lua \
+	tests/spec/prompt.lua tests/spec/figures.lua $(check_PROGRAMS) tests/spec/command.lua \
+	tests/spec/data.lua tests/spec/fit.lua tests/spec/frames.lua tests/spec/help.lua \
+	tests/spec/hostile.lua tests/spec/li_peng.lua tests/spec/networks.lua tests/spec/reading.lua \
+	tests/spec/rules.lua tests/spec/saving.lua tests/spec/store.lua tests/spec/sweeps.lua \
+	tests/spec/theory.lua tests/spec/training.lua
+TEST_EXTENSIONS = .lua
+LOG_DRIVER = env AM_TAP_AWK='$(AWK)' $(SHELL) $(srcdir)/build-aux/tap-driver.sh
+LUA_LOG_DRIVER = $(LOG_DRIVER)
+LUA_LOG_COMPILER = ./lectern $(abs_srcdir)/tests/run.lua
+AM_TESTS_ENVIRONMENT = export CMOCKA_MESSAGE_OUTPUT=TAP LUA='$(LUA)' SANITIZERS='$(SANITIZERS)' \
+	LECTERN_SOURCE='$(abs_srcdir)';
+
+check_DATA = test-packages
+test-packages:
+	@test -z '$(MISSING_FOR_CHECK)' || { echo 'Install $(MISSING_FOR_CHECK), then configure again.'; exit 1; }
+
+## make bench
+
+EXTRA_PROGRAMS = tests/bench/fann
+tests_bench_fann_LDADD = $(FANN_LIBS)
+yardsticks = tests/bench/plain-single tests/bench/plain-double
+if X86_64
+yardsticks += tests/bench/plain-single-avx2 tests/bench/plain-double-avx2
+endif
+CLEANFILES += $(yardsticks)
+
+$(yardsticks): $(srcdir)/tests/bench/plain.c $(srcdir)/tests/bench/timing.h
+	$(AM_V_CCLD)$(MKDIR_P) tests/bench; \
+	case $@ in *single*) real=float;; *) real=double;; esac; \
+	case $@ in *avx2) machine='-march=x86-64-v3 -mtune=native';; *) machine=-march=native;; esac; \
+	$(CC) -O3 $$machine -ffast-math -DREAL=$$real $(GSL_CFLAGS) -o $@ $(srcdir)/tests/bench/plain.c $(GSL_LIBS)
+
+bench: all
+	@test -z '$(MISSING_FOR_BENCH)' || { echo 'Install $(MISSING_FOR_BENCH), then configure again.'; exit 1; }
+	@$(MAKE) $(AM_MAKEFLAGS) $(EXTRA_PROGRAMS) $(yardsticks)
+	./lectern $(srcdir)/tests/bench/run.lua $(BENCH)
+
+.PHONY: bench test-packages

@@ -4,6 +4,7 @@ AC_CONFIG_SRCDIR([src/host/main.c])
 AC_CONFIG_AUX_DIR([build-aux])
 AC_CONFIG_MACRO_DIR([build-aux/m4])
 AC_CONFIG_HEADERS([config.h])
+AC_REQUIRE_AUX_FILE([tap-driver.sh])
 AM_INIT_AUTOMAKE([foreign subdir-objects -Wall tar-ustar])
 AM_SILENT_RULES([yes])
 

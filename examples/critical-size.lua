@@ -139,6 +139,7 @@ panels[1] = lectern.plot {
     dash = "solid",
   },
 }
+local lowest, highest = summary:lowest("low"), summary:highest("high")
 for _, factor in ipairs(factors) do
   local points = summary
     :where(function(row)
@@ -161,6 +162,7 @@ for _, factor in ipairs(factors) do
         xlabel = factor.title,
         xlog = factor.name == "updates" and 2,
         ylabel = lectern.markup("critical *p*/*w*"),
+        yrange = { lowest.low - 0.01, math.max(highest.high, 6 / 16) + 0.01 },
       }
     or nil
 end

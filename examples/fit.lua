@@ -23,16 +23,13 @@ reading.target, reading.inputs, reading.one_hot =
 local data = lectern.read(options.file, reading)
 print(data)
 
-local model = lectern.fit(
-  data,
-  {
-    stop = options.stop,
-    hidden = options.hidden,
-    rate = options.rate,
-    epochs = options.epochs,
-    folds = options.folds,
-  }
-)
+local model = lectern.fit(data, {
+  stop = options.stop,
+  hidden = options.hidden,
+  rate = options.rate,
+  epochs = options.epochs,
+  folds = options.folds,
+})
 if options.save then
   model:save(options.save)
 end

@@ -98,28 +98,22 @@ print(lectern.frame(compared, { "t", "theory", "simulation", "low", "high" }))
 ---@param look { color: string, dash: string?, label: any, points: string? }
 local function compare(marks, column, look)
   local mean = simulated:summarize { of = column, by = "t" }
-  table.insert(
-    marks,
-    {
-      x = predicted:column("t"),
-      y = predicted:column(column),
-      color = look.color,
-      dash = look.dash,
-      label = look.label,
-    }
-  )
-  table.insert(
-    marks,
-    {
-      x = mean:column("t"),
-      y = mean:column("mean"),
-      style = "points",
-      color = look.color,
-      marker = "ring",
-      size = 0.8,
-      label = look.points,
-    }
-  )
+  table.insert(marks, {
+    x = predicted:column("t"),
+    y = predicted:column(column),
+    color = look.color,
+    dash = look.dash,
+    label = look.label,
+  })
+  table.insert(marks, {
+    x = mean:column("t"),
+    y = mean:column("mean"),
+    style = "points",
+    color = look.color,
+    marker = "ring",
+    size = 0.8,
+    label = look.points,
+  })
 end
 
 local time = lectern.markup("time *t* = updates / *N*")
@@ -140,15 +134,11 @@ local looks = {
 for _, column in ipairs(predicted:names()) do
   local name = column:gsub("_", "")
   if looks[name] then
-    compare(
-      overlaps,
-      column,
-      {
-        color = looks[name][1],
-        dash = looks[name][2],
-        label = lectern.markup((name:gsub("(%a)(%d+)", "*%1*_{%2}"))),
-      }
-    )
+    compare(overlaps, column, {
+      color = looks[name][1],
+      dash = looks[name][2],
+      label = lectern.markup((name:gsub("(%a)(%d+)", "*%1*_{%2}"))),
+    })
   end
 end
 lectern

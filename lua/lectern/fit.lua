@@ -242,7 +242,7 @@ return function(data, options)
   fields.errors, fields.predictions = cross_validation(data, folds, results)
   fields.curve = not by_rho and frame_from(results[1].history) or nil
   fields.history = not undefined and frame_from(results[#results].history) or nil
-  fields.diagnosis = undefined and ("There is no ρ: %s."):format(undefined)
+  fields.diagnosis = undefined and ("none, as %s."):format(undefined)
     or require("lectern.fit.report").diagnosis(fields.history)
   return model.new(fields)
 end

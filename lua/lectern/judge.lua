@@ -47,6 +47,13 @@ function Judge.check_rule(rule, what)
   if type(rule) ~= "function" then
     core.check.expected(rule, what, "a rule, such as lectern.stop.patience {}")
   end
+  for name, maker in pairs(require("lectern.stop")) do
+    if rule == maker then
+      core.check.fail(
+        ("%s is the function that makes a rule; call it with braces: lectern.stop.%s {}"):format(what, name)
+      )
+    end
+  end
   return rule
 end
 

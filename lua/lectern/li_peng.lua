@@ -10,6 +10,12 @@ local scaler = require("lectern.scaler")
 local check = core.check
 local li_peng = {}
 
+local ZONES = {
+  { name = "possible", from = 1e-4, to = 5e-4, label = 2.2e-4, color = "yellow" },
+  { name = "probable", from = 1e-5, to = 1e-4, label = 3.2e-5, color = "orange" },
+  { name = "certain", from = 1e-300, to = 1e-5, label = 3.8e-6, color = "purple" },
+}
+
 ---The paper's network: logistic units, and one output.
 ---@param inputs integer
 ---@param hidden integer
@@ -67,18 +73,20 @@ function li_peng.plot_rho(history, options)
   history = history:where(function(row)
     return row.updates ~= 0
   end)
-  local marks = {
-    { yspan = { 1e-4, 5e-4 }, color = "yellow", label = "possible" },
-    { yspan = { 1e-5, 1e-4 }, color = "orange", label = "probable" },
-    { yspan = { 1e-300, 1e-5 }, color = "purple", label = "certain" },
-    { x = history:column("epoch"), y = history:column("rho"), width = 0.7 },
-  }
+  local epochs, rho = history:column("epoch"), history:column("rho")
+  local least, greatest = history:lowest("rho"), history:highest("rho")
+  local foot = math.max(math.min(least and least.rho or 1, 2e-6), 1e-9) / 1.5
+  local marks = { { x = epochs, y = rho, width = 0.7 } }
+  for _, zone in ipairs(ZONES) do
+    marks[#marks + 1] = { yspan = { zone.from, zone.to }, color = zone.color }
+    marks[#marks + 1] = { text = zone.name, x = epochs[1], y = zone.label, align = "left" }
+  end
   local defaults = {
     xlog = true,
     ylog = true,
     xlabel = "epoch",
     ylabel = require("lectern.plot.label").markup("*ρ*"),
-    legend = "above",
+    yrange = { foot, 1.5 * math.max(greatest and greatest.rho or 0, 1e-3) },
   }
   return plot.make(lists.merge(defaults, options or {}, lists.join(marks, options or {})), "plot_rho")
 end

@@ -5,23 +5,30 @@ local lists = require("lectern.lists")
 
 local protocols = {}
 
+---The scripts' paths by name. examples/lessons/1-one-step.lua goes by lesson-1.
+---@return table<string, string>
+local function paths()
+  local found = {}
+  for _, folder in ipairs { host.examples, host.examples .. "/lessons" } do
+    for _, file in ipairs(core.list_folder(folder) or {}) do
+      local name = file:gsub("^(%d+)%-.*%.", "lesson-%1."):match("^(.*)%.lua$")
+      if name then
+        found[name] = core.real_path(folder .. "/" .. file)
+      end
+    end
+  end
+  return found
+end
+
 ---@return string[]
 function protocols.names()
-  local names = {}
-  for _, file in ipairs(core.list_folder(host.examples) or {}) do
-    names[#names + 1] = file:match("^(.*)%.lua$")
-  end
-  table.sort(names)
-  return names
+  return lists.keys(paths())
 end
 
 ---@param name string
 ---@return string? path
 function protocols.find(name)
-  if not lists.positions(protocols.names())[name] then
-    return nil
-  end
-  return core.real_path(("%s/%s.lua"):format(host.examples, name))
+  return paths()[name]
 end
 
 ---Each name with the first line of its script.

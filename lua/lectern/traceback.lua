@@ -34,7 +34,11 @@ function traceback.calls(boundary)
     if not frame or frame.func == boundary then
       break
     elseif frame.currentline > 0 and not check.is_library(frame.source) then
-      local place = frame.name and frame.name ~= "?" and (" in %s"):format(frame.name) or ""
+      local place = frame.name
+          and frame.name ~= "?"
+          and frame.what ~= "main"
+          and (" in %s"):format(frame.name)
+        or ""
       calls[#calls + 1] =
         { file = frame.short_src, line = frame.currentline, source = frame.source, place = place }
     end
@@ -72,7 +76,8 @@ function traceback.handler(boundary)
       return "interrupted"
     end
     local lines, calls = { traceback.message(problem) }, traceback.calls(boundary)
-    lines[2] = calls[1] and "traceback:"
+    local traced = lines[1]:find("\ntraceback:\n") -- it has come from a cell, with the calls there
+    lines[2] = calls[1] and not traced and "traceback:" or nil
     for i = 1, math.min(#calls, MOST_CALLS) do
       local call = calls[i]
       local code = (source_line(call.source, call.line) or ""):match("%S.*")

@@ -106,7 +106,8 @@ static const char *push_hint(lua_State *L, const char *word, const char *const *
         bool part =
             strlen(word) > 2 && strlen(*name) > 2 && (strstr(word, *name) || strstr(*name, word));
         if (part && distance >= least && !nearest) nearest = *name;
-        if (distance < least && distance < strlen(*name)) least = distance, nearest = *name;
+        if (distance < least && distance < lectern_most(strlen(*name), strlen(word)))
+            least = distance, nearest = *name;
     }
     luaL_Buffer hint;
     luaL_buffinit(L, &hint);

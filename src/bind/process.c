@@ -277,14 +277,14 @@ static int process_exchange(lua_State *L) {
     lua_settop(L, 2);
     lua_newtable(L);
     lua_newtable(L);
-    for (;;) {
+    for (bool going = true; going;) {
         if (done == length && !more_later) close_end(&p->ends[INPUT]);
         const bool writing = done < length && p->ends[INPUT] >= 0;
-        if (!writing && (more_later || (p->ends[OUTPUT] < 0 && p->ends[ERRORS] < 0))) break;
+        going = writing || (!more_later && (p->ends[OUTPUT] >= 0 || p->ends[ERRORS] >= 0));
         struct pollfd watched[STREAMS] = {{writing ? p->ends[INPUT] : -1, POLLOUT, 0},
                                           {p->ends[OUTPUT], POLLIN, 0},
                                           {p->ends[ERRORS], POLLIN, 0}};
-        poll(watched, STREAMS, PATIENCE_MS);
+        poll(watched, STREAMS, going ? PATIENCE_MS : 0);
         bind_poll(L);
         if (watched[INPUT].revents) {
             const ssize_t written = write_quietly(p->ends[INPUT], input + done, length - done);

@@ -9,7 +9,7 @@
 
 #define ABSOLUTE_TOLERANCE 1e-13
 #define RELATIVE_TOLERANCE 1e-11
-#define TOO_LARGE 1e15
+#define TOO_LARGE 1e5 /* the units are steps by then, and the determinants lose their digits */
 
 #define C(a, b) lectern_committee_at(c, a, b)
 #define SIGN(a) lectern_committee_sign(c, a)

@@ -55,6 +55,23 @@ static bool split_at_blanks(lectern_scanner *scanner, const char *at, const char
     return true;
 }
 
+/* libcsv shows whether a field was quoted only between calls. So a line with quotes goes in pieces,
+ * each beginning where a field may end. */
+static bool feed(csv_state *state, const char *at, const char *end) {
+    const bool quotes = state->parser.quoted || memchr(at, '"', (size_t)(end - at));
+    while (at < end) {
+        const char *stop = quotes ? at + 1 : end;
+        while (stop < end && *stop != state->scanner->delimiter && *stop != '\n' && *stop != '\r')
+            stop++;
+        const size_t size = (size_t)(stop - at);
+        /* The buffer grows by this much at a time, so this keeps a long field linear. */
+        csv_set_blk_size(&state->parser, size + csv_get_buffer_size(&state->parser) + 16);
+        if (csv_parse(&state->parser, at, size, on_field, on_row, state) != size) return false;
+        at = stop;
+    }
+    return true;
+}
+
 const char *lectern_scan(lectern_host *host, lectern_scanner *scanner, const char *text,
                          size_t length) {
     static const char UNCLOSED[] = "a quote opens and never closes";
@@ -83,10 +100,7 @@ const char *lectern_scan(lectern_host *host, lectern_scanner *scanner, const cha
         }
         if (!state->in_row) row_line = scanner->line;
         state->in_row = true;
-        const size_t size = (size_t)(next - line);
-        /* The buffer grows by this much at a time, so this keeps a long field linear. */
-        csv_set_blk_size(&state->parser, size + csv_get_buffer_size(&state->parser) + 16);
-        if (csv_parse(&state->parser, line, size, on_field, on_row, state) != size)
+        if (!feed(state, line, next))
             problem =
                 csv_error(&state->parser) == CSV_EPARSE
                     ? "a quote stands inside a field; put the field in quotes and double that one"

@@ -5,19 +5,35 @@
 
 #include <Random123/philox.h>
 
-enum { BLOCKS = LECTERN_GROUP / 4 };
+enum { BLOCKS = LECTERN_GROUP / 4, WIDE = VECTOR_BYTES / 8, TOGETHER = 2 };
 
 /* A stream has separate words for each use: plain words, then the leading and trailing bits of
- * each distribution. The use goes in the top byte of the position. */
+ * each distribution. The use goes in the top byte of the position.
+ *
+ * Random123 has no vector form, so its rounds are repeated here, with one block in each lane and
+ * anything in the lanes' upper halves. A group holds each block's first two words, and then each
+ * block's last two. */
 INLINE void fill_group(lectern_key key, uint32_t use, uint64_t group, uint32_t *restrict words) {
-    const uint64_t first = group * BLOCKS;
-    const philox4x32_key_t lock = {{key.word[0], key.word[1]}};
-    /* The compiler turns this loop into vector instructions. */
-    for (uint32_t i = 0; i < BLOCKS; i++) {
-        philox4x32_ctr_t counter = {
-            {(uint32_t)first + i, (uint32_t)(first >> 32) | use << 24, key.word[2], key.word[3]}};
-        philox4x32_ctr_t block = philox4x32(counter, lock);
-        UNROLLED for (uint32_t k = 0; k < 4; k++) words[k * BLOCKS + i] = block.v[k];
+    static const uint64_t COUNTING[BLOCKS] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
+    const uint64_t first = group * BLOCKS | (uint64_t)use << 56;
+    const wide_lanes zero = {0};
+    ROLLED for (size_t block = 0; block < BLOCKS; block += (size_t)TOGETHER * WIDE) {
+        UNROLLED for (size_t at = block, t = 0; t < TOGETHER; t++, at += WIDE) {
+            wide_lanes a, b = zero + (first >> 32), c = zero + key.word[2], d = zero + key.word[3];
+            memcpy(&a, COUNTING + at, sizeof a);
+            a += first;
+            UNROLLED for (uint32_t round = 0; round < 10; round++) {
+                const wide_lanes left = multiply_halves(a, PHILOX_M4x32_0),
+                                 right = multiply_halves(c, PHILOX_M4x32_1);
+                a = right >> 32 ^ b ^ (key.word[0] + round * PHILOX_W32_0);
+                c = left >> 32 ^ d ^ (key.word[1] + round * PHILOX_W32_1);
+                b = right;
+                d = left;
+            }
+            const wide_lanes pairs[2] = {(a & UINT32_MAX) | b << 32, (c & UINT32_MAX) | d << 32};
+            memcpy(words + 2 * at, &pairs[0], sizeof *pairs);
+            memcpy(words + 2 * (BLOCKS + at), &pairs[1], sizeof *pairs);
+        }
     }
 }
 

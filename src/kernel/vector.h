@@ -174,6 +174,18 @@ INLINE vector square_root(vector v) {
 #endif
 }
 
+/* The 64-bit products of each lane's lower half with a 32-bit number. */
+typedef uint64_t wide_lanes __attribute__((vector_size(VECTOR_BYTES)));
+INLINE wide_lanes multiply_halves(wide_lanes v, uint32_t factor) {
+#if defined KERNEL_AVX512
+    return (wide_lanes)_mm512_mul_epu32((__m512i)v, _mm512_set1_epi64(factor));
+#elif defined KERNEL_AVX2
+    return (wide_lanes)_mm256_mul_epu32((__m256i)v, _mm256_set1_epi64x(factor));
+#else
+    return (wide_lanes){(uint32_t)v[0] * (uint64_t)factor, (uint32_t)v[1] * (uint64_t)factor};
+#endif
+}
+
 #ifdef __clang__
 #define SHUFFLE(a, b, ...) __builtin_shufflevector(a, b, __VA_ARGS__)
 #else

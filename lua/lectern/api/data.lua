@@ -18,6 +18,33 @@
 ---@return lectern.Dataset data
 function lectern.dataset(options) end
 
+---@class lectern.TableOptions
+---@field format? "table"|"fann" Default: whichever the file is.
+---@field delimiter? string One sign, or "comma", "semicolon", "tab" or "space". Default: whichever the file has.
+---@field decimal? "."|"," The decimal mark; the other may separate thousands. Default: whichever the file has.
+---@field header? boolean Whether the first row holds names. Default: as the file looks.
+---@field skip? integer Lines to pass over at the top. Default: the comments and titles.
+---@field encoding? string Such as "GBK", "CP1252" or "UTF-16". Default: "UTF-8".
+
+---@class lectern.ReadOptions: lectern.TableOptions
+---@field target? string|integer|(string|integer)[] The columns to predict, by name or number. Default: the last numeric one, or a FANN file's outputs.
+---@field inputs? string|integer|(string|integer)[] The columns to predict from. Default: the other numeric ones.
+---@field one_hot? boolean|string|integer|(string|integer)[] Columns to encode with one input for each value; true takes all text. Default: text is skipped.
+
+---Reads a table with commas, semicolons, tabs or spaces, or a FANN training file.
+---
+---Empty, NA, NaN and ? are missing, and a row that lacks a used column is left out and counted.
+---Anything that could be read in two ways is an error that names the option which settles it.
+---
+---```lua
+---lectern.teacher({ layers = { 3, 1 } }):sample(20):write("table.csv")
+---print(lectern.read("table.csv", { target = "y", inputs = { "x1", "x3" } }))
+---```
+---@param path string Or "-", for standard input.
+---@param options? lectern.ReadOptions
+---@return lectern.Dataset data
+function lectern.read(path, options) end
+
 ---A table of examples, which never changes. `#data` is the number of rows.
 ---@class lectern.Dataset
 ---@field input_names string[] The names of the inputs.
@@ -101,6 +128,15 @@ function data:folds(count, options) end
 ---```
 ---@return lectern.Frame frame
 function data:frame() end
+
+---Writes the dataset with every digit, whole or not at all.
+---
+---```lua
+---lectern.teacher({ layers = { 2, 1 } }):sample(3):write("examples.train")
+---```
+---@param path string
+---@param format? "csv"|"fann" Default: FANN's for a name that ends in .train, .test or .fann, and else CSV.
+function data:write(path, format) end
 
 ---Fits a scaler to the inputs and targets of a dataset. A constant column becomes 0.
 ---

@@ -10,6 +10,16 @@
 ---@field close fun(self: lectern.Process)
 ---@field release fun(self: lectern.Process)
 
+---@class lectern.Database
+---@field run fun(self: lectern.Database, statement: string, ...: any): table[]?, string?
+---@field try fun(self: lectern.Database, statement: string, ...: any): table[]?, string?
+---@field lock fun(self: lectern.Database, number: integer): boolean
+---@field close fun(self: lectern.Database)
+
+---@class lectern.Numbers
+---@field column fun(self: lectern.Numbers, width: integer, column: integer): number[]
+---@field dataset fun(self: lectern.Numbers, width: integer, sources: any[], inputs: integer): lectern.Dataset?, integer[]
+
 ---@class lectern.Check
 ---@field fail fun(message: string)
 ---@field expected fun(value: any, what: string, expected: string)
@@ -51,6 +61,18 @@
 ---@field rho fun(options: lectern.RhoOptions): number
 ---@field zone fun(rho: number): string
 ---@field rho_monitor fun(net: lectern.Network, data: any, held_out?: lectern.Dataset): lectern.Monitor
+---@field covariance fun(student: lectern.Network, teacher: lectern.Network, who: string): number[][]
+---@field exact_error fun(student: lectern.Network, teacher: lectern.Network, who: string): number
+---@field committee_monitor fun(student: lectern.Network, teacher: lectern.Network, names: string[]): lectern.Monitor
+---@field saad_solla fun(K: integer, covariance: number[][], outputs: number[], times: number[], ...: number): number[][]
+---@field open_database fun(path: string, mode: "read"|"write"|"create"): lectern.Database?, string?
+---@field digest fun(bytes: string): string
+---@field to_utf8 fun(bytes: string, encoding: string): string, integer?
+---@field parse_number fun(field: string, mark: string): string, number
+---@field is_comment fun(line: string, delimiter: string): boolean
+---@field scan fun(text: string, at: integer, delimiter: string, visit: fun(fields: string[], quoted: boolean[], count: integer, line: integer), comments?: boolean): string?, integer
+---@field read_numbers fun(text: string, at: integer, name: string, delimiter: string, mark: string, line: integer, least: integer, width: integer): lectern.Numbers, integer, table[]
+---@field row fun(names: string[], columns: table<string, any[]>, index: integer): table<string, any>
 ---@field fork fun(body: fun(parent: lectern.Process), leads_group?: boolean): lectern.Process
 ---@field spawn fun(command: string[], environment: string[]): lectern.Process?, string?
 ---@field await fun(processes: lectern.Process[], seconds: number): lectern.Process[]

@@ -144,6 +144,24 @@ function net:size() end
 ---@return lectern.Network copy
 function net:clone() end
 
+---Writes the network as JSON, exact to the bit, for `lectern.load`.
+---
+---```lua
+---lectern.network({ layers = { 2, 3, 1 } }):save("net.json")
+---```
+---@param path string
+function net:save(path) end
+
+---Reads what a network's, a trainer's or a model's `save` wrote. It never runs code from the file.
+---
+---```lua
+---lectern.network({ layers = { 2, 3, 1 } }):save("net.json")
+---print(lectern.load("net.json"))
+---```
+---@param path string
+---@return any object A network, a trainer or a model.
+function lectern.load(path) end
+
 ---@class lectern.TeacherOptions: lectern.ShapeOptions
 ---@field network? lectern.Network A network to copy, in place of the options that describe one.
 ---@field inputs? "normal"|"binary"|"uniform" Standard Gaussian, ±1, or uniform between. Default: "normal".

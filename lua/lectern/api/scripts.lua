@@ -12,7 +12,7 @@ lectern = {}
 ---@field [1] string Its name. `--my-option` becomes the field `my_option`.
 ---@field [2] any Its default, which also sets its type. false makes a flag, and a list takes values with commas between.
 ---@field [3] string A few words for `--help`.
----@field type? "count"|"integer"|"number"|"positive"|"nonnegative"|"string" Where the default does not say enough. Numbers may be typed as 2^17.
+---@field type? "count"|"integer"|"number"|"positive"|"nonnegative"|"string"|"share"|"words" Where the default does not say enough. Numbers may be typed as 2^17.
 ---@field list? boolean Whether it takes a list, where there is no default.
 ---@field choices? string[] The words that it may be.
 ---@field required? boolean Whether it must be given.
@@ -22,6 +22,7 @@ lectern = {}
 ---@field [integer] lectern.Option The options.
 ---@field description? string What the script does, for `--help`. Default: none.
 ---@field out? string Adds `--out` with this default, and makes that folder. Default: no such option.
+---@field table? boolean Adds the options of `lectern.read` that say how a table is laid out, and gathers them in the field `table`. Default: false.
 ---@field quick? table<string, any> Adds `--quick`, which switches to these defaults. Default: no such option.
 
 ---Reads a script's command line. It adds `--help`, and the program's own flags such as `--seed` and

@@ -9,6 +9,9 @@
 ---@field name? string Sweeps with different names get different random streams. Default: "".
 ---@field seed? lectern.Seed Default: from the root stream and the name.
 ---@field workers? integer Default: `--workers`, or one for each core.
+---@field store? string An SQLite file that keeps each finished cell. Running again computes only what is missing, or all if the code has changed. Default: none.
+---@field depends? any[] What the store cannot see: the names of files that `run` reads, and any other values. Default: none.
+---@field on_error? "stop"|"record" With "record", a cell's error goes in a column `failure`, and the next run tries it again. Default: "stop".
 
 ---Runs a function on every cell of a grid, on all cores.
 ---
@@ -33,6 +36,32 @@
 ---@param options lectern.SweepOptions
 ---@return lectern.Frame results The parameters by name, the first varying slowest; `run`; the results; and `diverged` if any run did.
 function lectern.sweep(options) end
+
+---@class lectern.ResultsOptions
+---@field name? string Which sweep, if the store has several. Default: the one without a name.
+---@field version? integer An earlier version of the code, by the number that the sweep reported. Default: the one that ran last.
+
+---Opens a store as a frame without running anything, even while a sweep is writing it.
+---
+---```lua
+---lectern.sweep { grid = { n = { 1, 2 } }, store = "sweep.db", run = function(cell) return { square = cell.n ^ 2 } end }
+---print(lectern.results("sweep.db"))
+---```
+---@param path string
+---@param options? lectern.ResultsOptions
+---@return lectern.Frame results
+function lectern.results(path, options) end
+
+---Merges the files that `--shard` wrote into a store. It refuses shards that do not belong together,
+---and fails, naming them, if some are missing. A sweep merges those beside its store by itself.
+---
+---```lua
+---print(pcall(lectern.merge, "cluster.db"))
+---```
+---@param store string
+---@param shards? string[] Default: the shard files beside the store.
+---@return integer cells
+function lectern.merge(store, shards) end
 
 ---The numbers from `first` to `last`.
 ---

@@ -84,6 +84,16 @@ function trainer:step() end
 ---@param rate number|number[] One number, or one for each layer.
 function trainer:set_rate(rate) end
 
+---Writes the trainer as JSON, with its network and data. Loaded again, it goes on as if unbroken.
+---
+---```lua
+---local teacher = lectern.teacher { layers = { 4, 2, 1 } }
+---lectern.trainer({ network = lectern.network { layers = { 4, 2, 1 } }, data = teacher, rate = 0.05 }):save("trainer.json")
+---lectern.load("trainer.json"):run { updates = 100 }
+---```
+---@param path string
+function trainer:save(path) end
+
 ---The counts 0, 1, 2, 4, … up to `last`, for measuring on a logarithmic scale.
 ---
 ---```lua

@@ -95,14 +95,11 @@ function member.by_rho(data, held, options, stopped)
   local epochs = options.epochs
     or math.max(math.min(5000, (stopped and 20000000 or math.min(1000 * #data + 50000, 800000)) // #data), 3)
   return net,
-    train(
-      trainer,
-      {
-        epochs = epochs,
-        monitor = core.rho_monitor(net, data, held),
-        stop = stopped and stop.li_peng() or nil,
-      }
-    )
+    train(trainer, {
+      epochs = epochs,
+      monitor = core.rho_monitor(net, data, held),
+      stop = stopped and stop.li_peng() or nil,
+    })
 end
 
 return member

@@ -12,8 +12,8 @@ local report = {}
 function report.diagnosis(history)
   local _, last, ending = stop.replay(stop.li_peng(), history)
   local verdict = ending == "li_peng"
-      and "ρ fell under 1e-4 at epoch %d, to %.1e: overfitting %s, so they would stop there."
-    or "ρ stayed over 1e-4 for all %d epochs, and ended at %.1e: overfitting %s."
+      and "their network's ρ fell under 1e-4 at epoch %d, to %.2e: overfitting %s, so they would stop there."
+    or "their network's ρ stayed over 1e-4 for all %d epochs, and ended at %.1e: overfitting %s."
   verdict = verdict:format(last.epoch, last.rho, last.zone == "none" and "not in sight" or last.zone)
   if not last.dy then
     return verdict
@@ -52,10 +52,10 @@ local function learning_figure(model)
       ending == "li_peng" and { vline = last.epoch, color = "black", dash = "dotted", label = "ρ < 1e-4" }
         or nil,
     }
-    panels[#panels + 1] = curves(history, "N", "dy", "Li and Peng's network", "range", mark)
-    panels[#panels + 1] = require("lectern.li_peng").plot_rho(history, { title = "its ρ, and the zones" })
+    panels[#panels + 1] = curves(history, "N", "dy", "Li and Peng's", "range", mark)
+    panels[#panels + 1] = require("lectern.li_peng").plot_rho(history, { title = "their zones" })
   end
-  return plot.panels(lists.merge(panels, { height = "62mm" }))
+  return plot.panels(lists.merge(panels, { height = "58mm" }))
 end
 
 ---@param model lectern.Model

@@ -49,10 +49,13 @@ local CHAPTERS = {
 
 ---Where the objects of each class get their methods, if not from C.
 local MODULES = {
-  frame = "lectern.frame",
-  figure = "lectern.plot",
-  scaler = "lectern.scaler",
-  ["live figure"] = "lectern.plot.screen",
+  frame = { "lectern.frame", "class" },
+  figure = { "lectern.plot", "class" },
+  model = { "lectern.model", "class" },
+  scaler = { "lectern.scaler", "class" },
+  ["live figure"] = { "lectern.plot.screen", "class" },
+  ["function family"] = { "lectern.family", "class" },
+  ["test function"] = { "lectern.family", "instance_class" },
 }
 
 ---Splits a type from the words after it. A type may hold spaces inside brackets and after a colon.
@@ -197,7 +200,8 @@ end
 ---@param noun string
 ---@return table?
 function annotations.metatable_of(noun)
-  return core.classes[noun] or (package.loaded[MODULES[noun]] or {}).class
+  local place = MODULES[noun]
+  return core.classes[noun] or (package.loaded[place[1]] or {})[place[2]]
 end
 
 ---What an entry describes.

@@ -44,7 +44,7 @@ local function first_lines(source, skip)
   while at <= #source and counted < SAMPLE_LINES and (bytes < SAMPLE_BYTES or counted < 4) do
     local stop, after = line_end(at)
     local line, extra = source:sub(at, stop - 1), 0
-    local opens = number > skip and not line:find("^%s*#") and select(2, line:gsub('"', "")) % 2 == 1
+    local opens = number > skip and not line:find("^%s*#[%s#]") and select(2, line:gsub('"', "")) % 2 == 1
     local close = opens and (";" .. line):find('[,;\t] *"[^"]*$') and source:find('"', stop, true)
     if close and close - stop < 4096 and source:find('^["\r\n,;\t ]', close + 1) then
       extra = select(2, source:sub(stop, close):gsub("\r\n", "\n"):gsub("[\r\n]", ""))
@@ -188,10 +188,11 @@ end
 ---@param rows lectern.SampleRow[]
 ---@param width integer
 ---@param header? boolean
+---@param spaced boolean whether spaces are the delimiter, so that any title has several fields
 ---@param name string the file's
 ---@return lectern.SampleRow[] above
 ---@return lectern.SampleRow? first
-local function find_data(rows, width, header, name)
+local function find_data(rows, width, header, spaced, name)
   local count, above, headed = counter(rows, width), {}, false
   for i, row in ipairs(rows) do
     local numbers, words = count(row)
@@ -199,7 +200,7 @@ local function find_data(rows, width, header, name)
     if not row.comment then
       local is_data = words == 0 and (full or numbers > 0)
         or full and numbers >= words and numbers > 0
-        or headed and full and numbers > 0
+        or headed and numbers > 0 and (full or not spaced)
       if header ~= nil and (full or header and #row.fields == width - 1 and row.filled > 1) then
         is_data = header == false or headed
       elseif is_data and not headed and (words > 0 or is_counting(row, rows[i + 1])) then
@@ -301,7 +302,7 @@ function layout.of(source, options, name)
       self.delimiter, self.width, rows, best = delimiter, width, split_rows, score
     end
   end
-  local above, first = find_data(rows, self.width, options.header, name)
+  local above, first = find_data(rows, self.width, options.header, self.delimiter == " ", name)
   if not first or best == 0 then
     check.fail(
       ("%s: %s"):format(

@@ -142,8 +142,8 @@ local function visit_function(walk, value, path)
   local info, pieces, loaders = debug.getinfo(value, "Su"), {}, {}
   local prototype = info.what ~= "C" and bytecode.read(value)
   pieces[1] = prototype and core.digest(prototype.code) or "C"
-  note(walk, path, "#" .. pieces[1])
-  local named = path and not core.check.is_library(info.source)
+  local named = path and prototype and not core.check.is_library(info.source)
+  note(walk, named and path or nil, "#" .. pieces[1]) -- what it captures is listed under other names
   for index = 1, info.nups do
     local name, captured = debug.getupvalue(value, index)
     for _, chain in ipairs(not prototype and { {} } or prototype.uses[index - 1] or {}) do
@@ -208,7 +208,7 @@ function visit(walk, value, path)
   walk.seen[value] = walk.count
   local inner = kind == "table" and visit_table or kind == "function" and visit_function or visit_object
   local digest = core.digest(kind .. inner(walk, value, path))
-  note(walk, kind ~= "function" and path or nil, "#" .. digest)
+  note(walk, path, "#" .. digest)
   return digest
 end
 

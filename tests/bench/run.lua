@@ -1,0 +1,14 @@
+-- make bench. With names, as in `make bench BENCH="paper calls"`, it runs only those parts.
+package.path = arg[0]:match("(.*/)") .. "?.lua;" .. package.path
+local interfaces = require("interfaces")
+local lectern = require("lectern")
+local training = require("training")
+
+local ALL =
+  { "paper", "shapes", "special", "protocol", "calls", "rows", "reading", "figures", "store", "start" }
+
+print(("Lectern %s, %s kernel"):format(lectern.version, lectern.kernel))
+for _, name in ipairs(arg[1] and arg or ALL) do
+  assert(training[name] or interfaces[name], "the parts are " .. table.concat(ALL, ", "))()
+  io.stdout:flush()
+end

@@ -1,0 +1,49 @@
+#include "support.h"
+
+#include <stdlib.h>
+
+typedef struct block {
+    struct block *next;
+    lectern_guard guard;
+} block;
+
+static block *blocks;
+
+static void *allocate(lectern_host *self, size_t bytes) {
+    (void)self;
+    block *fresh = malloc(sizeof *fresh + bytes);
+    if (!fresh) abort();
+    *fresh = (block){blocks, {0}};
+    blocks = fresh;
+    return fresh + 1;
+}
+
+static lectern_guard *guard(lectern_host *self) {
+    return &((block *)allocate(self, 0) - 1)->guard;
+}
+
+static void fail_test(lectern_host *self, const char *message) {
+    (void)self;
+    fail_msg("the core failed: %s", message);
+}
+
+static void go_on(lectern_host *self) {
+    (void)self;
+}
+
+lectern_host *const host = &(lectern_host){allocate, guard, fail_test, go_on};
+
+int free_everything(void **state) {
+    (void)state;
+    for (block *next; blocks; blocks = next) {
+        next = blocks->next;
+        lectern_release(&blocks->guard);
+        free(blocks);
+    }
+    return 0;
+}
+
+const lectern_kernel *kernel_number(size_t index) {
+    const char *name = lectern_kernel_available(index / 2);
+    return name ? lectern_kernel_find(name, (lectern_precision)(index % 2)) : NULL;
+}

@@ -1,0 +1,29 @@
+-- Returns the function that the harness calls. A refusal is fine; an error from inside the library is
+-- a finding, and so is a result that cannot be used.
+require("lectern")
+local Table = require("lectern.read.table")
+local read = require("lectern.read")
+local storage = require("lectern.storage")
+
+local READERS = {
+  table = function(bytes)
+    local options = { one_hot = #bytes % 2 == 0 }
+    local data = read.from_table(Table.parse(bytes, "input", options, "read"), options)
+    return tostring(data), data:row(#data)
+  end,
+  model = function(bytes)
+    local object = storage.decode(bytes, "input")
+    return tostring(object), storage.encode(object)
+  end,
+}
+
+local reader = assert(READERS[os.getenv("LECTERN_FUZZ")], "LECTERN_FUZZ must be table or model")
+
+return function(bytes)
+  local succeeded, problem = pcall(reader, bytes)
+  assert(
+    succeeded
+      or not (problem:find("lua/lectern") or problem:find("attempt to") or problem:find("bad argument")),
+    problem
+  )
+end

@@ -1,0 +1,195 @@
+local helper = require("helper")
+local lectern = require("lectern")
+
+local contains, refuses = helper.contains, helper.refuses
+
+-- A curved target in awkward units.
+local function sample(count, seed)
+  local rng, inputs, targets = lectern.rng(seed), {}, {}
+  for i = 1, count do
+    inputs[i] = { rng:uniform(1e4, 3e4), rng:uniform(-1e-3, 1e-3), 7 }
+    targets[i] = 500 + 40 * math.sin(inputs[i][1] / 4e3) + 2e4 * inputs[i][2] + rng:normal(0, 2)
+  end
+  return lectern.dataset {
+    inputs = inputs,
+    targets = targets,
+    input_names = { "load", "gap", "fixed" },
+    target_names = { "strength" },
+  }
+end
+
+describe("a fit", function()
+  local data, test = sample(200, 1), sample(1000, 2)
+  local model = lectern.fit(data, { seed = 1 })
+
+  it("comes near the noise, beats a line, and knows its own error", function()
+    local errors = model.errors[1]
+    assert.is_true(model:error(test) < 2.5 and errors.linear > 15)
+    helper.relatively_near(model:error(test), errors.network, 0.25)
+    assert.equal(lectern.multiple_correlation(data), errors.R)
+    assert.same(data:column("strength"), model.predictions:column("observed"))
+  end)
+
+  it("is the same on any number of workers", function()
+    assert.equal(
+      helper.bits(model.network),
+      helper.bits(lectern.fit(data, { seed = 1, workers = 1 }).network)
+    )
+  end)
+
+  it("does not flatter itself on pure noise, from 20 rows", function()
+    local ratios = lectern
+      .sweep({
+        repeats = 40,
+        run = function()
+          local noise = lectern.teacher { layers = { 6, 1 }, init = { uniform = 0 }, noise_sd = 1 }
+          local fitted = lectern.fit(noise:sample(20))
+          return { told = fitted.errors[1].network ^ 2, real = fitted:error(noise:sample(500), "mse") }
+        end,
+      })
+      :means()[1]
+    assert.is_true(
+      ratios.told > 0.95 * ratios.real and ratios.real < 1.6,
+      ("%g, %g"):format(ratios.told, ratios.real)
+    )
+  end)
+
+  it("takes several targets, and says that they have no ρ", function()
+    local teacher = lectern.teacher { layers = { 3, 4, 2 }, seed = 1 }
+    local several = lectern.fit(teacher:sample(150))
+    assert.is_true(several:error(teacher:sample(200)) < 0.05)
+    assert.same({ "y1", "y2" }, several.errors:column("target"))
+    contains(several.diagnosis, "one target only")
+    refuses("cannot stop by ρ", lectern.fit, teacher:sample(20), { stop = "li-peng" })
+  end)
+
+  it("can follow Li and Peng's procedure, on all the rows", function()
+    local theirs = lectern.fit(data, { stop = "li-peng", seed = 1 })
+    local last = theirs.history[#theirs.history]
+    assert.is_true(last.rho < 1e-4 and theirs.history[#theirs.history - 1].rho >= 1e-4)
+    assert.equal(200 * last.epoch, last.updates)
+    helper.relatively_near(last.N * theirs.scaler.scales[4], theirs:error(data), 1e-12)
+  end)
+
+  it("is saved with its scaler and its names", function()
+    local path = helper.folder() .. "/model.json"
+    model:save(path)
+    local back = lectern.load(path)
+    assert.same({ model:predict(test), tostring(model) }, { back:predict(test), tostring(back) })
+  end)
+
+  it("refuses what it cannot fit", function()
+    refuses("9 rows are too few", lectern.fit, data:slice(1, 9))
+    refuses(
+      "the same in every row",
+      lectern.fit,
+      lectern.teacher({ layers = { 2, 1 }, init = { uniform = 0 } }):sample(20)
+    )
+    refuses("training diverged; give a smaller rate", lectern.fit, data, { rate = 50 })
+    refuses(
+      "the model's are load, gap, fixed",
+      model.predict,
+      model,
+      lectern.dataset { inputs = { { 1, 2, 3 } }, targets = { 1 }, input_names = { "gap", "load", "fixed" } }
+    )
+  end)
+
+  -- The least test error of scikit-learn's MLPRegressor and R's nnet on every fifth row.
+  it("is as good as its peers on three public tables", function()
+    if not helper.public_data then
+      return pending("set LECTERN_PUBLIC_DATA")
+    end
+    local product = 1
+    for file, peers in pairs {
+      ["winequality-red.csv"] = 0.652,
+      ["yacht_hydrodynamics.data"] = 0.476,
+      ["Concrete_Data.csv"] = 4.554,
+    } do
+      local all, rows = lectern.read(helper.public_data .. "/tables/" .. file), { {}, {} }
+      for row = 1, #all do
+        table.insert(rows[row % 5 == 0 and 2 or 1], row)
+      end
+      local ratio = lectern.fit(all:select(rows[1]), { seed = 0 }):error(all:select(rows[2])) / peers
+      assert.is_true(ratio <= 1.1, file .. ": " .. ratio)
+      product = product * ratio
+    end
+    assert.is_true(product <= 1)
+  end)
+end)
+
+describe("lectern fit and lectern predict", function()
+  local place = { folder = helper.folder() }
+  sample(80, 1)
+    :frame()
+    :with("kind", function(row)
+      return row.gap > 0 and "wide" or "narrow"
+    end)
+    :write(place.folder .. "/table.csv")
+  local report = helper.output({
+    "fit",
+    "table.csv",
+    "--target",
+    "strength",
+    "--inputs",
+    "load,gap,kind",
+    "--one-hot",
+    "kind",
+    "--save",
+    "model.json",
+    "--out",
+    "out",
+  }, place)
+
+  local function predict(content)
+    local output, errors = helper.output(
+      { "predict", "model.json", "-" },
+      { folder = place.folder, input = content }
+    )
+    return lectern.frame(helper.file(output)), errors
+  end
+
+  it("report, and draw the figures", function()
+    contains(report, "linear")
+    contains(report, "Li and Peng's diagnosis")
+    assert.same(
+      {
+        "errors.csv",
+        "learning.pdf",
+        "learning.png",
+        "predictions.csv",
+        "predictions.pdf",
+        "predictions.png",
+      },
+      helper.files_in(place.folder .. "/out")
+    )
+  end)
+
+  it("match columns by name, and give one row for each", function()
+    local rows, errors = predict(
+      "id;kind;gap;load\n=a;wide;0,0005;20000\nb;wide;NA;20000\nc;narrow;-0,0005;99000\nd;odd;0;20000\n"
+    )
+    assert.same({ "id", "kind", "gap", "load", "predicted_strength" }, rows:names())
+    assert.same({ "=a", "b", "c", "d" }, rows:column("id"))
+    assert.near(500 + 40 * math.sin(5) + 10, rows[1].predicted_strength, 5)
+    assert.same({ false, true, false }, {
+      rows[2].predicted_strength ~= nil,
+      rows[3].predicted_strength ~= nil,
+      rows[4].predicted_strength ~= nil,
+    })
+    contains(errors, "1 row is outside the training range in load: 3")
+    contains(errors, "no prediction for 2 rows")
+  end)
+
+  it("match columns by place where there are no names", function()
+    local expected = predict("load,gap,kind\n20000,0.0005,wide\n")[1].predicted_strength
+    assert.equal(expected, predict("20000,0.0005,wide\n")[1].predicted_strength)
+    assert.equal(expected, predict("20000,0.0005,7,1,wide\n")[1].predicted_strength)
+  end)
+
+  it("name a column that is not there", function()
+    local result =
+      helper.lectern({ "predict", "model.json", helper.file("lode,gap,kind\n1,2,wide\n") }, place)
+    assert.same({ "", "exited with status 1" }, { result.output, result.fate })
+    contains(result.errors, 'no column "load"; did you mean "lode"?')
+  end)
+end)

@@ -1,0 +1,129 @@
+local helper = require("helper")
+local lectern = require("lectern")
+
+local stop, refuses = lectern.stop, helper.refuses
+
+-- The epoch whose weights a rule ends with, the one where it stops, and why.
+local function replay(rule, columns)
+  local rows = {}
+  for name, values in pairs(columns) do
+    for i, value in ipairs(values) do
+      rows[i] = rows[i] or { epoch = i, updates = 10 * i }
+      rows[i][name] = value
+    end
+  end
+  local chosen, last, ending = stop.replay(rule, lectern.frame(rows))
+  return { chosen.epoch, last.epoch, ending }
+end
+
+describe("on a made-up history", function()
+  it("patience waits for a new least error", function()
+    local test = { 5, 3, 4, 3, 2, 4, 4, 4, 1 }
+    assert.same({ 2, 4, "patience" }, replay(stop.patience { epochs = 2 }, { test = test }))
+    assert.same({ 5, 8, "patience" }, replay(stop.patience { epochs = 3 }, { test = test }))
+    assert.same({ 9, 9, "finished" }, replay(stop.patience {}, { test = test }))
+  end)
+
+  it("GL works on the square of an RMS error", function()
+    assert.same({ 1, 3, "gl" }, replay(stop.gl { alpha = 5, strip = 1 }, { test = { 1, 1.024, 1.025 } }))
+    assert.same({ 1, 4, "gl" }, replay(stop.gl { strip = 2 }, { test = { 1, 1, 2, 2 } }))
+  end)
+
+  it("PQ puts up with a loss while training makes progress", function()
+    -- In the second strip P = 1000 (1.01005 - 1) and GL = 21.
+    local history = { test = { 1, 1.1, 1.1, 1.1 }, train = { 9, 2, 1.01, 1 } }
+    assert.same({ 1, 4, "pq" }, replay(stop.pq { alpha = 2.08, strip = 2 }, history))
+    assert.same({ 1, 4, "finished" }, replay(stop.pq { alpha = 2.1, strip = 2 }, history))
+  end)
+
+  it("UP counts rises at the ends of strips", function()
+    assert.same(
+      { 3, 10, "up" },
+      replay(stop.up { strips = 2, strip = 2 }, { test = { 5, 2, 1, 3, 9, 2, 9, 3, 2, 4, 0 } })
+    )
+  end)
+
+  it("Li and Peng's has the paper's threshold, its advice and our variants", function()
+    local history = {
+      rho = { 2e-4, 9e-5, 2e-4, 5e-5, 1.5e-5, 9e-6 },
+      rho_unsigned = { 1, 1, 1, 1, 9e-5, 1 },
+      N = { 6, 5, 4, 3, 2, 1 },
+    }
+    for epoch, options in pairs {
+      [2] = {},
+      [4] = { task = "prediction" },
+      [5] = { task = "classification" },
+      [6] = { threshold = 1e-5 },
+    } do
+      assert.same({ epoch, epoch, "li_peng" }, replay(stop.li_peng(options), history))
+    end
+    assert.same({ 5, 5, "li_peng" }, replay(stop.li_peng { sustained = 2 }, history))
+    assert.same({ 5, 5, "li_peng" }, replay(stop.li_peng { unsigned = true }, history))
+    assert.same({ 1, 1, "target" }, replay(stop.li_peng { target = 6 }, history))
+  end)
+
+  it("any ends with the weights of the rule that stops", function()
+    local rule = stop.any { stop.patience { epochs = 3 }, stop.target { error = 1 } }
+    assert.same({ 3, 3, "target" }, replay(rule, { test = { 1, 2, 3 }, train = { 3, 2, 1 } }))
+    assert.same({ 1, 4, "patience" }, replay(rule, { test = { 1, 2, 3, 4 }, train = { 2, 2, 2, 2 } }))
+    assert.same({ 1, 2, "finished" }, replay(rule, { test = { 1, 2 }, train = { 2, 2 } }))
+  end)
+end)
+
+describe("in training", function()
+  local trial = lectern.trial { family = "trig", relative_noise = 0.6, seed = 3 }
+
+  local function train(options)
+    local net = trial.network:clone()
+    options.epochs, options.watch = 3000, options.watch or { validation = trial.held_out }
+    options.monitor = options.monitor and lectern.rho_monitor(net, trial.train) or nil
+    local history, ending =
+      lectern.trainer({ network = net, data = trial.train, rate = 0.5, seed = 1 }):run(options)
+    return history, ending, net:error(trial.held_out)
+  end
+
+  it("each rule does what its replay says, and the same again", function()
+    local whole = train { monitor = true, watch = { validation = trial.held_out, train = trial.train } }
+    local rules = {
+      stop.patience {},
+      stop.gl {},
+      stop.pq { alpha = 0.1 },
+      stop.up { strips = 2 },
+      stop.li_peng {},
+      stop.target { error = whole[99].train },
+    }
+    rules[#rules + 1] = stop.any { rules[5], rules[3] }
+    for _, rule in ipairs(rules) do
+      local chosen, last, ending = stop.replay(rule, whole)
+      assert.is_true(last.epoch < 3000)
+      for _ = 1, 2 do
+        local history, why, error = train { stop = rule }
+        assert.same({ last.epoch, ending, chosen.validation }, { #history, why, error })
+      end
+    end
+  end)
+
+  it("the best weights come back also when the epochs run out", function()
+    local history, ending, error = train { stop = stop.patience { epochs = 9999 } }
+    assert.same({ "finished", history:lowest("validation").validation }, { ending, error })
+    assert.is_true(error < history[3000].validation)
+  end)
+
+  it("a user's rule can change the rate and give its own reason", function()
+    local history, ending = train {
+      stop = function(now, run)
+        run.trainer:set_rate(now.epoch < 5 and 0.5 or 0)
+        return now.epoch == 9 and "enough"
+      end,
+    }
+    assert.same({ 9, "enough", history[5].validation }, { #history, ending, history[9].validation })
+  end)
+
+  it("a rule says what it lacks", function()
+    refuses("cannot tell which error to follow", train, { stop = stop.patience {}, watch = {} })
+    refuses('no column "tset"', train, { stop = stop.gl { on = "tset" } })
+    refuses("must be a rule", train, { stop = "patience" })
+    refuses("with braces", train, { stop = stop.patience })
+    refuses("the history has no ρ", replay, stop.li_peng {}, { test = { 1 } })
+  end)
+end)

@@ -1,0 +1,82 @@
+local helper = require("helper")
+
+local contains = helper.contains
+
+local SCRIPT = [[
+local options = lectern.options { { "note", "", "passes through the job script" } }
+local function run(cell)
+  local log = io.open("log", "a")
+  log:write(("%s %s %s\n"):format(os.getenv("SLURM_ARRAY_TASK_ID"), options.workers, options.note))
+  log:close()
+  if os.getenv("SLURM_ARRAY_TASK_ID") == "2" and cell.n > 6 and os.remove("kill") then
+    os.execute("scancel --signal=KILL --full $SLURM_JOB_ID; sleep 60")
+  end
+  while io.open("hang") do end
+  return { draw = math.random() }
+end
+local first = lectern.sweep { grid = { n = lectern.range(1, 18) }, store = "sweep.db", run = run }
+local second = lectern.sweep { name = "second", grid = { n = { 1 } }, store = "sweep.db", run = run }
+print(first:format { digits = 17 }, second[1].draw)
+]]
+
+local SESSION = [[
+touch kill
+"$0" script.lua --slurm 3 --sbatch "--time=5 --comment='two words'" --note "it's \$HOME" > first.out 2> first.err && exit 1
+"$0" script.lua --slurm 3 --note "it's \$HOME" > second.out 2> second.err || exit 2
+scontrol show job > jobs
+cp log whole.log
+touch hang
+: > log
+env --default-signal=INT "$0" script.lua --slurm 4 --note again 2> third.err &
+until [ -s log ]; do sleep 0.1; done
+kill -INT $!
+wait
+until [ -z "$(squeue -h)" ]; do sleep 0.1; done
+]]
+
+describe("--slurm", function()
+  if
+    not (helper.has("slurmctld") and helper.has("munged") and helper.has("ip"))
+    or helper.run({ "unshare", "--net", "true" }).fate
+  then
+    return pending("needs the packages slurm-wlm, munge and iproute2, and root")
+  end
+
+  local folder = helper.file(SCRIPT, "script.lua"):match("(.*)/")
+  local expected = helper.output { folder .. "/script.lua" }
+  local command = {
+    "timeout",
+    "240",
+    helper.source .. "/tests/with-slurm.sh",
+    helper.folder(),
+    "sh",
+    "-c",
+    SESSION,
+    helper.program,
+  }
+  local session = helper.run(command, { folder = folder })
+  local function file(name)
+    return helper.read(folder .. "/" .. name) or session.errors
+  end
+
+  it("names a task that was killed, and then submits only that", function()
+    contains(file("first.err"), "with 3 tasks")
+    contains(file("first.err"), "Slurm's task 2 did not finish")
+    contains(file("second.err"), "with 1 task")
+    assert.equal(18 + 1 + 1, select(2, file("whole.log"):gsub("\n", ""))) -- the killed cell twice
+  end)
+
+  it("gives the same bytes as a run here", function()
+    assert.equal(expected, file("second.out"))
+  end)
+
+  it("passes options on, and gives each task the cores that Slurm did", function()
+    contains(file("jobs"), "Comment=two words")
+    assert.equal("", (file("whole.log"):gsub("%d 1 it's %$HOME\n", "")))
+  end)
+
+  it("cancels the job on Ctrl-C", function()
+    assert.is_nil(session.fate, session.errors)
+    contains(file("third.err"), "cancelled the Slurm job")
+  end)
+end)
