@@ -39,8 +39,8 @@ libcore_la_SOURCES = src/kernel/dispatch.c \
 	src/core/run.c src/core/saad_solla.c src/core/scanner.c src/core/table.c src/core/teacher.c src/core/trainer.c
 libcore_la_LIBADD = $(kernels) $(GSL_LIBS) $(CSV_LIBS) -lm
 
-libbind_la_SOURCES = src/bind/check.c src/bind/database.c src/bind/dataset.c src/bind/file.c src/bind/module.c \
-	src/bind/monitor.c src/bind/network.c src/bind/network_options.c src/bind/number.c src/bind/object.c \
+libbind_la_SOURCES = src/bind/check.c src/bind/database.c src/bind/dataset.c src/bind/file.c src/bind/frame.c src/bind/module.c \
+	src/bind/monitor.c src/bind/network.c src/bind/network_options.c src/bind/object.c \
 	src/bind/points.c src/bind/process.c src/bind/rho.c src/bind/rng.c src/bind/run.c src/bind/system.c src/bind/table.c src/bind/teacher.c \
 	src/bind/theory.c src/bind/trainer.c
 libbind_la_LIBADD = libcore.la $(SQLITE_LIBS)
@@ -62,7 +62,7 @@ bashcompletiondir = $(datadir)/bash-completion/completions
 dist_man_MANS = doc/lectern.1
 nodist_doc_DATA = reference.md
 dist_doc_DATA = README.md NEWS
-EXTRA_DIST = bootstrap doc examples lua tests lectern-0.1.0-1.rockspec src
+EXTRA_DIST = bootstrap build-aux/install-packages doc examples lua tests lectern-0.1.0-1.rockspec src
 CLEANFILES = reference.md $(EXTRA_PROGRAMS)
 
 reference.md: lectern$(EXEEXT) $(srcdir)/lua/lectern/api

@@ -268,23 +268,10 @@ end
 ---@param ... string
 ---@return lectern.Frame
 function Frame.sort(self, ...)
-  local names = { ... }
-  local groups, columns, before = frame.partition(self, names, "frame:sort"), self._columns, lists.before
-  table.sort(groups, function(a, b)
-    for c = 1, #names do
-      local column = columns[names[c]]
-      local x, y = column[a[1]], column[b[1]]
-      if x ~= y and (before(x, y) or before(y, x)) then
-        return before(x, y)
-      end
-    end
-    return a[1] < b[1]
-  end)
-  local rows = {}
-  for _, group in ipairs(groups) do
-    table.move(group, 1, #group, #rows + 1, rows)
+  for i = select("#", ...), 1, -1 do -- each pass keeps the order of the one before
+    self = frame.take(self, core.order(frame.values(self, (select(i, ...)), "frame:sort"), self._count))
   end
-  return frame.take(self, rows)
+  return self
 end
 
 ---@param self lectern.Frame

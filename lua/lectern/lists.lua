@@ -1,6 +1,7 @@
 -- Lists of numbers for grids and schedules, and small helpers for lists in general.
-local check = require("lectern.core").check
+local core = require("lectern.core")
 
+local check = core.check
 local lists = {}
 
 local MOST_ELEMENTS = 10000000
@@ -43,20 +44,18 @@ function lists.doubling(last)
   return values
 end
 
-local RANK = { boolean = 1, number = 2, string = 3 }
-
----A total order on booleans, numbers and strings, with NaN and nil last.
----@param a any
----@param b any
----@return boolean
-function lists.before(a, b)
-  local rank_a, rank_b = a == a and RANK[type(a)] or 4, b == b and RANK[type(b)] or 4
-  if rank_a ~= rank_b or rank_a == 4 then
-    return rank_a < rank_b
-  elseif rank_a == 1 then
-    return b and not a
+---A list in the rising order of its elements, or of what `key` gives for each: booleans, numbers,
+---strings by their bytes, and then all else. Ties keep their order.
+---@generic T
+---@param list T[]
+---@param key? fun(value: T): any
+---@return T[]
+function lists.sorted(list, key)
+  local sorted = core.order(key and lists.map(list, key) or list, #list)
+  for i = 1, #sorted do
+    sorted[i] = list[sorted[i]]
   end
-  return a < b
+  return sorted
 end
 
 ---The keys of a table, sorted: the order of `pairs` differs between launches.
@@ -68,8 +67,7 @@ function lists.keys(map)
   for key in next, map do
     keys[#keys + 1] = key
   end
-  table.sort(keys, lists.before)
-  return keys
+  return lists.sorted(keys)
 end
 
 ---@generic T, U
@@ -129,7 +127,9 @@ end
 function lists.positions(list)
   local positions = {}
   for i = #list, 1, -1 do
-    positions[list[i]] = i
+    if list[i] == list[i] and list[i] ~= nil then
+      positions[list[i]] = i
+    end
   end
   return positions
 end

@@ -1,9 +1,8 @@
 -- Statistics of a list of numbers. A NaN among them makes each result NaN: none is passed over.
 local core = require("lectern.core")
+local lists = require("lectern.lists")
 
 local statistics = {}
-
-local NAN = 0 / 0
 
 ---@param values number[]
 ---@return number
@@ -42,14 +41,10 @@ end
 ---@param values number[]
 ---@return fun(probability: number): number?
 function statistics.quantiles(values)
-  local sorted = table.move(values, 1, #values, 1, {})
-  for i = 1, #sorted do
-    if sorted[i] ~= sorted[i] then
-      sorted = { NAN }
-      break
-    end
+  local sorted = lists.sorted(values)
+  if sorted[#sorted] ~= sorted[#sorted] then -- a NaN sorts last
+    sorted = { sorted[#sorted] }
   end
-  table.sort(sorted)
   return function(probability)
     local position = 1 + (#sorted - 1) * probability
     local below = math.floor(position)

@@ -60,7 +60,7 @@ int luaopen_lectern_core(lua_State *L) {
     bind_open_theory(L);
     bind_open_process(L);
     bind_open_file(L);
-    bind_open_number(L);
+    bind_open_frame(L);
     bind_open_points(L);
     bind_open_system(L);
     return 1;

@@ -26,7 +26,7 @@ void bind_open_table(lua_State *L);
 void bind_open_theory(lua_State *L);
 void bind_open_process(lua_State *L);
 void bind_open_file(lua_State *L);
-void bind_open_number(lua_State *L);
+void bind_open_frame(lua_State *L);
 void bind_open_points(lua_State *L);
 void bind_open_system(lua_State *L);
 

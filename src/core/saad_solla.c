@@ -11,6 +11,8 @@
 #define RELATIVE_TOLERANCE 1e-11
 #define TOO_LARGE 1e5 /* the units are steps by then, and the determinants lose their digits */
 
+#define TOO_SHORT 1e-6 /* a step */
+
 #define C(a, b) lectern_committee_at(c, a, b)
 #define SIGN(a) lectern_committee_sign(c, a)
 
@@ -122,7 +124,9 @@ void lectern_saad_solla(lectern_host *host, lectern_committee *committee,
                                         &driver->h, committee->covariance) == GSL_SUCCESS;
             for (size_t k = 0; k < system.dimension; k++)
                 sound &= fabs(committee->covariance[k]) < TOO_LARGE;
-            if (!sound) lectern_fail(host, "the solution diverges at t = %g; use a smaller eta", t);
+            if (!sound || driver->h < TOO_SHORT)
+                lectern_fail(host, "the solution diverges at t = %g; use a smaller eta or eta_v",
+                             t);
         }
         lectern_committee_values(committee, values);
     }

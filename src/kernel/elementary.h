@@ -13,15 +13,20 @@ enum { FRACTION_BITS = BY_PRECISION(23, 52), EXPONENT_BIAS = BY_PRECISION(127, 1
 #define LN2_HEAD 0x1.62ep-1 /* so short that its product with an exponent is exact */
 #define LN2_TAIL 3.1946184945309417232e-5
 
-/* The sum of coefficients[k] x^k over k < terms. Taking the terms in pairs halves the wait. */
+enum { MOST_TERMS = 21 };
+
+/* The sum of coefficients[k] x^k over k < terms, by Estrin's scheme: neighbours combine in pairs,
+ * so the wait grows only with the logarithm of the degree. */
 INLINE vector polynomial(vector x, const double *coefficients, int terms) {
-    vector square = x * x, sum = {0};
-    UNROLLED for (int k = (terms - 1) / 2 * 2; k >= 0; k -= 2) {
-        vector pair = broadcast((real)coefficients[k]);
-        if (k + 1 < terms) pair = multiply_add(x, broadcast((real)coefficients[k + 1]), pair);
-        sum = k + 2 >= terms ? pair : multiply_add(sum, square, pair);
+    vector sums[MOST_TERMS];
+    UNROLLED for (int k = 0; k < terms; k++) sums[k] = broadcast((real)coefficients[k]);
+    UNROLLED for (int level = 0; level < 5; level++, x *= x) {
+        const int span = 1 << level;
+        UNROLLED for (int k = 0; k + span < terms; k += 2 * span) {
+            sums[k] = multiply_add(sums[k + span], x, sums[k]);
+        }
     }
-    return sum;
+    return sums[0];
 }
 
 /* exp(2h) = scale (even + odd) / (even - odd). Left as a ratio, it gives exp, tanh and the logistic

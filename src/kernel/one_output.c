@@ -26,6 +26,17 @@ INLINE void sum_hidden(int width, const stage *hidden, const real *last_input, c
     }
 }
 
+/* Each of the first `count` lanes gets their sum, provided that the others are zero. */
+INLINE vector sum_first_lanes(vector v, size_t count) {
+    UNROLLED for (int level = 0; level < LANE_STAGES; level++) {
+        if (count <= (size_t)1 << level) break;
+        vector partner = v;
+        exchange(&v, &partner, 1 << level);
+        v += partner;
+    }
+    return v;
+}
+
 INLINE size_t train(int width, const stage *hidden, const stage *output,
                     const lectern_examples *examples) {
     const size_t inputs = hidden->layer->inputs, units = hidden->layer->units;
@@ -48,7 +59,7 @@ INLINE size_t train(int width, const stage *hidden, const stage *output,
             values[v] = first_lanes(r.value, units - (size_t)v * LANES);
             gains[v] = r.slope * (weights * hidden->minus_rate);
         }
-        sum = sum_each(&sum, 1); /* in every lane */
+        sum = sum_first_lanes(sum, units);
         if (diverged(squares + sum * sum)) return step;
 
         response r = activate(output->layer->activation, sum);

@@ -15,7 +15,7 @@
 #ifdef __clang__
 #define UNROLLED _Pragma("clang loop unroll(full)")
 #else
-#define UNROLLED _Pragma("GCC unroll 16")
+#define UNROLLED _Pragma("GCC unroll 24")
 #endif
 #define ROLLED _Pragma("GCC unroll 1")
 #define JOIN_TOKENS(a, b, c) a##b##c

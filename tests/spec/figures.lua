@@ -111,7 +111,7 @@ describe("a figure", function()
     assert.same({ 283, 144 }, { width, height })
     assert.near(8 * 1.17, words[1].bottom - words[1].top, 1.2)
     contains(saved(figure, "svg"), 'width="283pt" height="144pt"')
-    assert.same({ 1179, 600 }, { (">I4I4"):unpack(saved(figure, "png"), 17) })
+    assert.same({ 1179, 600, 25 }, { (">I4I4"):unpack(saved(figure, "png"), 17) })
     assert.is_truthy(
       helper.run({ "pdffonts", (select(2, saved(figure, "pdf"))) }).output:find(" yes +yes +yes ")
     )

@@ -151,17 +151,14 @@ describe("lectern fit and lectern predict", function()
   it("report, and draw the figures", function()
     contains(report, "linear")
     contains(report, "Li and Peng's diagnosis")
-    assert.same(
-      {
-        "errors.csv",
-        "learning.pdf",
-        "learning.png",
-        "predictions.csv",
-        "predictions.pdf",
-        "predictions.png",
-      },
-      helper.files_in(place.folder .. "/out")
-    )
+    assert.same({
+      "errors.csv",
+      "learning.pdf",
+      "learning.png",
+      "predictions.csv",
+      "predictions.pdf",
+      "predictions.png",
+    }, helper.files_in(place.folder .. "/out"))
   end)
 
   it("match columns by name, and give one row for each", function()

@@ -89,7 +89,7 @@ describe("help", function()
   end)
 
   it("helps with a name that it does not know", function()
-    helper.contains(help('"swep"'), 'did you mean "sweep"?')
+    helper.contains(help('"sweeep"'), 'did you mean "sweep"?')
     helper.contains(help('"momentum"'), "lectern.trainer")
   end)
 

@@ -33,7 +33,7 @@ describe("a saved network", function()
       "activation": "tanh", "output": "linear", "bias": true, "precision": "double",
       "parameters": [{"weights": [[0.5, -2]], "biases": [1e-1]}]}}]=]
     local net = lectern.load(helper.file(content))
-    assert.same({ 0.1 + 1 - 2 }, net:forward { 2, 1 })
+    assert.same({ -0.9 }, net:forward { 2, 1 })
     local decode = require("dkjson").decode
     assert.same(decode(content), (decode((select(2, reloaded(net))))))
   end)

@@ -72,6 +72,7 @@
 ---@field is_comment fun(line: string, delimiter: string): boolean
 ---@field scan fun(text: string, at: integer, delimiter: string, visit: fun(fields: string[], quoted: boolean[], count: integer, line: integer), comments?: boolean): string?, integer
 ---@field read_numbers fun(text: string, at: integer, name: string, delimiter: string, mark: string, line: integer, least: integer, width: integer): lectern.Numbers, integer, table[]
+---@field order fun(values: any[], count: integer): integer[]
 ---@field row fun(names: string[], columns: table<string, any[]>, index: integer): table<string, any>
 ---@field fork fun(body: fun(parent: lectern.Process), leads_group?: boolean): lectern.Process
 ---@field spawn fun(command: string[], environment: string[]): lectern.Process?, string?

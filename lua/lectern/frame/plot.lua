@@ -38,12 +38,9 @@ local function by_position(part, x)
   local groups = lists.filter(frame.partition(part, { x }, WHO), function(rows)
     return column[rows[1]] ~= nil
   end)
-  if groups[1] and type(column[groups[1][1]]) == "number" then
-    table.sort(groups, function(a, b)
-      return lists.before(column[a[1]], column[b[1]])
-    end)
-  end
-  return groups
+  return lists.sorted(groups, function(rows)
+    return type(column[rows[1]]) == "number" and column[rows[1]] or nil
+  end)
 end
 
 ---The series for a column whose x values rise, as in a history, where there is nothing to average.

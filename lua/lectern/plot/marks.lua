@@ -222,7 +222,7 @@ local function bin_edges(mark, values, context)
   if least == greatest then
     return context.log.x and { least / 2, least * 2 } or { least - 0.5, least + 0.5 }
   end
-  local width = 2 * (warp(quantile(0.75)) - warp(quantile(0.25))) / #values ^ (1 / 3)
+  local width = 2 * (warp(quantile(0.75)) - warp(quantile(0.25))) / (#values) ^ (1 / 3)
   local count = mark.bins or math.max(math.ceil(math.min((warp(greatest) - warp(least)) / width, 60)), 5)
   return spaced(least, greatest, check.count(count, context.what .. ": bins", 1, 100000), context.log.x)
 end

@@ -91,8 +91,7 @@ local function visit_table(walk, value, path)
       table.insert(PRIMITIVE[type(key)] and keys or others, key)
     end
   end
-  table.sort(keys, lists.before)
-  for _, key in ipairs(keys) do
+  for _, key in ipairs(lists.sorted(keys)) do
     local name = path and #keys <= MOST_NAMED_FIELDS and ("%s.%s"):format(path, key) or nil
     local follows = key == length + 1
     length = follows and key or length
@@ -104,8 +103,9 @@ local function visit_table(walk, value, path)
     local aside = lists.merge(walk, { seen = setmetatable({}, { __index = walk.seen }) })
     return visit(aside, key, nil) .. visit(aside, rawget(value, key), nil)
   end)
-  table.sort(others)
-  return table.concat(pieces) .. table.concat(others) .. visit(walk, debug.getmetatable(value), nil)
+  return table.concat(pieces)
+    .. table.concat(lists.sorted(others))
+    .. visit(walk, debug.getmetatable(value), nil)
 end
 
 ---@param path string

@@ -1,11 +1,13 @@
 -- lectern.results: what a store holds, without running anything.
 local Grid = require("lectern.sweep.grid")
 local Store = require("lectern.store")
-local check = require("lectern.core").check
+local core = require("lectern.core")
 local lists = require("lectern.lists")
 local outcome = require("lectern.sweep.outcome")
 local text = require("lectern.text")
 local unpack_values = require("lectern.sweep.values").unpack
+
+local check = core.check
 
 ---@param versions lectern.Version[] the one used last first
 ---@param options lectern.ResultsOptions
@@ -53,11 +55,7 @@ local function grid_order(keys, version, count)
       places[i] = (places[i] or 0.0) * size + ranks[key[c]] - 1
     end
   end
-  local order = lists.range(1, #keys)
-  table.sort(order, function(a, b)
-    return places[a] < places[b] or places[a] == places[b] and a < b
-  end)
-  return order
+  return core.order(places, #keys)
 end
 
 ---@param path string

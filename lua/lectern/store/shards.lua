@@ -25,8 +25,7 @@ function shards.beside(store)
   for _, file in ipairs(core.list_folder(folder .. ".") or {}) do
     found[#found + 1] = file:match("^(.*)%.shard%-%d+%-of%-%d+$") == name and folder .. file or nil
   end
-  table.sort(found)
-  return found
+  return lists.sorted(found)
 end
 
 ---The cells of one share: a stretch of the scattered order, and so a fair sample of the grid.

@@ -1,0 +1,123 @@
+/* What frames need from C: rows, order, numbers as text, and the quantiles of confidence intervals.
+ */
+#include "bind/object.h"
+#include "core/number.h"
+
+#include <gsl/gsl_cdf.h>
+#include <string.h>
+
+static int format_number(lua_State *L) {
+    char text[LECTERN_NUMBER_BYTES];
+    const int digits = lua_isnoneornil(L, 2) ? 0 : (int)bind_count(L, 2, "digits", 1, 17);
+    if (lua_isinteger(L, 1))
+        lua_pushfstring(L, "%I", lua_tointeger(L, 1));
+    else
+        lua_pushlstring(L, text, lectern_number_format(luaL_checknumber(L, 1), digits, text));
+    return 1;
+}
+
+/* Takes a probability and the degrees of freedom. */
+static int student_quantile(lua_State *L) {
+    lua_pushnumber(L, gsl_cdf_tdist_Pinv(luaL_checknumber(L, 1), luaL_checknumber(L, 2)));
+    return 1;
+}
+
+/* Takes a list of names, the columns by name, and a number. Lua cannot make a table of known size
+ * with computed keys, and would grow this one several times over. */
+static int row(lua_State *L) {
+    luaL_checktype(L, 1, LUA_TTABLE);
+    luaL_checktype(L, 2, LUA_TTABLE);
+    const lua_Integer index = luaL_checkinteger(L, 3), count = (lua_Integer)lua_rawlen(L, 1);
+    lua_settop(L, 3);
+    lua_createtable(L, 0, (int)count);
+    for (lua_Integer c = 1; c <= count; c++) {
+        lua_rawgeti(L, 1, c);
+        lua_pushvalue(L, -1);
+        luaL_argexpected(L, lua_rawget(L, 2) == LUA_TTABLE, 2, "columns");
+        lua_rawgeti(L, -1, index);
+        lua_replace(L, -2);
+        lua_rawset(L, 4);
+    }
+    return 1;
+}
+
+typedef struct {
+    enum { BOOLEAN, NUMBER, STRING, UNORDERED } kind;
+    uint32_t position;
+    double number; /* or a string's length */
+    union {
+        lua_Integer remainder; /* what an integer loses as a double */
+        const char *bytes;
+    };
+} sort_key;
+
+static bool comes_before(const sort_key *a, const sort_key *b) {
+    if (a->kind != b->kind || a->kind == UNORDERED) return a->kind < b->kind;
+    if (a->kind != STRING)
+        return a->number < b->number || (a->number == b->number && a->remainder < b->remainder);
+    const int difference = memcmp(a->bytes, b->bytes, (size_t)fmin(a->number, b->number));
+    return difference ? difference < 0 : a->number < b->number;
+}
+
+static sort_key key_on_top(lua_State *L, uint32_t position) {
+    sort_key key = {.kind = UNORDERED, .position = position};
+    if (lua_isboolean(L, -1)) {
+        key = (sort_key){BOOLEAN, position, lua_toboolean(L, -1), {0}};
+    } else if (lua_type(L, -1) == LUA_TSTRING) {
+        key =
+            (sort_key){STRING, position, (double)lua_rawlen(L, -1), {.bytes = lua_tostring(L, -1)}};
+    } else if (lua_type(L, -1) == LUA_TNUMBER && !isnan(lua_tonumber(L, -1))) {
+        key = (sort_key){NUMBER, position, lua_tonumber(L, -1), {0}};
+        if (lua_isinteger(L, -1))
+            key.remainder = (lua_Integer)((long double)lua_tointeger(L, -1) - key.number);
+    }
+    return key;
+}
+
+/* A merge sort, as qsort is neither stable nor interruptible. Returns the array that has the
+ * result. */
+static sort_key *merge_sort(lua_State *L, sort_key *from, sort_key *to, size_t count) {
+    for (size_t width = 1; width < count; width *= 2) {
+        for (size_t start = 0; start < count; start += 2 * width) {
+            if (start % 65536 == 0) bind_poll(L);
+            const size_t middle = lectern_least(start + width, count),
+                         end = lectern_least(middle + width, count);
+            for (size_t out = start, left = start, right = middle; out < end; out++)
+                to[out] = left == middle || (right < end && comes_before(&from[right], &from[left]))
+                              ? from[right++]
+                              : from[left++];
+        }
+        sort_key *merged = to;
+        to = from;
+        from = merged;
+    }
+    return from;
+}
+
+/* Takes a list and its length. Returns its positions in rising order of their values: booleans,
+ * numbers, strings by their bytes whatever the locale, and then all else. Ties keep their order. */
+static int order(lua_State *L) {
+    luaL_checktype(L, 1, LUA_TTABLE);
+    const uint32_t count = (uint32_t)bind_count(L, 2, "the number of values to sort", 0, INT32_MAX);
+    sort_key *keys = lua_newuserdatauv(L, 2 * sizeof *keys * count, 0);
+    for (uint32_t i = 0; i < count; i++, lua_pop(L, 1)) {
+        lua_rawgeti(L, 1, i + 1);
+        keys[i] = key_on_top(L, i + 1);
+    }
+    keys = merge_sort(L, keys, keys + count, count);
+    lua_createtable(L, (int)count, 0);
+    for (uint32_t i = 0; i < count; i++) {
+        lua_pushinteger(L, keys[i].position);
+        lua_rawseti(L, -2, i + 1);
+    }
+    return 1;
+}
+
+void bind_open_frame(lua_State *L) {
+    static const luaL_Reg FUNCTIONS[] = {{"row", row},
+                                         {"order", order},
+                                         {"format_number", format_number},
+                                         {"student_quantile", student_quantile},
+                                         {NULL, NULL}};
+    luaL_setfuncs(L, FUNCTIONS, 0);
+}
