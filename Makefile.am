@@ -124,9 +124,14 @@ check_DATA = test-packages
 test-packages:
 	@test -z '$(MISSING_FOR_CHECK)' || { echo 'Install $(MISSING_FOR_CHECK), then configure again.'; exit 1; }
 
+# The fuzzer needs clang, and is built only on request.
+EXTRA_PROGRAMS = tests/fuzz/harness
+tests_fuzz_harness_LDADD = libbind.la $(LUA_LIBS)
+tests_fuzz_harness_LDFLAGS = -XCClinker -fsanitize=fuzzer
+
 ## make bench
 
-EXTRA_PROGRAMS = tests/bench/fann
+EXTRA_PROGRAMS += tests/bench/fann
 tests_bench_fann_LDADD = $(FANN_LIBS)
 yardsticks = tests/bench/plain-single tests/bench/plain-double
 if X86_64

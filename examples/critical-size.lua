@@ -86,26 +86,20 @@ local runs = lectern.sweep {
 
 -- Results
 
-runs = runs:with("success", function(run)
-  return run.error < SUCCESS
-end)
-runs:write(options.out .. "/runs.csv")
+runs = runs:with("success", function(run) return run.error < SUCCESS end)
 
 local critical = lectern.transition(runs, { x = "ratio", by = "case" })
 local summary = critical
   :with("recovered", function(row)
     local successes = runs:where { case = row.case, success = true }
-    return #successes > 0
-        and #successes:where(function(run)
-          return run.distance < RECOVERED
-        end) / #successes
+    return #successes > 0 and #successes:where(function(run) return run.distance < RECOVERED end) / #successes
       or nil
   end)
   :with("distance", function(row)
     local successes = runs:where { case = row.case, success = true }
     return #successes > 0 and successes:summarize({ of = "distance" })[1].median or nil
   end)
-summary:write(options.out .. "/summary.csv")
+lectern.export(options.out, { runs = runs, summary = summary })
 print(
   ("The p/w at which half of the pupils reach a test error under %g, with its 95%% interval."):format(SUCCESS)
 )
@@ -133,21 +127,19 @@ panels[1] = lectern.plot {
   xlabel = ratio,
   ylabel = "share that succeed",
   fitted.critical and {
-    y = function(x)
-      return 1 / (1 + 9 ^ ((fitted.critical - x) / fitted.width))
-    end,
+    y = function(x) return 1 / (1 + 9 ^ ((fitted.critical - x) / fitted.width)) end,
     dash = "solid",
   },
 }
 local lowest, highest = summary:lowest("low"), summary:highest("high")
 for _, factor in ipairs(factors) do
   local points = summary
-    :where(function(row)
-      return row.high and row.low and (row.case == "base" or row.case:match("^%a+") == factor.name)
-    end)
-    :with("x", function(row)
-      return settings_of(row.case)[factor.name]
-    end)
+    :where(
+      function(row)
+        return row.high and row.low and (row.case == "base" or row.case:match("^%a+") == factor.name)
+      end
+    )
+    :with("x", function(row) return settings_of(row.case)[factor.name] end)
     :sort("x")
   panels[#panels + 1] = #points > 0
       and lectern.plot {
@@ -167,20 +159,17 @@ for _, factor in ipairs(factors) do
     or nil
 end
 panels.height = "110mm"
-lectern.panels(panels):save(options.out .. "/critical.pdf", options.out .. "/critical.png")
 
-runs
-  :where({ case = "base" })
-  :plot({
-    x = "error",
-    y = "distance",
-    average = false,
-    xlog = true,
-    ylog = true,
-    xlabel = "least test error",
-    ylabel = "distance from the teacher's weights",
-    { vline = SUCCESS },
-    { hline = RECOVERED },
-  })
-  :save(options.out .. "/recovery.pdf", options.out .. "/recovery.png")
+local recovery = runs:where({ case = "base" }):plot {
+  x = "error",
+  y = "distance",
+  average = false,
+  xlog = true,
+  ylog = true,
+  xlabel = "least test error",
+  ylabel = "distance from the teacher's weights",
+  { vline = SUCCESS },
+  { hline = RECOVERED },
+}
+lectern.export(options.out, { critical = lectern.panels(panels), recovery = recovery })
 print(("\nThe tables and the figures critical and recovery are in %s."):format(options.out))

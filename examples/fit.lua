@@ -2,7 +2,8 @@
 local lectern = require("lectern")
 
 local options = lectern.options {
-  description = "Reads a table, fits a network that does not overfit it, and reports the error on rows that had no part in the fit.",
+  description = "Reads a table, fits a network that does not overfit it, and reports the error on rows "
+    .. "that had no part in the fit.",
   { "file", nil, "a table, a FANN training file, or - for standard input", positional = true },
   { "target", nil, "the columns to predict, by name or number (default: the last numeric one)" },
   { "inputs", nil, "the columns to predict from (default: the other numeric ones)" },
@@ -50,9 +51,6 @@ if options.save then
   print(("\nThe model is in %s. To use it: lectern predict %s FILE"):format(options.save, options.save))
 end
 
-model.errors:write(options.out .. "/errors.csv")
-model.predictions:write(options.out .. "/predictions.csv")
-for _, name in ipairs { "learning", "predictions" } do
-  model:plot(name):save(("%s/%s.pdf"):format(options.out, name), ("%s/%s.png"):format(options.out, name))
-end
+lectern.export(options.out, { errors = model.errors, predictions = model.predictions })
+lectern.export(options.out, { learning = model:plot("learning"), predictions = model:plot("predictions") })
 print(("\nThe tables and the figures learning and predictions are in %s."):format(options.out))

@@ -74,27 +74,30 @@ local runs = lectern.sweep {
 
 -- Results
 
-runs = runs:with("ratio", function(run)
-  return run.k / 16
-end)
-runs:write(options.out .. "/runs.csv")
+runs = runs:with("ratio", function(run) return run.k / 16 end)
 local summary = runs:means("n", "k")
-summary
-  :select("n", "k", "p", "eg_opt", "et_opt", "tau_opt", "tau_t_opt", "eg_end", "runs", "diverged")
-  :write(options.out .. "/summary.csv")
+lectern.export(options.out, {
+  runs = runs,
+  summary = summary:select(
+    "n",
+    "k",
+    "p",
+    "eg_opt",
+    "et_opt",
+    "tau_opt",
+    "tau_t_opt",
+    "eg_end",
+    "runs",
+    "diverged"
+  ),
+})
 
 -- A run succeeds if its error falls under a quarter of the mean error at k = 1.
 local critical = {}
 for of_size, n in runs:groups("n") do
   local bar = summary:where({ n = n, k = 1 })[1].eg_opt / 4
-  local shares = of_size
-    :with("success", function(run)
-      return run.eg_opt < bar
-    end)
-    :means("k")
-  local first = shares:where(function(share)
-    return share.success > 0.5
-  end)[1]
+  local shares = of_size:with("success", function(run) return run.eg_opt < bar end):means("k")
+  local first = shares:where(function(share) return share.success > 0.5 end)[1]
   critical[#critical + 1] = { n = n, ["critical p/w"] = first and first.k .. "/16" or "none", paper = "6/16" }
 end
 print("The least p/w at which most pupils generalise:\n")
@@ -103,8 +106,8 @@ print(("\nThe tables are runs.csv and summary.csv in %s.\n"):format(options.out)
 
 -- Figures
 
-local ratio, eg_opt =
-  lectern.markup("training set size *p*/*w*"), lectern.markup("least test error *ε*_{opt}")
+local ratio = lectern.markup("training set size *p*/*w*")
+local eg_opt = lectern.markup("least test error *ε*_{opt}")
 local paper = { vline = 6 / 16 }
 
 -- Figure 1 follows the first runs at n = 50, or at the size nearest to that.
@@ -118,7 +121,7 @@ for k = 1, 8 do
   end
 end
 
-local figures = {
+lectern.export(options.out, {
   figure1 = lectern.frame(curves):plot {
     x = "updates",
     y = "test",
@@ -147,12 +150,9 @@ local figures = {
     zlabel = eg_opt,
     paper,
   },
-}
-for _, name in ipairs { "figure1", "figure2", "figure3", "phase" } do
-  figures[name]:save(("%s/%s.pdf"):format(options.out, name), ("%s/%s.png"):format(options.out, name))
-end
-summary
-  :where({ n = shown })
-  :plot({ x = "ratio", y = "eg_opt", xlabel = "p/w", ylabel = "least test error", title = "n = " .. shown })
+})
+local sketch = summary:where { n = shown }
+sketch
+  :plot({ x = "ratio", y = "eg_opt", xlabel = "p/w", ylabel = "test error", title = "n = " .. shown })
   :show("terminal")
 print(("\nThe figures are figure1, figure2, figure3 and phase in %s, as PDF and PNG."):format(options.out))

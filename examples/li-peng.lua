@@ -67,9 +67,7 @@ end
 
 ---@param p number
 ---@return boolean
-local function in_band(p)
-  return p >= LOW and p <= HIGH
-end
+local function in_band(p) return p >= LOW and p <= HIGH end
 
 ---@param cell { family: string, run: integer, rate: number }
 ---@return table
@@ -141,8 +139,7 @@ end
 local all = describe("all", trials)
 rows[#rows + 1] = all
 local summary = lectern.frame(rows, { "family", "trials", "overfit", "median_p", "in_band", "control" })
-trials:write(options.out .. "/trials.csv")
-summary:write(options.out .. "/summary.csv")
+lectern.export(options.out, { trials = trials, summary = summary })
 print("\nThe study. control is in_band for the runs that never overfit, at epoch " .. CONTROL_EPOCH .. ":\n")
 print(summary:format { digits = 3 })
 
@@ -197,7 +194,7 @@ local history = experiment(typical)
 local onset = { vline = typical.onset, label = "onset", color = "black", dash = "dotted" }
 local epochs = history:column("epoch")
 
-local figures = {
+lectern.export(options.out, {
   families = overfit:plot {
     x = "family",
     y = "p",
@@ -231,8 +228,5 @@ local figures = {
     ylabel = p_label,
     band,
   },
-}
-for _, name in ipairs { "families", "run", "rates" } do
-  figures[name]:save(("%s/%s.pdf"):format(options.out, name), ("%s/%s.png"):format(options.out, name))
-end
+})
 print(("\nThe tables and the figures families, run and rates are in %s."):format(options.out))

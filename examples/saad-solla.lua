@@ -57,16 +57,13 @@ local simulated = lectern.sweep {
       lectern.trainer { network = student, data = teacher, rate = { options.eta / N, options.eta_v / N } }
     local history =
       trainer:run { updates = options.time * N, every = every, monitor = theory.monitor(student, teacher) }
-    return history:with("t", function(row)
-      return row.updates / N
-    end)
+    return history:with("t", function(row) return row.updates / N end)
   end,
 }
 
 -- Results
 
-predicted:write(options.out .. "/theory.csv")
-simulated:write(options.out .. "/simulation.csv")
+lectern.export(options.out, { theory = predicted, simulation = simulated })
 local means = simulated:summarize { of = "error", by = "t" }
 local exact = theory.saad_solla {
   student = start,
@@ -141,7 +138,5 @@ for _, column in ipairs(predicted:names()) do
     })
   end
 end
-lectern
-  .panels({ lectern.plot(errors), lectern.plot(overlaps) })
-  :save(options.out .. "/figure.pdf", options.out .. "/figure.png")
+lectern.export(options.out, { figure = lectern.panels { lectern.plot(errors), lectern.plot(overlaps) } })
 print(("\nThe tables and the figure are in %s."):format(options.out))

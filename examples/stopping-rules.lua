@@ -41,9 +41,7 @@ for _, path in ipairs(options.rules or {}) do
     entry = type(entry) == "function" and { rule = entry, validation = true } or entry
     own[#own + 1] = { name = tostring(name), rule = entry.rule, validation = entry.validation }
   end
-  table.sort(own, function(a, b)
-    return a.name < b.name
-  end)
+  table.sort(own, function(a, b) return a.name < b.name end)
   table.move(own, 1, #own, #entrants + 1, entrants)
 end
 
@@ -108,8 +106,7 @@ local summary = results
     "epochs_high"
   )
   :sort("regret_mean")
-results:write(options.out .. "/trials.csv")
-summary:write(options.out .. "/summary.csv")
+lectern.export(options.out, { trials = results, summary = summary })
 print(
   ("Means over %d runs, with 95%% confidence intervals. A regret of 1 is the best possible.\n"):format(
     #results // #entrants
@@ -117,20 +114,31 @@ print(
 )
 print(summary:format { digits = 3 })
 
-local ranked = {}
-for _, row in ipairs(summary) do
-  for _, result in ipairs(results:where { rule = row.rule }) do
-    ranked[#ranked + 1] = result
-  end
-end
-local figure = lectern.panels {
-  lectern
-    .frame(ranked)
-    :plot { x = "rule", y = "regret", xlabel = "", ylabel = "mean regret", grid = true, { hline = 1 } },
-  lectern
-    .frame(ranked)
-    :plot { x = "rule", y = "epochs", xlabel = "", ylabel = "mean epochs spent", ylog = true, grid = true },
+local ranked = results:with(
+  "rank",
+  function(row) return summary:where({ rule = row.rule })[1].regret_mean end
+)
+ranked = ranked:sort("rank", "rule")
+local tournament = lectern.panels {
+  ranked:plot {
+    x = "rule",
+    y = "regret",
+    average = true,
+    xlabel = "",
+    ylabel = "mean regret",
+    grid = true,
+    { hline = 1 },
+  },
+  ranked:plot {
+    x = "rule",
+    y = "epochs",
+    average = true,
+    xlabel = "",
+    ylabel = "mean epochs spent",
+    ylog = true,
+    grid = true,
+  },
   height = "70mm",
 }
-figure:save(options.out .. "/tournament.pdf", options.out .. "/tournament.png")
+lectern.export(options.out, { tournament = tournament })
 print(("\nThe tables and the figure, tournament, are in %s."):format(options.out))

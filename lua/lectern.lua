@@ -55,6 +55,7 @@ return public.functions {
   panels = public.on_demand("lectern.plot", "panels"),
   markup = public.on_demand("lectern.plot.label", "markup"),
   live = public.on_demand("lectern.plot.screen", "live"),
+  export = public.on_demand("lectern.export"),
   options = public.on_demand("lectern.options", "parse"),
   help = public.on_demand("lectern.help", "show"),
 }

@@ -34,9 +34,7 @@ end
 
 local function arguments(o, folder)
   local x, y, out = { 1, 2 }, { 0.5 }, folder .. "/out"
-  local function cell()
-    return { b = 1 }
-  end
+  local function cell() return { b = 1 } end
   local sweep = {
     grid = { a = { 1, 2 } },
     repeats = 2,
@@ -259,6 +257,7 @@ local function arguments(o, folder)
     ["lectern.transition"] = { o.frame, { x = "a", success = "success", by = {}, level = 0.9 } },
     ["lectern.options"] = false, -- it exits on a mistake
     ["lectern.help"] = false,
+    ["lectern.export"] = { out .. "s", { a = o.frame } },
   }
 end
 

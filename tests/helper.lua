@@ -31,9 +31,7 @@ function helper.write(path, content)
 end
 
 -- A new file with this content.
-function helper.file(content, name)
-  return helper.write(helper.folder() .. "/" .. (name or "file"), content)
-end
+function helper.file(content, name) return helper.write(helper.folder() .. "/" .. (name or "file"), content) end
 
 function helper.read(path)
   local file <close> = io.open(path, "rb")
@@ -77,9 +75,7 @@ function helper.start(arguments, options)
   return child, table.concat((child:exchange("", true))):match("%d+")
 end
 
-function helper.signal(id, name)
-  program.run { "sh", "-c", ('kill -s %s "$0"'):format(name), id }
-end
+function helper.signal(id, name) program.run { "sh", "-c", ('kill -s %s "$0"'):format(name), id } end
 
 function helper.is_alive(id)
   return (helper.read(("/proc/%s/stat"):format(id)) or ") Z"):match("%) (%a)") ~= "Z"
@@ -105,9 +101,7 @@ function helper.eventually(condition, describe)
   error("waited in vain" .. (describe and ": " .. describe() or ""), 2)
 end
 
-function helper.has(command)
-  return not helper.run({ "sh", "-c", 'command -v "$0"', command }).fate
-end
+function helper.has(command) return not helper.run({ "sh", "-c", 'command -v "$0"', command }).fate end
 
 function helper.contains(text, part)
   assert(text:find(part, 1, true), ("expected %q in:\n%s"):format(part, text))
@@ -120,9 +114,7 @@ end
 -- The call must fail, at a line of the test, with these words.
 function helper.refuses(words, call, ...)
   local arguments = table.pack(...)
-  local succeeded, problem = pcall(function()
-    call(table.unpack(arguments, 1, arguments.n))
-  end)
+  local succeeded, problem = pcall(function() call(table.unpack(arguments, 1, arguments.n)) end)
   assert(not succeeded, ("expected an error with %q"):format(words))
   helper.contains(problem, words)
   assert(problem:find("^[^:]*tests/[%w_/]+%.lua:%d+: "), "not at the caller's line: " .. problem)
@@ -132,18 +124,14 @@ end
 -- What a function says on standard error, and then its results.
 function helper.notes(call, ...)
   local note, notes = terminal.note, {}
-  terminal.note = function(message)
-    notes[#notes + 1] = message
-  end
+  terminal.note = function(message) notes[#notes + 1] = message end
   local results = table.pack(pcall(call, ...))
   terminal.note = note
   assert(results[1], results[2])
   return table.concat(notes, "\n"), table.unpack(results, 2, results.n)
 end
 
-function helper.quietly(call, ...)
-  return select(2, helper.notes(call, ...))
-end
+function helper.quietly(call, ...) return select(2, helper.notes(call, ...)) end
 
 function helper.silence()
   terminal.note = function() end
@@ -159,9 +147,7 @@ end
 -- All of a network's weights and biases, as bytes.
 helper.bits = core.pack_weights
 
-function helper.csv(frame)
-  return require("lectern.frame.csv").encode(frame)
-end
+function helper.csv(frame) return require("lectern.frame.csv").encode(frame) end
 
 function helper.rows_of(data)
   local rows = {}

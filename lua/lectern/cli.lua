@@ -32,9 +32,7 @@ With no script it opens a prompt; type help() there.
 local STATUS = { success = 0, failure = 1, usage = 2, interrupted = 130 }
 
 ---@param message string
-local function refuse(message)
-  error { usage = message }
-end
+local function refuse(message) error { usage = message } end
 
 ---@param source string
 ---@param name string
@@ -47,9 +45,7 @@ local function run_code(source, name)
 end
 
 ---@return lectern.Option[]
-local function shared_options()
-  return require("lectern.options").SHARED
-end
+local function shared_options() return require("lectern.options").SHARED end
 
 ---Flags that do their job and end the program.
 ---@type table<string, fun(take_value: fun(): string)>
@@ -60,16 +56,12 @@ local COMMANDS = {
   ["--version"] = function()
     print(("lectern %s (%s, %s kernel)"):format(lectern.version, _VERSION, lectern.kernel))
   end,
-  ["--list"] = function()
-    io.write(require("lectern.protocols").listing())
-  end,
+  ["--list"] = function() io.write(require("lectern.protocols").listing()) end,
   ["--copy"] = function(take_value)
     local copy = require("lectern.protocols").copy(take_value())
     print(("Wrote %s. Run it with: lectern %s"):format(copy, copy))
   end,
-  ["--reference"] = function()
-    io.write(require("lectern.help").reference())
-  end,
+  ["--reference"] = function() io.write(require("lectern.help").reference()) end,
 }
 COMMANDS["-h"], COMMANDS["-v"] = COMMANDS["--help"], COMMANDS["--version"]
 
@@ -136,15 +128,12 @@ end
 ---Warns of a flag that was put after a script which will never look at it.
 ---@param source string
 local function warn_of_ignored_flags(source)
-  local flags = lists.map(shared_options(), function(option)
-    return "--" .. option[1]
-  end)
+  local flags = lists.map(shared_options(), function(option) return "--" .. option[1] end)
   local ours = lists.positions(lists.join(flags, { "--help", "--out" }))
-  local ignored = lists.filter(arg, function(word)
-    return ours[word:match("^[^=]*")]
-  end)[1]
+  ---@type string?
+  local ignored = lists.filter(arg, function(word) return ours[word:match("^[^=]*")] end)[1]
   for _, token in ipairs(ignored and require("lectern.lexer").tokens(source) or {}) do
-    ignored = token.text ~= "arg" and token.text ~= "..." and token.text ~= "options" and ignored
+    ignored = token.text ~= "arg" and token.text ~= "..." and token.text ~= "options" and ignored or nil
   end
   if ignored then
     local advice = "put the flag before the script's name, or call lectern.options"
@@ -201,9 +190,10 @@ end
 ---@return integer status
 local function attempt(action)
   local handler = traceback.handler(attempt)
-  local succeeded, problem = xpcall(action, function(raised)
-    return type(raised) == "table" and rawget(raised, "usage") and raised or handler(raised)
-  end)
+  local succeeded, problem = xpcall(
+    action,
+    function(raised) return type(raised) == "table" and rawget(raised, "usage") and raised or handler(raised) end
+  )
   require("lectern.host").take_interrupt()
   if succeeded then
     return STATUS.success

@@ -20,9 +20,7 @@ end
 ---The names of the inputs and then of the targets.
 ---@param data lectern.Dataset
 ---@return string[]
-function dataset.names(data)
-  return lists.join(data.input_names, data.target_names)
-end
+function dataset.names(data) return lists.join(data.input_names, data.target_names) end
 
 ---@param given any
 ---@param defaults string[]
@@ -169,10 +167,8 @@ function Dataset.write(self, path, format)
   local lines = { ("%d %d %d"):format(#self, #self.input_names, #self.target_names) }
   for row = 1, #self do
     for _, values in ipairs { self:row(row) } do
-      for i = 1, #values do
-        values[i] = core.format_number(values[i])
-      end
-      lines[#lines + 1] = table.concat(values, " ")
+      lines[#lines + 1] =
+        table.concat(lists.map(values, function(value) return core.format_number(value) end), " ")
     end
   end
   core.write_file(path, table.concat(lines, "\n") .. "\n")

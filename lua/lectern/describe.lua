@@ -19,9 +19,7 @@ end
 
 ---@param net lectern.Network
 ---@return string
-function classes.network.__tostring(net)
-  return "network " .. shape(net)
-end
+function classes.network.__tostring(net) return "network " .. shape(net) end
 
 ---@param teacher lectern.Teacher
 ---@return string
@@ -45,18 +43,14 @@ end
 
 ---@param monitor lectern.Monitor
 ---@return string
-function classes.monitor.__tostring(monitor)
-  return "monitor of " .. text.list(monitor.names, 12)
-end
+function classes.monitor.__tostring(monitor) return "monitor of " .. text.list(monitor.names, 12) end
 
 ---@param trainer lectern.Trainer
 ---@return string
 function classes.trainer.__tostring(trainer)
   local data = trainer.data
   local streamed = getmetatable(data) == classes.teacher
-  local rates = lists.map(lists.of(trainer.rate), function(rate)
-    return text.plain(rate, 6)
-  end)
+  local rates = lists.map(lists.of(trainer.rate), function(rate) return text.plain(rate, 6) end)
   return ("trainer of a %s network on %s at rate %s, after %s"):format(
     table.concat(trainer.network.layers, "-"),
     streamed and "a teacher's stream" or ("%s in %s order"):format(text.count(#data, "row"), trainer.order),

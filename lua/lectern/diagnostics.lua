@@ -25,11 +25,7 @@ function diagnostics.multiple_correlation(data, target)
     target = lists.positions(names)[check.choice(target, "multiple_correlation: the target", names)]
   end
   local R, rank = core.regress(data, target --[[@as integer]] or 1)
-  if not R then
-    check.fail("multiple_correlation: R is undefined, as the target is constant")
-  end
-  return R, --[[@as number]]
-    rank
+  return R or check.fail("multiple_correlation: R is undefined, as the target is constant"), rank
 end
 
 ---@param history lectern.Frame
@@ -43,7 +39,7 @@ function diagnostics.onset(history, column, rise)
   local factor = 1 + check.number(rise or 0.05, "onset: the rise", "not negative")
   local errors, best, peak = frame.numbers(history, column, "onset"), nil, -math.huge
   for row = 1, #history do
-    local error = errors[row] or 0 / 0
+    local error = errors[row] or (0 / 0)
     if error < (best and errors[best] or math.huge) then
       best, peak = row, -math.huge
     elseif error > peak then

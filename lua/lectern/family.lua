@@ -8,6 +8,9 @@ local check = core.check
 local family, Family, Instance = {}, {}, {}
 family.class, family.instance_class = public.class("function family"), public.class("test function")
 
+---@class lectern.TestFunction
+---@field _rng lectern.Rng
+
 local MOST_INPUTS, MOST_VALUES = 1000, 10000000
 local POINTS_FOR_SD = 1000
 

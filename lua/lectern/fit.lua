@@ -86,15 +86,14 @@ local function work(data, folds, options, index)
     net, history = member.by_rho(train, held, by_rho and options or {}, by_rho)
     predictions = fold and net:predict(held)
   end
+  ---@type table<string, any>
   local result =
     { network = net, history = index == 1 and not by_rho and history or not fold and history or nil }
   if fold then
     local linear, columns, names = linear_errors(fold), {}, data.target_names
     predictions = scale:invert(predictions)
     for t, name in ipairs(names) do
-      columns[name] = lists.map(predictions, function(outputs)
-        return outputs[t]
-      end)
+      columns[name] = lists.map(predictions, function(outputs) return outputs[t] end)
       result["linear" .. t] = linear[t]
     end
     result.predictions = frame.of_columns(names, columns, #predictions)
@@ -134,12 +133,7 @@ local function average(nets, scalers, common)
     for t, row in ipairs(net:weights(2)) do
       local c = inputs + t
       local gain = own.scales[c] / common.scales[c] / #nets
-      output[t] = lists.join(
-        output[t] or {},
-        lists.map(row, function(weight)
-          return weight * gain
-        end)
-      )
+      output[t] = lists.join(output[t] or {}, lists.map(row, function(weight) return weight * gain end))
       output_biases[t] = (output_biases[t] or 0)
         + biases[t] * gain
         + (own.offsets[c] - common.offsets[c]) / common.scales[c] / #nets
@@ -161,9 +155,7 @@ end
 local function cross_validation(data, folds, results)
   local errors, names = {}, { "row", "target", "observed", "predicted" }
   local columns = { row = {}, target = {}, observed = {}, predicted = {} }
-  local held_out = lists.map(folds, function(_, f)
-    return frame_from(results[f].predictions)
-  end)
+  local held_out = lists.map(folds, function(_, f) return frame_from(results[f].predictions) end)
   for t, name in ipairs(data.target_names) do
     local observed, squares, linear, offset = data:column(#data.input_names + t), 0, 0, (t - 1) * #data
     for row = 1, #data do
@@ -193,9 +185,7 @@ local function describe_inputs(data)
     or {
       named = not names[1]:find("^x1?$"),
       columns = #columns,
-      inputs = lists.map(names, function(name, i)
-        return { name = name, number = i }
-      end),
+      inputs = lists.map(names, function(name, i) return { name = name, number = i } end),
     }
   local fields =
     { input_names = names, target_names = data.target_names, _origin = origin, _least = {}, _greatest = {} }
@@ -225,18 +215,14 @@ return function(data, options)
     grid = { fold = lists.range(1, #folds + (undefined and 0 or 1)) },
     seed = rng,
     workers = options.workers,
-    run = function(cell)
-      return work(data, folds, options, cell.fold)
-    end,
+    run = function(cell) return work(data, folds, options, cell.fold) end,
   }
 
   fields.scaler = scaler.new(data, by_rho and "minmax" or "standard")
   fields.network = by_rho and results[#results].network
     or average(
       table.move(results:column("network"), 1, #folds, 1, {}),
-      lists.map(folds, function(fold)
-        return scaler.new(fold.train, "standard")
-      end),
+      lists.map(folds, function(fold) return scaler.new(fold.train, "standard") end),
       fields.scaler
     )
   fields.errors, fields.predictions = cross_validation(data, folds, results)

@@ -50,9 +50,10 @@ function frame.new(rows, leading)
       columns[name][i] = value
     end
   end
-  local names = lists.map(lists.of(leading), function(name)
-    return check.string(name, "frame: a column's name")
-  end)
+  local names = lists.map(
+    lists.of(leading),
+    function(name) return check.string(name, "frame: a column's name") end
+  )
   local placed = lists.positions(names)
   for _, name in ipairs(lists.keys(columns)) do
     names[#names + 1] = not placed[name] and name or nil
@@ -119,9 +120,7 @@ local MISSING, NOT_A_NUMBER = {}, {}
 ---@param who string
 ---@return integer[][]
 function frame.partition(self, names, who)
-  local columns = lists.map(names, function(name)
-    return frame.values(self, name, who)
-  end)
+  local columns = lists.map(names, function(name) return frame.values(self, name, who) end)
   local groups, tree, depth = {}, {}, #columns
   for row = 1, self._count do
     local node = tree
@@ -148,9 +147,7 @@ end
 ---@param self lectern.Frame
 ---@param index integer
 ---@return table<string, any>
-local function row_at(self, index)
-  return core.row(self._names, self._columns, index)
-end
+local function row_at(self, index) return core.row(self._names, self._columns, index) end
 
 ---@param self lectern.Frame
 ---@param key any
@@ -162,27 +159,19 @@ function class.__index(self, key)
   return key >= 1 and key <= self._count and key % 1 == 0 and row_at(self, key) or nil
 end
 
-function class.__newindex()
-  check.fail("a frame cannot be changed; frame:with makes one with a new column")
-end
+function class.__newindex() check.fail("a frame cannot be changed; frame:with makes one with a new column") end
 
 ---@param self lectern.Frame
 ---@return integer
-function class.__len(self)
-  return self._count
-end
+function class.__len(self) return self._count end
 
 ---@param self lectern.Frame
 ---@return function, lectern.Frame, integer
-function class.__pairs(self)
-  return ipairs(self)
-end
+function class.__pairs(self) return ipairs(self) end
 
 ---@param self lectern.Frame
 ---@return string[]
-function Frame.names(self)
-  return lists.join(self._names)
-end
+function Frame.names(self) return lists.join(self._names) end
 
 ---@param self lectern.Frame
 ---@param name string
@@ -236,7 +225,7 @@ Frame.lowest = extreme("frame:lowest", 1)
 Frame.highest = extreme("frame:highest", -1)
 
 ---@param self lectern.Frame
----@param ... string
+---@param ... any names, or a list of them
 ---@return lectern.Frame
 function Frame.select(self, ...)
   local names, columns = {}, {}

@@ -5,15 +5,11 @@ local abs, atan, exp, log, sin = math.abs, math.atan, math.exp, math.log, math.s
 
 ---@param u number
 ---@return number
-local function cosh(u)
-  return (exp(u) + exp(-u)) / 2
-end
+local function cosh(u) return (exp(u) + exp(-u)) / 2 end
 
 ---@param u number
 ---@return number
-local function tanh(u)
-  return 1 - 2 / (exp(2 * u) + 1)
-end
+local function tanh(u) return 1 - 2 / (exp(2 * u) + 1) end
 
 ---The component of x along a direction.
 ---@param direction number[]

@@ -42,9 +42,7 @@ end
 ---@return string[]?
 function help.options_of(name)
   local entry = entries_named(name)[1]
-  return entry and entry.options and lists.map(entry.options, function(option)
-    return option.name
-  end)
+  return entry and entry.options and lists.map(entry.options, function(option) return option.name end)
 end
 
 ---Every short name that help knows.
@@ -67,9 +65,10 @@ local function pages_for_name(page, name)
   if pages[1] then
     return pages
   end
-  local mentions = lists.filter(annotations.entries(), function(entry)
-    return #name > 2 and page.entry(entry):lower():find(name:lower(), 1, true)
-  end)
+  local mentions = lists.filter(
+    annotations.entries(),
+    function(entry) return #name > 2 and page.entry(entry):lower():find(name:lower(), 1, true) end
+  )
   local hint = core.check.hint(name, help.topics()):gsub(" %(choose.*", "")
   local heading = ("There is no help on %s%s"):format(text.literal(name), hint ~= "" and hint or ".")
   return {

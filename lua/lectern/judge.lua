@@ -31,7 +31,7 @@ function State:keep()
 end
 
 ---A fresh state for a rule within the rule that has `run`.
----@param run lectern.RunState
+---@param run table
 ---@return lectern.RunState
 function Judge.nested_state(run)
   return setmetatable(

@@ -35,14 +35,12 @@ end
 ---@return lectern.Trial
 function li_peng.trial(options)
   check.options(options, "trial", { "family", "relative_noise", "seed" })
-  local chosen = options.family
+  local chosen = options.family ---@type any
   if not public.is(chosen, family.class) then
     chosen = functions[check.choice(
       chosen,
       "trial: family",
-      lists.map(functions, function(member)
-        return member.name
-      end)
+      lists.map(functions, function(member) return member.name end)
     )]
   end
   local rng = core.rng(options.seed)
@@ -70,9 +68,7 @@ function li_peng.plot_rho(history, options)
   local plot = require("lectern.plot")
   check.options(options or {}, "plot_rho", plot.OPTIONS, true)
   frame.values(history, "rho", "plot_rho")
-  history = history:where(function(row)
-    return row.updates ~= 0
-  end)
+  history = history:where(function(row) return row.updates ~= 0 end)
   local epochs, rho = history:column("epoch"), history:column("rho")
   local least, greatest = history:lowest("rho"), history:highest("rho")
   local foot = math.max(math.min(least and least.rho or 1, 2e-6), 1e-9) / 1.5

@@ -137,8 +137,6 @@ end
 ---For options that take one value or a list of them.
 ---@param value any
 ---@return any[]
-function lists.of(value)
-  return type(value) == "table" and not getmetatable(value) and value or { value }
-end
+function lists.of(value) return type(value) == "table" and not getmetatable(value) and value or { value } end
 
 return lists

@@ -18,9 +18,7 @@ model.class = public.class("model")
 
 ---@param fields table
 ---@return lectern.Model
-function model.new(fields)
-  return setmetatable(fields, model.class)
-end
+function model.new(fields) return setmetatable(fields, model.class) end
 
 ---Makes sure that a dataset's columns are the model's, in the model's order.
 ---@param self lectern.Model
@@ -61,9 +59,7 @@ end
 ---@param self lectern.Model
 ---@param x number[]
 ---@return number[]
-function Model.forward(self, x)
-  return Model.predict(self, { x })[1]
-end
+function Model.forward(self, x) return Model.predict(self, { x })[1] end
 
 ---@param self lectern.Model
 ---@param data lectern.Dataset
@@ -91,9 +87,12 @@ end
 ---@return lectern.Column[]
 local function match_columns(self, file)
   local origin = self._origin
-  local filled = lists.filter(file.columns, function(column)
-    return column.kind ~= "row names" and (column.kind ~= "empty" or column.number <= #origin.inputs)
-  end)
+  local filled = lists.filter(
+    file.columns,
+    function(column)
+      return column.kind ~= "row names" and (column.kind ~= "empty" or column.number <= #origin.inputs)
+    end
+  )
   return lists.map(origin.inputs, function(source, i)
     if origin.named and file.named then
       return file:column(source.name, "predict: the model's inputs")
@@ -145,12 +144,14 @@ end
 ---@return table<string, any[]> columns
 local function echo(file)
   local names, columns = {}, {}
-  local shown = lists.filter(file.columns, function(column)
-    return column.kind ~= "empty" or column.name ~= "column" .. column.number
-  end)
-  local wordy = lists.filter(shown, function(column)
-    return column.tallies.word or column.tallies.doubtful or column.kind == "row names"
-  end)
+  local shown = lists.filter(
+    file.columns,
+    function(column) return column.kind ~= "empty" or column.name ~= "column" .. column.number end
+  )
+  local wordy = lists.filter(
+    shown,
+    function(column) return column.tallies.word or column.tallies.doubtful or column.kind == "row names" end
+  )
   local texts, places = file:texts_in(wordy), lists.positions(wordy)
   for i, column in ipairs(shown) do
     names[i], columns[column.name] = column.name, texts[places[column]] or file:numbers_in(column)

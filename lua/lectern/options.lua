@@ -36,9 +36,7 @@ local TYPES = {
   number = number_from(-math.huge, "a number"),
   positive = number_from(2.0 ^ -1074, "a number above 0"),
   nonnegative = number_from(0, "a number, 0 or more"),
-  string = function(word)
-    return word
-  end,
+  string = function(word) return word end,
   share = function(word)
     local index, count = word:match("^(%d%d?%d?%d?%d?%d?)/(%d%d?%d?%d?%d?%d?)$")
     index, count = tonumber(index), tonumber(count)
@@ -46,9 +44,7 @@ local TYPES = {
   end,
   words = function(line) -- split at spaces, except within quotes
     local words = {}
-    local hidden = line:gsub("([\"'])(.-)%1", function(_, inside)
-      return inside:gsub(" ", "\0")
-    end)
+    local hidden = line:gsub("([\"'])(.-)%1", function(_, inside) return inside:gsub(" ", "\0") end)
     for word in hidden:gmatch("%S+") do
       words[#words + 1] = word:gsub("\0", " ")
     end
@@ -121,19 +117,12 @@ end
 ---@param value any
 ---@return string
 local function as_typed(value)
-  return table.concat(
-    lists.map(lists.of(value), function(element)
-      return text.plain(element)
-    end),
-    ","
-  )
+  return table.concat(lists.map(lists.of(value), function(element) return text.plain(element) end), ",")
 end
 
 ---@param option lectern.Option
 ---@return string
-local function field_of(option)
-  return (option[1]:gsub("-", "_"))
-end
+local function field_of(option) return (option[1]:gsub("-", "_")) end
 
 ---@param parser table argparse's
 ---@param option lectern.Option
@@ -152,9 +141,10 @@ local function declare(parser, option)
     help = ("%s (default: %s)"):format(help, as_typed(default))
   end
   local declared = option.positional and parser:argument(name, help) or parser:option("--" .. name, help)
-  declared:target(field_of(option)):argname(name:upper()):convert(function(word)
-    return options.convert(option, word)
-  end)
+  declared
+    :target(field_of(option))
+    :argname(name:upper())
+    :convert(function(word) return options.convert(option, word) end)
   if option.type == "words" then
     declared:count("*")
   elseif option.positional and (default ~= nil or option.list) then
@@ -187,9 +177,10 @@ function options.parse(declaration, words)
   check.options(declaration, "options", { "description", "out", "quick", "table" }, true)
   local own = lists.join(declaration)
   if declaration.quick then
-    local changes = lists.map(lists.keys(declaration.quick), function(name)
-      return ("--%s %s"):format(name, as_typed(declaration.quick[name]))
-    end)
+    local changes = lists.map(
+      lists.keys(declaration.quick),
+      function(name) return ("--%s %s"):format(name, as_typed(declaration.quick[name])) end
+    )
     own[#own + 1] = { "quick", false, "a small version: " .. table.concat(changes, " ") }
   end
   own = lists.join(own, declaration.table and TABLE or {})
@@ -215,9 +206,7 @@ function options.parse(declaration, words)
   end
   -- `workers` is no field, so that a sweep which captures these values is the same on any machine.
   local values = setmetatable({ seed = settings.root_seed }, {
-    __index = function(_, key)
-      return key == "workers" and (settings.workers or settings.cores()) or nil
-    end,
+    __index = function(_, key) return key == "workers" and (settings.workers or settings.cores()) or nil end,
   })
   for _, option in ipairs(own) do
     local field = field_of(option)

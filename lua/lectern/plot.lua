@@ -42,7 +42,7 @@ end
 ---@param options lectern.PlotOptions
 ---@return lectern.Figure
 function plot.new(options)
-  if type(options) == "table" and options[1] == nil and options.y ~= nil then
+  if type(options) == "table" and options[1] == nil and rawget(options, "y") ~= nil then
     check.fail("plot: each series needs braces of its own, as in lectern.plot { {x = xs, y = ys} }")
   end
   return plot.make(check.options(options, "plot", plot.OPTIONS, true), "plot")

@@ -21,15 +21,11 @@ local function paths()
 end
 
 ---@return string[]
-function protocols.names()
-  return lists.keys(paths())
-end
+function protocols.names() return lists.keys(paths()) end
 
 ---@param name string
 ---@return string? path
-function protocols.find(name)
-  return paths()[name]
-end
+function protocols.find(name) return paths()[name] end
 
 ---Each name with the first line of its script.
 ---@return string

@@ -20,9 +20,7 @@ end
 ---@param value any
 ---@param class table
 ---@return boolean
-function public.is(value, class)
-  return getmetatable(value) == class
-end
+function public.is(value, class) return getmetatable(value) == class end
 
 ---Adds methods to a class. Each checks that it was called on an object of that class.
 ---@param class { __name: string, methods: table<string, function> }

@@ -67,27 +67,31 @@ local function choose_columns(file, options)
   local inputs, targets =
     named_columns(file, options.inputs, "read: inputs"), named_columns(file, options.target, "read: target")
   local encoded = options.one_hot == true
-      and lists.filter(file.columns, function(column)
-        return column.kind == "text"
-      end)
+      and lists.filter(file.columns, function(column) return column.kind == "text" end)
     or named_columns(file, options.one_hot or nil, "read: one_hot")
   encoded = lists.positions(encoded or {})
   local given_inputs, last_input = lists.positions(inputs or {}), #file.columns - (file.targets or 0)
   if not targets then
-    targets = lists.filter(file.columns, function(column)
-      return column.kind == "numbers"
-        and not given_inputs[column]
-        and (not file.targets or column.number > last_input)
-    end)
+    targets = lists.filter(
+      file.columns,
+      function(column)
+        return column.kind == "numbers"
+          and not given_inputs[column]
+          and (not file.targets or column.number > last_input)
+      end
+    )
     targets = file.targets and targets or { targets[#targets] }
   end
   local is_target = lists.positions(targets)
   inputs = inputs
-    or lists.filter(file.columns, function(column)
-      return (column.kind == "numbers" or encoded[column])
-        and not is_target[column]
-        and column.number <= last_input
-    end)
+    or lists.filter(
+      file.columns,
+      function(column)
+        return (column.kind == "numbers" or encoded[column])
+          and not is_target[column]
+          and column.number <= last_input
+      end
+    )
   local used = lists.join(inputs, targets)
   local places = lists.positions(used)
   for i, column in ipairs(used) do
@@ -160,39 +164,41 @@ end
 function read.from_table(file, options)
   local inputs, targets, encoded = choose_columns(file, options)
   local function sources_for(columns)
-    return lists.map(columns, function(column)
-      return {
-        name = column.name,
-        number = column.number,
-        levels = encoded[column] and levels_of(file, column) or nil,
-      }
-    end)
+    return lists.map(
+      columns,
+      function(column)
+        return {
+          name = column.name,
+          number = column.number,
+          levels = encoded[column] and levels_of(file, column) or nil,
+        }
+      end
+    )
   end
   local origin = { named = file.named, columns = #file.columns, inputs = sources_for(inputs) }
   local input_sources, input_names = read.expand(file, origin.inputs, inputs)
   local target_sources, target_names = read.expand(file, sources_for(targets), targets)
   local data, incomplete = file:dataset(lists.join(input_sources, target_sources), #input_sources)
   local used = lists.join(inputs, targets)
-  local gappy = text.list(lists.map(
-    lists.filter(used, function(column)
-      return column.tallies.missing or column.kind == "empty"
-    end),
-    function(column)
-      return column.name
-    end
-  ))
+  local gappy = text.list(
+    lists.map(
+      lists.filter(used, function(column) return column.tallies.missing or column.kind == "empty" end),
+      function(column) return column.name end
+    )
+  )
   if not data then
     check.fail(("%s: no row is complete; leave some of these out of inputs: %s"):format(file.name, gappy))
   end
 
   local notes, is_used = lists.join(file.notes), lists.positions(used)
   local skipped = lists.map(
-    lists.filter(file.columns, function(column)
-      return column.kind == "text" and not is_used[column] and not (options.inputs and options.target)
-    end),
-    function(column)
-      return column.name
-    end
+    lists.filter(
+      file.columns,
+      function(column)
+        return column.kind == "text" and not is_used[column] and not (options.inputs and options.target)
+      end
+    ),
+    function(column) return column.name end
   )
   notes[#notes + 1] = skipped[1]
     and ("skipped the text in %s; one_hot would encode it"):format(text.list(skipped))

@@ -101,9 +101,12 @@ end
 local function read_edited(so_far)
   local paint = terminal.painter(terminal.OUTPUT)
   local prompt = paint("bold", so_far and "    ...> " or "lectern> "):gsub("\27%[%d+m", "\1%0\2")
-  local line = host.read_line(prompt, function(before, word)
-    return require("lectern.repl.complete")((so_far and so_far .. "\n" or "") .. before, word, scope)
-  end)
+  local line = host.read_line(
+    prompt,
+    function(before, word)
+      return require("lectern.repl.complete")((so_far and so_far .. "\n" or "") .. before, word, scope)
+    end
+  )
   if not line then
     io.stdout:write(line == false and "^C\n" or "\n")
   end
@@ -174,8 +177,9 @@ function repl.run()
     io.stdout:flush()
     if not succeeded then
       last_target = nil
-      local message, calls = result:match("^(.-)(\ntraceback:.*)$")
-      io.stderr:write(paint("red", message or result), calls and paint("faint", calls) or "", "\n")
+      local report = tostring(result)
+      local message, calls = report:match("^(.-)(\ntraceback:.*)$")
+      io.stderr:write(paint("red", message or report), calls and paint("faint", calls) or "", "\n")
     end
     if succeeded and not result or not (succeeded or interactive) then
       return succeeded

@@ -74,12 +74,12 @@ local function choose_probes(trainer, options)
     add_monitor(monitor)
   end
 
-  local needs = Judge.needs[options.stop]
+  local needs = Judge.needs[options.stop] ---@type table?
   if needs and public.is(trainer.data, core.classes.dataset) then
-    if needs.train and not lists.positions(names).train then
+    if needs.train and not lists.positions(names)["train"] then
       names[#names + 1], probes[#probes + 1] = "train", { "train", trainer.data }
     end
-    if needs.rho and not lists.positions(names).rho then
+    if needs.rho and not lists.positions(names)["rho"] then
       add_monitor(core.rho_monitor(trainer.network, trainer.data))
     end
   end
@@ -149,9 +149,8 @@ return function(trainer, options)
 
   local judge = options.stop ~= nil
     and Judge.new(options.stop, "trainer:run: stop", names, plan.measure, trainer)
-  plan.on_row = judge and function(row)
-    return judge:consider(columns or history(row)._columns, row)
-  end or nil
+  plan.on_row = judge and function(row) return judge:consider(columns or history(row)._columns, row) end
+    or nil
 
   if options.live and (type(options.live) ~= "table" and options.live ~= true or not probes[1]) then
     check.expected(
@@ -166,14 +165,10 @@ return function(trainer, options)
     if progress then
       progress:show(trainer.updates - first)
     elseif live and rows > 1 then
-      live:update(function()
-        return live_figure(history(rows), options)
-      end)
+      live:update(function() return live_figure(history(rows), options) end)
     end
   end
-  plan.on_progress = (progress or live) and function()
-    show(#plan.columns[1])
-  end
+  plan.on_progress = (progress or live) and function() show(#plan.columns[1]) end
 
   local rows, ending = core.execute(trainer, plan)
   if live then

@@ -39,7 +39,7 @@ end
 
 ---A function from a probability to its quantile, interpolated as R and NumPy do by default.
 ---@param values number[]
----@return fun(probability: number): number?
+---@return fun(probability: number): number quantile nil if there are no values
 function statistics.quantiles(values)
   local sorted = lists.sorted(values)
   if sorted[#sorted] ~= sorted[#sorted] then -- a NaN sorts last

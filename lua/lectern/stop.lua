@@ -22,13 +22,9 @@ local NOT_VALIDATION = lists.positions { "updates", "epoch", "train" }
 ---@return string
 local function find_column(run, who, wanted, usual)
   local present = lists.positions(run.names)
-  local others = lists.filter(run.names, function(name)
-    return not NOT_VALIDATION[name]
-  end)
+  local others = lists.filter(run.names, function(name) return not NOT_VALIDATION[name] end)
   local found = wanted
-    or lists.filter(usual, function(name)
-      return present[name]
-    end)[1]
+    or lists.filter(usual, function(name) return present[name] end)[1]
     or #others == 1 and others[1]
   if not found then
     check.fail(
@@ -79,17 +75,13 @@ end
 ---@param run lectern.RunState
 ---@param error number
 ---@return number
-local function squared(run, error)
-  return run.measure == "rms" and error * error or error
-end
+local function squared(run, error) return run.measure == "rms" and error * error or error end
 
 ---GL, in per cent.
 ---@param run table
 ---@param error number
 ---@return number
-local function generalization_loss(run, error)
-  return 100 * (squared(run, error) / squared(run, run.best) - 1)
-end
+local function generalization_loss(run, error) return 100 * (squared(run, error) / squared(run, run.best) - 1) end
 
 ---@param options? lectern.LossOptions
 ---@return lectern.Rule
@@ -97,9 +89,11 @@ function stop.gl(options)
   options = check.options(options or {}, "stop.gl", { "alpha", "strip", "on" })
   local alpha = check.number(options.alpha or 5, "stop.gl: alpha", "not negative")
   local strip = check.count(options.strip or 5, "stop.gl: strip")
-  return validation_rule("gl", options.on, function(_, run, error)
-    return run.count % strip == 0 and generalization_loss(run, error) > alpha
-  end)
+  return validation_rule(
+    "gl",
+    options.on,
+    function(_, run, error) return run.count % strip == 0 and generalization_loss(run, error) > alpha end
+  )
 end
 
 ---@param options? lectern.QuotientOptions

@@ -31,12 +31,7 @@ local function to_json(value, indent)
     return type(value) == "number" and number_text(value) or json.encode(value) --[[@as string]]
   elseif not value.fields and type(value[1]) ~= "table" then
     return "["
-      .. table.concat(
-        lists.map(value, function(element)
-          return to_json(element, indent)
-        end),
-        ", "
-      )
+      .. table.concat(lists.map(value, function(element) return to_json(element, indent) end), ", ")
       .. "]"
   end
   local inner, items = indent .. " ", {}
@@ -62,12 +57,7 @@ end
 ---@return table
 local function object(source, names, ...)
   return {
-    fields = lists.join(
-      lists.map(names, function(name)
-        return { name, source[name] }
-      end),
-      { ... }
-    ),
+    fields = lists.join(lists.map(names, function(name) return { name, source[name] } end), { ... }),
   }
 end
 
@@ -140,9 +130,7 @@ end
 ---The fields of a file for each kind of object.
 ---@type table<string, fun(value: any): table>
 local WRITERS = {
-  network = function(net)
-    return object({}, {}, { "network", network_object(net) })
-  end,
+  network = function(net) return object({}, {}, { "network", network_object(net) }) end,
   trainer = function(trainer)
     local position, velocity = classes.trainer.__state(trainer)
     return object(
@@ -155,9 +143,10 @@ local WRITERS = {
     )
   end,
   model = function(model)
-    local sources = lists.map(model._origin.inputs, function(source)
-      return object(source, { "name", "number", "levels" })
-    end)
+    local sources = lists.map(
+      model._origin.inputs,
+      function(source) return object(source, { "name", "number", "levels" }) end
+    )
     return object(
       model,
       { "input_names", "target_names" },
@@ -253,6 +242,7 @@ end
 local function network_from(fields)
   check.boolean(table_in(fields, "network").bias, "bias")
   local packed = packed_layers(fields.parameters, fields, "parameters")
+  ---@type table<string, any>
   local options = { layers = fields.layers, bias = fields.bias, init = { uniform = 0 }, seed = 0 }
   for _, name in ipairs { "activation", "output", "precision" } do
     options[name] = check.string(fields[name], name)
@@ -292,9 +282,7 @@ end
 
 ---@type table<string, fun(fields: table): any>
 local READERS = {
-  network = function(fields)
-    return network_from(fields.network)
-  end,
+  network = function(fields) return network_from(fields.network) end,
   trainer = function(fields)
     local options = { network = network_from(fields.network), data = data_from(fields), seed = 0 }
     for _, name in ipairs { "rate", "momentum", "weight_decay", "order" } do

@@ -33,7 +33,7 @@ local SCHEMA = {
 
 ---@class lectern.StoredCell
 ---@field key string
----@field status string
+---@field status? string
 ---@field outcome string packed
 ---@field kernel string
 ---@field finished? string
@@ -123,23 +123,20 @@ end
 
 ---The versions, the one used last first.
 ---@return lectern.Version[]
-function Store:versions()
-  return self.empty and {} or self:sql("SELECT * FROM sweeps ORDER BY used DESC")
-end
+function Store:versions() return self.empty and {} or self:sql("SELECT * FROM sweeps ORDER BY used DESC") end
 
 ---@param wanted { name: string, digest: string }
 ---@return lectern.Version?
 function Store:find(wanted)
-  return lists.filter(self:versions(), function(version)
-    return version.name == wanted.name and version.digest == wanted.digest
-  end)[1]
+  return lists.filter(
+    self:versions(),
+    function(version) return version.name == wanted.name and version.digest == wanted.digest end
+  )[1]
 end
 
 ---@param name string
 ---@return string
-local function quoted(name)
-  return '"' .. name:gsub('"', '""') .. '"'
-end
+local function quoted(name) return '"' .. name:gsub('"', '""') .. '"' end
 
 ---Makes a version the current one, adding it if it is new.
 ---@param version lectern.Version
@@ -249,9 +246,10 @@ function Store:put(id, parameters, cell, result)
   if not added or result.message then
     return
   end
-  local names = lists.map(lists.join(parameters, result.names), function(name)
-    return self:column_for(id, name)
-  end)
+  local names = lists.map(
+    lists.join(parameters, result.names),
+    function(name) return self:column_for(id, name) end
+  )
   local statement = ("INSERT INTO results_%d (%s, _cell) VALUES (%s?)"):format(
     id,
     table.concat(names, ", "),

@@ -58,9 +58,10 @@ local function run_cell(sweep, index)
   settings.in_cell, settings.divergences, settings.workers = true, 0, 1
   math.randomseed(core.enter_cell(sweep.grid:stream(index, sweep.stream)))
   local started = core.now()
-  local succeeded, result = xpcall(function()
-    return outcome.rows(sweep.run(sweep.grid:cell(index)), sweep.grid:cell(index))
-  end, traceback.handler(run_cell))
+  local succeeded, result = xpcall(
+    function() return outcome.rows(sweep.run(sweep.grid:cell(index)), sweep.grid:cell(index)) end,
+    traceback.handler(run_cell)
+  )
   local status = not succeeded and "failed" or settings.divergences > 0 and "diverged" or "done"
   return outcome.pack(status, core.now() - started, result)
 end
@@ -134,22 +135,23 @@ function sweeps.run(options)
     )
   do
     -- The workers start before the store opens, as a connection must not cross a fork.
-    local pool <close> = Pool.new(math.min(sweep.workers, sweep.grid.count), function(index)
-      return run_cell(sweep, index)
-    end)
+    local pool <close> = Pool.new(
+      math.min(sweep.workers, sweep.grid.count),
+      function(index) return run_cell(sweep, index) end
+    )
     if keeper then
-      keeper:run(function(cells, on_outcome)
-        compute(sweep, pool, cells, on_outcome)
-      end)
+      keeper:run(function(cells, on_outcome) compute(sweep, pool, cells, on_outcome) end)
     else
       compute(sweep, pool, sweep.grid:scattered())
     end
   end
   report(sweep)
   local cell = {}
-  return outcome.join(sweep.grid.names, sweep.grid.count, function(index)
-    return sweep.grid:cell(index, cell), sweep.outcomes[index]
-  end)
+  return outcome.join(
+    sweep.grid.names,
+    sweep.grid.count,
+    function(index) return sweep.grid:cell(index, cell), sweep.outcomes[index] end
+  )
 end
 
 ---@param options lectern.SweepOptions

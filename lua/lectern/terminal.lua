@@ -21,9 +21,7 @@ end
 ---@return fun(style: string, words: string): string
 function terminal.painter(descriptor)
   local colour = capable(descriptor) and (os.getenv("NO_COLOR") or "") == ""
-  return function(style, words)
-    return colour and ("\27[%dm%s\27[0m"):format(STYLES[style], words) or words
-  end
+  return function(style, words) return colour and ("\27[%dm%s\27[0m"):format(STYLES[style], words) or words end
 end
 
 ---@param message string

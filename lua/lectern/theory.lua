@@ -200,12 +200,7 @@ function theory.saad_solla(options)
   local covariance, outputs = {}, {}
   for a = 1, K + M do
     covariance[a] = a <= K and lists.join(start.Q[a], start.R[a])
-      or lists.join(
-        lists.map(start.R, function(row)
-          return row[a - K]
-        end),
-        start.T[a - K]
-      )
+      or lists.join(lists.map(start.R, function(row) return row[a - K] end), start.T[a - K])
   end
   for _, part in ipairs { { "v", K }, { "A", M } } do
     local given = start[part[1]]

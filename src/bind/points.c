@@ -140,14 +140,16 @@ static void cover_between(uint64_t map[CELLS], stroke a, stroke b) {
     }
 }
 
-/* Also takes the columns of the left, right, low and high edges, whether rows are joined, and the
+/* Also takes the columns of the left, right, low and high edges, how rows are joined, and the
  * two scales. Returns a bit mask for each column of cells, with the bottom cell in the last bit.
  * Of many joined points only some are joined, as they have covered the map long before. */
 static int points_cover(lua_State *L) {
     const points p = points_argument(L);
     size_t edges[4];
     for (int i = 0; i < 4; i++) edges[i] = column_argument(L, 3 + i, &p);
-    const bool joined = lua_toboolean(L, 7);
+    enum { APART, LINES, STEPS };
+    const int join =
+        luaL_checkoption(L, 7, NULL, (const char *const[]){"apart", "lines", "steps", NULL});
     const scale x = scale_argument(L, 8), y = scale_argument(L, 11);
     const size_t stride = 1 + p.rows / 20000;
     uint64_t map[CELLS] = {0};
@@ -163,7 +165,11 @@ static int points_cover(lua_State *L) {
         }
         cover_stroke(map, left);
         cover_between(map, left, right);
-        if (joined && !isnan(last.x) && row % stride == 0) cover_between(map, last, left);
+        if (join != APART && !isnan(last.x) && row % stride == 0) {
+            const stroke corner = join == STEPS ? (stroke){left.x, last.low, last.high} : last;
+            cover_between(map, last, corner);
+            cover_between(map, corner, left);
+        }
         last = right;
     }
     lua_createtable(L, CELLS, 0);

@@ -108,8 +108,8 @@ static int rng_integer(lua_State *L) {
     const lua_Integer high =
         bind_count(L, last, "rng:integer: high", LUA_MININTEGER, LUA_MAXINTEGER);
     if (high < low) bind_fail(L, "rng:integer: cannot draw from %I to %I", low, high);
-    const uint64_t draw = lectern_rng_integer(rng, (uint64_t)high - (uint64_t)low);
-    lua_pushinteger(L, (lua_Integer)((uint64_t)low + draw));
+    const uint64_t draw = (uint64_t)low + lectern_rng_integer(rng, (uint64_t)high - (uint64_t)low);
+    lua_pushinteger(L, (lua_Integer)draw);
     return 1;
 }
 

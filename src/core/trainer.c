@@ -21,7 +21,7 @@ static void plan_window(lectern_host *host, lectern_trainer *trainer) {
     trainer->window.length = length;
     trainer->window.order = lectern_allocate(host, length, sizeof(uint32_t));
     for (size_t i = 0; i < length; i++)
-        trainer->window.order[i] = (uint32_t)(t->data ? i % t->data->rows : i);
+        trainer->window.order[i] = (uint32_t)(t->teacher ? i : i % t->data->rows);
 }
 
 static void *velocity_of(const lectern_trainer *trainer, const void *parameter) {
@@ -32,7 +32,7 @@ static void *velocity_of(const lectern_trainer *trainer, const void *parameter) 
 
 lectern_trainer *lectern_trainer_new(lectern_host *host, const lectern_training *training) {
     const lectern_network *net = training->network;
-    if (training->data) {
+    if (!training->teacher) {
         lectern_network_check_shape(host, net, training->data->input_count,
                                     training->data->target_count, "the data");
     } else {

@@ -13,7 +13,7 @@ static double peak(size_t rounds) {
         UNROLLED for (int c = 0; c < CHAINS; c++) sums[c] = multiply_add(sums[c], half, half);
     }
     UNROLLED for (int c = 0; c < CHAINS; c++) opaque = sum_lanes(sums[c]);
-    return (double)rounds * CHAINS * LANES;
+    return (double)rounds * (CHAINS * LANES);
 }
 
 const lectern_kernel KERNEL(kernel) = {

@@ -54,7 +54,7 @@ typedef int64_t real_bits;
 /* KERNEL(train) is lectern_avx2_single_train, and so on. */
 #define KERNEL(name) JOIN(JOIN(lectern_, INSTRUCTION_SET, BY_PRECISION(_single, _double)), _, name)
 
-#define LANES (VECTOR_BYTES / BY_PRECISION(4, 8))
+#define LANES (VECTOR_BYTES >> BY_PRECISION(2, 3))
 #if LANES == 16
 #define EACH_LANE(f, x)                                                                            \
     f(0, x), f(1, x), f(2, x), f(3, x), f(4, x), f(5, x), f(6, x), f(7, x), f(8, x), f(9, x),      \
@@ -89,7 +89,7 @@ typedef real unaligned_vector __attribute__((vector_size(VECTOR_BYTES), aligned(
 #define ONE_CASE(constant, name, most, statement)                                                  \
     case constant:                                                                                 \
         if ((constant) <= (most)) {                                                                \
-            enum { name = (constant) };                                                            \
+            enum { name = (constant) }; /* NOLINT: a declaration takes no parentheses */           \
             statement;                                                                             \
             break;                                                                                 \
         }                                                                                          \

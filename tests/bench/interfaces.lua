@@ -30,15 +30,9 @@ function interfaces.calls()
     end)
   end
   show("One call from a Lua loop, on 6-9-1 in double precision", "nanoseconds", {
-    { "trainer:step", each(function()
-      trainer:step()
-    end) },
-    { "net:backprop", each(function()
-      net:backprop(x, y, 0.01)
-    end) },
-    { "net:forward", each(function()
-      net:forward(x)
-    end) },
+    { "trainer:step", each(function() trainer:step() end) },
+    { "net:backprop", each(function() net:backprop(x, y, 0.01) end) },
+    { "net:forward", each(function() net:forward(x) end) },
     { "net:error, 68 rows", each(net.error, net, data) },
     { "trainer:run, one update", each(trainer.run, trainer, { updates = 1 }) },
     { "teacher:sample, 68 rows", each(teacher.sample, teacher, 68) },
@@ -51,28 +45,20 @@ function interfaces.rows()
   local folder <close> = timing.folder()
   local teacher, path = lectern.teacher { layers = { 10, 5, 1 }, noise_sd = 0.1 }, folder.path .. "/frame.csv"
   local data = teacher:sample(MILLION)
-  local frame = data:frame():select("x1", "y"):with("group", function(row)
-    return math.floor(4 * row.x1)
-  end)
+  local frame = data:frame():select("x1", "y"):with("group", function(row) return math.floor(4 * row.x1) end)
   local function time(call, ...)
     local arguments = table.pack(...)
-    return 1000 * timing.seconds(function()
-      call(table.unpack(arguments, 1, arguments.n))
-    end, 2)
+    return 1000 * timing.seconds(function() call(table.unpack(arguments, 1, arguments.n)) end, 2)
   end
   show("A million rows: a dataset of 11 columns, and a frame of 3", "milliseconds", {
     { "teacher:sample", time(teacher.sample, teacher, MILLION) },
     { "net:error", time(teacher.network.error, teacher.network, data) },
     { "multiple_correlation", time(lectern.multiple_correlation, data) },
-    { "scaler and apply", time(function()
-      lectern.scaler(data):apply(data)
-    end) },
+    { "scaler and apply", time(function() lectern.scaler(data):apply(data) end) },
     { "data:split", time(data.split, data, 0.8) },
     { "frame:lowest", time(frame.lowest, frame, "y") },
     { "frame:where, by value", time(frame.where, frame, { group = 0 }) },
-    { "frame:with", time(frame.with, frame, "twice", function(row)
-      return 2 * row.y
-    end) },
+    { "frame:with", time(frame.with, frame, "twice", function(row) return 2 * row.y end) },
     { "frame:means", time(frame.means, frame, "group") },
     { "frame:summarize", time(frame.summarize, frame, { of = "y", by = "group" }) },
     { "frame:sort", time(frame.sort, frame, "y") },
@@ -96,9 +82,7 @@ function interfaces.reading()
     for _, thousands in ipairs { 100, 1000 } do
       local content = "a,b,c,d,e,f,g,h\n" .. table.concat(lines):rep(thousands)
       core.write_file(path, content)
-      local seconds = timing.seconds(function()
-        assert(#lectern.read(path) == 1000 * thousands)
-      end)
+      local seconds = timing.seconds(function() assert(#lectern.read(path) == 1000 * thousands) end)
       rows[#rows + 1] = { digits = digits, rows = 1000 * thousands, ["MB/s"] = #content / seconds / 1e6 }
     end
   end
@@ -112,14 +96,12 @@ function interfaces.figures()
     walk = walk + rng:normal()
     x[i], y[i] = i, walk
   end
-  local ours = timing.seconds(function()
-    lectern.plot({ { x = x, y = y } }):save(folder.path .. "/figure.png")
-  end)
+  local ours = timing.seconds(
+    function() lectern.plot({ { x = x, y = y } }):save(folder.path .. "/figure.png") end
+  )
   local script = 'set terminal pngcairo size 1004,754 linewidth 4.17 rounded\nplot "-" binary record=(1000000) format="%float64%float64" using 1:2 with lines\n'
     .. core.pack_points("", MILLION, x, y)
-  local alone = timing.seconds(function()
-    timing.run({ "gnuplot", "-d", "/dev/stdin" }, script)
-  end)
+  local alone = timing.seconds(function() timing.run({ "gnuplot", "-d", "/dev/stdin" }, script) end)
   timing.show(
     "A million points as PNG, in seconds",
     { { lectern = ours, gnuplot = alone, ratio = ours / alone } },
@@ -135,9 +117,7 @@ function interfaces.store()
       cells // 100,
       ("%s/%d.db"):format(folder.path, cells)
     )
-    local function run()
-      timing.run { timing.program, "-e", code }
-    end
+    local function run() timing.run { timing.program, "-e", code } end
     rows[#rows + 1] = {
       cells = cells,
       ["ms for each"] = 1000 * timing.seconds(run, 1) / cells,
@@ -180,9 +160,7 @@ end
 function interfaces.start()
   local function command(...)
     local words = { ... }
-    return 1000 * timing.seconds(function()
-      timing.run(words)
-    end, 10)
+    return 1000 * timing.seconds(function() timing.run(words) end, 10)
   end
   local TRAIN =
     "lectern.trainer { network = lectern.network { layers = { 784, 256, 10 } }, data = lectern.teacher { layers = { 784, 10 } }, rate = 0.001 }:run { updates = 1e12 }"

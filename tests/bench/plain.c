@@ -50,7 +50,7 @@ static inline void apply(activation kind, int count, REAL *restrict values, REAL
             slopes[j] = (REAL)0.7978845608 * exp(values[j] * values[j] / -2);
         for (int j = 0; j < count; j++) values[j] = erf(values[j] * (REAL)M_SQRT1_2);
     } else {
-        for (int j = 0; j < count; j++) slopes[j] = kind == LINEAR || values[j] > 0;
+        for (int j = 0; j < count; j++) slopes[j] = (REAL)(kind == LINEAR || values[j] > 0);
         for (int j = 0; j < count; j++) values[j] *= slopes[j];
     }
 }
@@ -124,14 +124,14 @@ static layer teacher;
 static gsl_rng *generator;
 
 static void stream(long updates) {
-    REAL x[WIDEST], hidden[WIDEST], unused[WIDEST];
+    static REAL x[WIDEST], hidden[WIDEST], unused[WIDEST], y[WIDEST];
     for (long t = 0; t < updates; t++) {
         for (int i = 0; i < teacher.inputs; i++)
             x[i] = (REAL)gsl_ran_gaussian_ziggurat(generator, 1);
         propagate(&teacher, x, hidden, unused);
-        REAL y = 0;
-        for (int j = 0; j < teacher.units; j++) y += hidden[j];
-        learn(&net, 2, x, &y);
+        y[0] = 0;
+        for (int j = 0; j < teacher.units; j++) y[0] += hidden[j];
+        learn(&net, 2, x, y);
     }
 }
 
@@ -141,11 +141,9 @@ int main(int argc, char **argv) {
         const int width = size_from(argv[2]), units = size_from(argv[3]);
         generator = gsl_rng_alloc(gsl_rng_taus2); /* GSL's fastest of good quality */
         teacher = new_layer(width, units, ERF, 0.05);
-        net = (network){{new_layer(width, units, ERF, 0.05), new_layer(units, 1, LINEAR, 1)},
-                        2,
-                        (REAL)0.001,
-                        0,
-                        0};
+        net.layers[0] = new_layer(width, units, ERF, 0.05);
+        net.layers[1] = new_layer(units, 1, LINEAR, 1);
+        net.rate = (REAL)0.001;
         return report(stream);
     }
     if (argc < 7 || argc > 6 + MOST_LAYERS || strcmp(argv[1], "train") != 0) return EXIT_FAILURE;

@@ -52,9 +52,7 @@ end
 
 -- Multiply-adds in a second, on one core in single precision.
 function timing.peak()
-  return core.peak(1e7 // 1) / timing.seconds(function()
-    core.peak(10000000)
-  end, 9)
+  return core.peak(1e7 // 1) / timing.seconds(function() core.peak(10000000) end, 9)
 end
 
 function timing.geometric_mean(values)
@@ -73,9 +71,7 @@ end
 -- A folder that goes, with its files, when closed.
 function timing.folder()
   return setmetatable({ path = core.make_private_folder() }, {
-    __close = function(self)
-      timing.run { "rm", "-r", self.path }
-    end,
+    __close = function(self) timing.run { "rm", "-r", self.path } end,
   })
 end
 

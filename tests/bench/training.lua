@@ -30,9 +30,9 @@ local function ours(layers, precision, case)
     weight_decay = case.decay,
     order = "fixed",
   }
-  return timing.nanoseconds(function(count)
-    assert(select(2, trainer:run { updates = count }) == "finished")
-  end)
+  return timing.nanoseconds(
+    function(count) assert(select(2, trainer:run { updates = count }) == "finished") end
+  )
 end
 
 local function compare(layers, precision, case)
@@ -123,9 +123,7 @@ end
 
 function training.special()
   local function updates(trainer)
-    return timing.nanoseconds(function(count)
-      trainer:run { updates = count }
-    end)
+    return timing.nanoseconds(function(count) trainer:run { updates = count } end)
   end
 
   local f = lectern.functions.trig:instance { inputs = 6 }
@@ -134,14 +132,16 @@ function training.special()
   local function epochs(options)
     local net = lectern.network { layers = { 6, 9, 1 }, activation = "logistic", output = "logistic" }
     local trainer = lectern.trainer { network = net, data = train, rate = 0.5, order = "fixed" }
-    return timing.nanoseconds(function(count)
-      trainer:run {
-        epochs = count,
-        monitor = options.rho and lectern.rho_monitor(net, train, held_out) or nil,
-        watch = options.watch,
-        stop = options.stop,
-      }
-    end)
+    return timing.nanoseconds(
+      function(count)
+        trainer:run {
+          epochs = count,
+          monitor = options.rho and lectern.rho_monitor(net, train, held_out) or nil,
+          watch = options.watch,
+          stop = options.stop,
+        }
+      end
+    )
   end
 
   local committee = { inputs = 784, hidden = 4, precision = "single" }
@@ -203,9 +203,7 @@ function training.protocol()
       "--out",
       folder.path,
     }
-    local function run()
-      timing.run(command)
-    end
+    local function run() timing.run(command) end
     -- The second call finds every run in the store, and so times only the tables and figures.
     local seconds = timing.seconds(run, 1) - timing.seconds(run, 1)
     rows[#rows + 1] = {

@@ -70,9 +70,9 @@ static void check_training(lectern_network *net, const lectern_dataset *data, si
     lectern_trainer *whole = trainer_for(net, data, variety),
                     *stepwise = trainer_for(twin, data, variety);
     assert_true(lectern_trainer_advance(host, whole, STEPS));
-    for (size_t step = 0; step < STEPS; step++) {
+    for (size_t step = 0, r = 0; step < STEPS; step++, r = r + 1 < data->rows ? r + 1 : 0) {
         double row[2 * WIDEST];
-        read_row(data, step % data->rows, row);
+        read_row(data, r, row);
         reference_step(&net->architecture, whole->descent, expected, velocity, row,
                        row + net->input_count);
         assert_true(lectern_trainer_advance(host, stepwise, step + 1));

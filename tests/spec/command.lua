@@ -49,12 +49,15 @@ describe("the program", function()
     contains(helper.lectern({ "-e", "error { code = 7 }" }).errors, "{ code = 7 }")
   end)
 
-  it("fails if its output is lost", function()
-    contains(
-      helper.run({ "sh", "-c", '"$0" -e "print(1)" > /dev/full', helper.program }).errors,
-      "cannot write to standard output"
-    )
-  end)
+  it(
+    "fails if its output is lost",
+    function()
+      contains(
+        helper.run({ "sh", "-c", '"$0" -e "print(1)" > /dev/full', helper.program }).errors,
+        "cannot write to standard output"
+      )
+    end
+  )
 
   it("names mistakes on the command line", function()
     for words, message in pairs {

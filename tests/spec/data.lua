@@ -82,9 +82,12 @@ end)
 describe("a scaler", function()
   local data = lectern.dataset { inputs = { { 1, 0.1 }, { 2, 0.1 }, { 5, 0.1 } }, targets = { 10, 40, 10 } }
 
-  it("maps its own set to [0, 1], and a constant column to 0", function()
-    assert.same({ { 0, 0, 0 }, { 0.25, 0, 1 }, { 1, 0, 0 } }, rows_of(lectern.scaler(data):apply(data)))
-  end)
+  it(
+    "maps its own set to [0, 1], and a constant column to 0",
+    function()
+      assert.same({ { 0, 0, 0 }, { 0.25, 0, 1 }, { 1, 0, 0 } }, rows_of(lectern.scaler(data):apply(data)))
+    end
+  )
 
   it("standardises", function()
     local scaled = rows_of(lectern.scaler(data, "standard"):apply(data))

@@ -177,9 +177,7 @@ describe("a figure", function()
     local script, path = saved(figure, "gp")
     contains(script, "0.3333333333333333 0.30000000000000004\n2 1e-300\n")
     helper.run({ "gnuplot", path }, { folder = path:match("(.*)/") })
-    local function pixels(pdf)
-      return core.digest(helper.run({ "pdftoppm", pdf }).output)
-    end
+    local function pixels(pdf) return core.digest(helper.run({ "pdftoppm", pdf }).output) end
     assert.equal(pixels(select(2, saved(figure, "pdf"))), pixels((path:gsub("gp$", "pdf"))))
   end)
 
@@ -285,9 +283,7 @@ describe("a figure", function()
     local path, figure = helper.folder() .. "/figure.svg", lectern.plot { LINE }
     collectgarbage()
     collectgarbage("stop")
-    finally(function()
-      collectgarbage("restart")
-    end)
+    finally(function() collectgarbage("restart") end)
     local descriptors = #core.list_folder("/proc/self/fd")
     for _ = 1, 500 do
       figure:save(path)
@@ -301,9 +297,7 @@ describe("frame:plot", function()
   local results = lectern.sweep {
     grid = { n = { 20, 10 }, k = { 2, 1 } },
     repeats = 3,
-    run = function(cell)
-      return { error = cell.n * cell.k + cell.run }
-    end,
+    run = function(cell) return { error = cell.n * cell.k + cell.run } end,
   }
 
   it("draws means with their 95% band, and labels the legend", function()
@@ -315,11 +309,15 @@ describe("frame:plot", function()
     assert.is_true(texts["n = 10"] and texts["n = 20"] and texts.k and texts.error)
   end)
 
-  it("draws a heat map of means", function()
-    contains(results:plot({ x = "k", y = "n", z = "error" }):script(), "1.5 2.5 15 25 42\n")
-  end)
+  it(
+    "draws a heat map of means",
+    function() contains(results:plot({ x = "k", y = "n", z = "error" }):script(), "1.5 2.5 15 25 42\n") end
+  )
 
-  it("says when it averages over a parameter", function()
-    contains(helper.notes(results.plot, results, { x = "k", y = "error" }), "each point averages over n")
-  end)
+  it(
+    "says when it averages over a parameter",
+    function()
+      contains(helper.notes(results.plot, results, { x = "k", y = "error" }), "each point averages over n")
+    end
+  )
 end)

@@ -30,12 +30,15 @@ describe("a fit", function()
     assert.same(data:column("strength"), model.predictions:column("observed"))
   end)
 
-  it("is the same on any number of workers", function()
-    assert.equal(
-      helper.bits(model.network),
-      helper.bits(lectern.fit(data, { seed = 1, workers = 1 }).network)
-    )
-  end)
+  it(
+    "is the same on any number of workers",
+    function()
+      assert.equal(
+        helper.bits(model.network),
+        helper.bits(lectern.fit(data, { seed = 1, workers = 1 }).network)
+      )
+    end
+  )
 
   it("does not flatter itself on pure noise, from 20 rows", function()
     local ratios = lectern
@@ -121,9 +124,7 @@ describe("lectern fit and lectern predict", function()
   local place = { folder = helper.folder() }
   sample(80, 1)
     :frame()
-    :with("kind", function(row)
-      return row.gap > 0 and "wide" or "narrow"
-    end)
+    :with("kind", function(row) return row.gap > 0 and "wide" or "narrow" end)
     :write(place.folder .. "/table.csv")
   local report = helper.output({
     "fit",

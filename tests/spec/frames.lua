@@ -22,14 +22,7 @@ describe("a frame", function()
 
   it("picks rows by value or by a predicate", function()
     assert.same({ "c" }, frame:where({ n = 20.0, error = 0.25 }):column("name"))
-    assert.same(
-      { 0.25, 0.5 },
-      frame
-        :where(function(row)
-          return row.n < 15
-        end)
-        :column("error")
-    )
+    assert.same({ 0.25, 0.5 }, frame:where(function(row) return row.n < 15 end):column("error"))
     refuses('no column "m"', frame.where, frame, { m = 1 })
   end)
 
@@ -140,14 +133,17 @@ describe("a frame", function()
     assert.same({ 1, nil, 3 }, lectern.frame(path):column("a"))
   end)
 
-  it("writes no text that a spreadsheet would run", function()
-    assert.equal(
-      "a\n'=cmd\n'+1+1\n'@SUM(A1)\n'-x\n-1\n",
-      helper.csv(
-        lectern.frame { { a = "=cmd" }, { a = "+1+1" }, { a = "@SUM(A1)" }, { a = "-x" }, { a = -1 } }
+  it(
+    "writes no text that a spreadsheet would run",
+    function()
+      assert.equal(
+        "a\n'=cmd\n'+1+1\n'@SUM(A1)\n'-x\n-1\n",
+        helper.csv(
+          lectern.frame { { a = "=cmd" }, { a = "+1+1" }, { a = "@SUM(A1)" }, { a = "-x" }, { a = -1 } }
+        )
       )
-    )
-  end)
+    end
+  )
 
   it("writes a file whole or not at all, through a link", function()
     local folder = helper.folder()

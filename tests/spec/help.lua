@@ -23,9 +23,7 @@ describe("the annotations", function()
       for method in pairs(meta.methods) do
         real[variable .. ":" .. method] = true
       end
-      local fields = lists.positions(lists.map(class.fields, function(field)
-        return field.name
-      end))
+      local fields = lists.positions(lists.map(class.fields, function(field) return field.name end))
       for field in pairs(meta.properties or class.noun ~= "frame" and objects[variable] or {}) do
         assert.is_truthy(fields[field] or field:find("^_"), variable .. "." .. field)
       end
@@ -68,9 +66,7 @@ describe("the annotations", function()
 end)
 
 describe("help", function()
-  local function help(argument)
-    return helper.output { "-e", ("help(%s)"):format(argument) }
-  end
+  local function help(argument) return helper.output { "-e", ("help(%s)"):format(argument) } end
 
   it("finds a function by value or by name", function()
     local page = help("lectern.trainer")

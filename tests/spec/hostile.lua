@@ -92,9 +92,7 @@ describe("a wrong value", function()
       end
       assert.same(
         {},
-        lists.map(lists.keys(faults), function(fault)
-          return ("%s, with %s"):format(fault, faults[fault])
-        end)
+        lists.map(lists.keys(faults), function(fault) return ("%s, with %s"):format(fault, faults[fault]) end)
       )
     end)
   end
@@ -102,9 +100,7 @@ describe("a wrong value", function()
   it("is harmless in a finaliser, which may see objects that were collected", function()
     local seen
     setmetatable({ helper.trainer { precision = "single", momentum = 0.5 } }, {
-      __gc = function(self)
-        seen = self[1]
-      end,
+      __gc = function(self) seen = self[1] end,
     })
     collectgarbage()
     collectgarbage()
@@ -152,8 +148,9 @@ describe("past a stated limit", function()
     },
     { "teacher:sample(900000)", "not enough memory" },
   } do
-    it("the refusal fits in 200 MB and two seconds: " .. case[1]:sub(-60), function()
-      helper.contains(capped(case[1]), case[2])
-    end)
+    it(
+      "the refusal fits in 200 MB and two seconds: " .. case[1]:sub(-60),
+      function() helper.contains(capped(case[1]), case[2]) end
+    )
   end
 end)

@@ -167,9 +167,10 @@ describe("ρ", function()
     refuses("needs a positive mean output", negative.update, negative)
   end)
 
-  it("is 0 for a perfect fit", function()
-    assert.equal(0, lectern.rho { dW = 1, M = 0.5, N = 0, R = 1, h = 1 })
-  end)
+  it(
+    "is 0 for a perfect fit",
+    function() assert.equal(0, lectern.rho { dW = 1, M = 0.5, N = 0, R = 1, h = 1 }) end
+  )
 
   it("has an onset only where the error rises again", function()
     local function onset(...)
@@ -229,14 +230,10 @@ describe("the test functions", function()
       lectern.functions,
       lectern.family {
         name = "own",
-        value = function(x)
-          return x[1]
-        end,
+        value = function(x) return x[1] end,
       }
     )
-    finally(function()
-      table.remove(lectern.functions)
-    end)
+    finally(function() table.remove(lectern.functions) end)
     local train = lectern.trial({ family = "own" }).train
     assert.same(train:column("x1"), train:column("y"))
   end)

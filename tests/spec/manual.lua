@@ -3,9 +3,10 @@ local helper = require("helper")
 
 describe("the example of", function()
   for _, entry in ipairs(require("lectern.help.annotations").entries()) do
-    it(entry.name .. " runs without a warning", function()
-      assert.equal("", select(2, helper.output { "-e", entry.example }))
-    end)
+    it(
+      entry.name .. " runs without a warning",
+      function() assert.equal("", select(2, helper.output { "-e", entry.example })) end
+    )
   end
 
   it("help() runs", function()

@@ -23,22 +23,14 @@ function Terminal:await(pattern)
   return helper.eventually(function()
     local screen = self:screen()
     return screen:find(pattern) and screen
-  end, function()
-    return pattern .. " in\n" .. self:screen()
-  end)
+  end, function() return pattern .. " in\n" .. self:screen() end)
 end
 
-function Terminal:type(text)
-  self:tmux("send-keys", "-l", "--", (text:gsub(";$", "\\;")))
-end
+function Terminal:type(text) self:tmux("send-keys", "-l", "--", (text:gsub(";$", "\\;"))) end
 
-function Terminal:press(...)
-  self:tmux("send-keys", ...)
-end
+function Terminal:press(...) self:tmux("send-keys", ...) end
 
-function Terminal:paste(text)
-  self:tmux("load-buffer", helper.file(text), ";", "paste-buffer", "-p")
-end
+function Terminal:paste(text) self:tmux("load-buffer", helper.file(text), ";", "paste-buffer", "-p") end
 
 -- Clears the screen, does something, and returns what appears before the next prompt.
 function Terminal:answer(action)
@@ -58,9 +50,7 @@ function Terminal:enter(line)
   end)
 end
 
-function Terminal:__close()
-  self:tmux("kill-server")
-end
+function Terminal:__close() self:tmux("kill-server") end
 
 local function open(options)
   options = options or {}
@@ -132,12 +122,7 @@ describe("the prompt", function()
     end
     assert.equal("'αγ'\nmath.max(40,\n\t42)\n1\n", helper.read(folder .. "/state/lectern/history"))
     local t <close> = open { folder = folder }
-    contains(
-      t:answer(function()
-        t:press("Up", "Up", "Enter")
-      end),
-      "42)\n42"
-    )
+    contains(t:answer(function() t:press("Up", "Up", "Enter") end), "42)\n42")
     assert.equal(
       '"αγ"',
       t:answer(function()
@@ -279,9 +264,7 @@ describe("the prompt", function()
         "trainer:run { updates = 1e15, every = 1e5, watch = { test = trainer.data:sample(9) }, live = true };\r"
       )
       local first = t:await("rms error.*updates\n?$")
-      helper.eventually(function()
-        return t:screen() ~= first
-      end)
+      helper.eventually(function() return t:screen() ~= first end)
       t:press("C-c")
     end)
     assert.equal(1, select(2, screen:gsub("rms error", "")))
@@ -318,9 +301,15 @@ describe("the prompt", function()
 end)
 
 describe("piped input", function()
-  it("has no prompts or escape codes", function()
-    assert.same({ '3\n{ "a" }\n', "" }, { helper.output({}, { input = "local x = 1 +\n 2\nx\r\n{ 'a' }" }) })
-  end)
+  it(
+    "has no prompts or escape codes",
+    function()
+      assert.same(
+        { '3\n{ "a" }\n', "" },
+        { helper.output({}, { input = "local x = 1 +\n 2\nx\r\n{ 'a' }" }) }
+      )
+    end
+  )
 
   it("stops at an error, with a failing status", function()
     for _, input in ipairs { "print(1)\nerror('no')\nprint(2)", "print(1)\nif true then" } do

@@ -9,9 +9,7 @@ local function run(name, ...)
   local output, errors = helper.output { name, "--out", folder, ... }
   assert.equal("", errors)
   return output,
-    function(file)
-      return lectern.frame(folder .. "/" .. file)
-    end,
+    function(file) return lectern.frame(folder .. "/" .. file) end,
     table.concat(helper.files_in(folder), " ")
 end
 
@@ -34,11 +32,7 @@ describe("lange-maenner", function()
       assert.near(error, summary[k].eg_opt, 0.025)
       assert.is_true(summary[k].tau_opt < 2 ^ 16)
     end
-    assert.is_true(summary
-      :where(function(row)
-        return row.k >= 8
-      end)
-      :highest("eg_opt").eg_opt < 0.03)
+    assert.is_true(summary:where(function(row) return row.k >= 8 end):highest("eg_opt").eg_opt < 0.03)
     assert.is_truthy(output:find("20  [567]/16 +6/16"))
   end)
 

@@ -3,9 +3,7 @@ local lectern = require("lectern")
 
 local contains, refuses, rows_of = helper.contains, helper.refuses, helper.rows_of
 
-local function read(content, options)
-  return lectern.read(helper.file(content), options)
-end
+local function read(content, options) return lectern.read(helper.file(content), options) end
 
 describe("a table as people save it", function()
   local EXPECTED = { { 1.5, 3504, -2 }, { 0.11, 20, 4.25 }, { 7, 8, 9 } }
@@ -56,9 +54,7 @@ describe("a table as people save it", function()
 
   it("is read the same in any mixture of those forms", function()
     local rng = lectern.rng(1)
-    local function pick(...)
-      return (select(rng:integer(select("#", ...)), ...))
-    end
+    local function pick(...) return (select(rng:integer(select("#", ...)), ...)) end
     for _ = 1, 400 do
       local delimiter, width, rows = pick(",", ";", "\t", " "), rng:integer(2, 6), {}
       local mark, quote, pad = delimiter == "," and "." or pick(".", ","), pick("", "", '"'), pick("", " ")
@@ -85,9 +81,10 @@ describe("a table as people save it", function()
     end
   end)
 
-  it("finds decimal commas that begin far down", function()
-    assert.same({ 1, 2.5 }, rows_of(read("a;y\n" .. ("1;2\n"):rep(500) .. "1;2,5\n"))[501])
-  end)
+  it(
+    "finds decimal commas that begin far down",
+    function() assert.same({ 1, 2.5 }, rows_of(read("a;y\n" .. ("1;2\n"):rep(500) .. "1;2,5\n"))[501]) end
+  )
 
   it("says what it left out, and loses no row to an unused column", function()
     local content = "kind,a,b,y\nu,1,,3\nv,4,5,6\n,7,8,9\n"
@@ -120,9 +117,12 @@ describe("a table as people save it", function()
     refuses("no encoding named", read, gbk, { encoding = "KLINGON" })
   end)
 
-  it("comes from standard input too", function()
-    assert.equal("2\n", helper.output({ "-e", 'print(#lectern.read("-"))' }, { input = "1 2\n3 4\n" }))
-  end)
+  it(
+    "comes from standard input too",
+    function()
+      assert.equal("2\n", helper.output({ "-e", 'print(#lectern.read("-"))' }, { input = "1 2\n3 4\n" }))
+    end
+  )
 
   for _, case in ipairs {
     { "a,b,y\n1,2,3\n4,oops,6\n7,8,9\n", 'line 3, column 2 (b): "oops" is no number' },
@@ -146,9 +146,7 @@ describe("a table as people save it", function()
     { "", "there is nothing in it" },
     { "y\n1\n2\n", "another as an input" },
   } do
-    it("is refused: " .. case[1]:gsub("\n", "/"), function()
-      refuses(case[2], read, case[1])
-    end)
+    it("is refused: " .. case[1]:gsub("\n", "/"), function() refuses(case[2], read, case[1]) end)
   end
 
   it("is read once the option settles it", function()

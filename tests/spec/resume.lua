@@ -20,9 +20,7 @@ lectern.sweep {
 ]]
 local CELLS = 270
 
-local function new_folder()
-  return { folder = helper.file(SCRIPT, "script.lua"):match("(.*)/") }
-end
+local function new_folder() return { folder = helper.file(SCRIPT, "script.lua"):match("(.*)/") } end
 
 local function results_in(place, ...)
   helper.output({ table.unpack(require("lectern.lists").join({ ... }, { "script.lua" })) }, place)
@@ -65,9 +63,7 @@ describe("the same bytes come", function()
       os.remove(place.folder .. "/log")
       local child <close>, id = helper.start({ "--workers", "2", "script.lua" }, place)
       -- Half of the kills fall around the opening of the store, and half among the cells.
-      helper.eventually(function()
-        return kill % 2 == 1 or log_of(place)[1] or not helper.is_alive(id)
-      end)
+      helper.eventually(function() return kill % 2 == 1 or log_of(place)[1] or not helper.is_alive(id) end)
       helper.sleep(rng:uniform(0, kill % 2 == 1 and 0.015 or 0.003))
       helper.signal(id, "KILL")
       child:exchange("")
@@ -92,9 +88,7 @@ describe("the same bytes come", function()
     for i = 1, 3 do
       children[i] = helper.start({ "script.lua" }, place)
     end
-    helper.eventually(function()
-      return log_of(place)[9]
-    end)
+    helper.eventually(function() return log_of(place)[9] end)
     assert.is_true(#lectern.results(place.folder .. "/sweep.db") > 0) -- while they write
     for _, child in ipairs(children) do
       local _, errors = child:exchange("")

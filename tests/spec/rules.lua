@@ -36,12 +36,15 @@ describe("on a made-up history", function()
     assert.same({ 1, 4, "finished" }, replay(stop.pq { alpha = 2.1, strip = 2 }, history))
   end)
 
-  it("UP counts rises at the ends of strips", function()
-    assert.same(
-      { 3, 10, "up" },
-      replay(stop.up { strips = 2, strip = 2 }, { test = { 5, 2, 1, 3, 9, 2, 9, 3, 2, 4, 0 } })
-    )
-  end)
+  it(
+    "UP counts rises at the ends of strips",
+    function()
+      assert.same(
+        { 3, 10, "up" },
+        replay(stop.up { strips = 2, strip = 2 }, { test = { 5, 2, 1, 3, 9, 2, 9, 3, 2, 4, 0 } })
+      )
+    end
+  )
 
   it("Li and Peng's has the paper's threshold, its advice and our variants", function()
     local history = {

@@ -55,9 +55,7 @@ describe("--slurm", function()
     helper.program,
   }
   local session = helper.run(command, { folder = folder })
-  local function file(name)
-    return helper.read(folder .. "/" .. name) or session.errors
-  end
+  local function file(name) return helper.read(folder .. "/" .. name) or session.errors end
 
   it("names a task that was killed, and then submits only that", function()
     contains(file("first.err"), "with 3 tasks")
@@ -66,9 +64,7 @@ describe("--slurm", function()
     assert.equal(18 + 1 + 1, select(2, file("whole.log"):gsub("\n", ""))) -- the killed cell twice
   end)
 
-  it("gives the same bytes as a run here", function()
-    assert.equal(expected, file("second.out"))
-  end)
+  it("gives the same bytes as a run here", function() assert.equal(expected, file("second.out")) end)
 
   it("passes options on, and gives each task the cores that Slurm did", function()
     contains(file("jobs"), "Comment=two words")

@@ -122,9 +122,7 @@ end)
 describe("a store", function()
   local path
 
-  before_each(function()
-    path = helper.folder() .. "/sweep.db"
-  end)
+  before_each(function() path = helper.folder() .. "/sweep.db" end)
 
   local function sweep(options)
     options.store, options.run = options.store or path, options.run or function() end
@@ -204,9 +202,7 @@ describe("a store", function()
 
   it("keeps a diverged run as a result", function()
     local options = {
-      run = function()
-        require("helper").trainer({ rate = 9 }):run { epochs = 99 }
-      end,
+      run = function() require("helper").trainer({ rate = 9 }):run { epochs = 99 } end,
     }
     sweep(options)
     assert.equal(1, lectern.results(path):summarize({ of = "run" })[1].diverged)
@@ -254,9 +250,7 @@ describe("a store", function()
     local folder = path:match("(.*)/")
     helper.output({ "-e", SCRIPT }, { folder = folder, environment = { "RUNS=2" } })
     helper.run { "chmod", "-R", "a-w", folder }
-    finally(function()
-      helper.run { "chmod", "-R", "u+w", folder }
-    end)
+    finally(function() helper.run { "chmod", "-R", "u+w", folder } end)
     local command = { "setpriv", "--bounding-set=-dac_override", helper.program, "-e", SCRIPT } -- so that it binds root too
     command = helper.run({ "id", "-u" }).output == "0\n" and command or { table.unpack(command, 3) }
     assert.equal("2\n", helper.run(command, { folder = folder, environment = { "RUNS=2" } }).output)

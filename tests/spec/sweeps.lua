@@ -16,9 +16,7 @@ describe("a sweep", function()
     local results = lectern.sweep {
       grid = { n = { 20, 10 }, kind = { "b", true } },
       repeats = 2,
-      run = function(cell)
-        return { twice = 2 * cell.n, also = cell.run }
-      end,
+      run = function(cell) return { twice = 2 * cell.n, also = cell.run } end,
     }
     assert.equal(
       "kind,n,run,also,twice\nb,20,1,1,40\nb,20,2,2,40\nb,10,1,1,20\nb,10,2,2,20\ntrue,20,1,1,40\n",
@@ -111,9 +109,7 @@ describe("a sweep", function()
   it("can run inside a cell", function()
     local results = lectern.sweep {
       repeats = 2,
-      run = function()
-        return lectern.sweep({ repeats = 2, run = draws }):select("weight")
-      end,
+      run = function() return lectern.sweep({ repeats = 2, run = draws }):select("weight") end,
     }
     assert.equal(4, distinct(results:column("weight")))
   end)
@@ -187,34 +183,36 @@ end }]],
           while true do end
         end }]],
       }, { folder = folder })
-      local ids = helper.eventually(function()
-        return (helper.read(folder .. "/ids") or ""):match(".*\n.*\n")
-      end)
+      local ids = helper.eventually(
+        function() return (helper.read(folder .. "/ids") or ""):match(".*\n.*\n") end
+      )
       helper.signal(id, signal)
       child:exchange("")
       helper.contains(child:wait(), "killed by signal")
       for other in ids:gmatch("%d+") do
-        helper.eventually(function()
-          return not helper.is_alive(other)
-        end)
+        helper.eventually(function() return not helper.is_alive(other) end)
       end
     end)
   end
 
-  it("prints what a cell prints, once", function()
-    assert.equal(
-      "abb",
-      helper.output { "-e", 'io.write("a"); lectern.sweep { repeats = 2, run = function() io.write("b") end }' }
-    )
-  end)
+  it(
+    "prints what a cell prints, once",
+    function()
+      assert.equal(
+        "abb",
+        helper.output {
+          "-e",
+          'io.write("a"); lectern.sweep { repeats = 2, run = function() io.write("b") end }',
+        }
+      )
+    end
+  )
 
   it("refuses grids and results that make no sense", function()
     local function returning(value)
       return {
         grid = { n = 1 },
-        run = function()
-          return value
-        end,
+        run = function() return value end,
       }
     end
     refuses("grid.n lists 1 twice", lectern.sweep, { grid = { n = { 1, 1.0 } }, run = draws })

@@ -131,9 +131,10 @@ describe("Saad and Solla's equations", function()
     end
   end)
 
-  it("have the noise floor", function()
-    near(1.8385e-6, solve(2, { 1, 0 }, { 1, 0 }, 0.001, 3e5, 0.1).error, 1e-4)
-  end)
+  it(
+    "have the noise floor",
+    function() near(1.8385e-6, solve(2, { 1, 0 }, { 1, 0 }, 0.001, 3e5, 0.1).error, 1e-4) end
+  )
 
   for name, case in pairs {
     plain = { 0, 0 },
@@ -283,9 +284,7 @@ describe("a transition's estimate", function()
     return lectern.transition(lectern.frame(rows), { x = "x" })[1]
   end
 
-  local function logistic(x)
-    return 1 / (1 + math.exp(-15 * (x - 0.43)))
-  end
+  local function logistic(x) return 1 / (1 + math.exp(-15 * (x - 0.43))) end
 
   it("finds the middle and the width", function()
     local found = estimate(logistic, 2000, 1)
@@ -308,9 +307,7 @@ describe("a transition's estimate", function()
 
   it("copes with a clean step, either way, and with no crossing", function()
     for _, sign in ipairs { 1, -1 } do
-      local found = estimate(function(x)
-        return sign * (x - 0.65) * 1e9
-      end, 10, 1)
+      local found = estimate(function(x) return sign * (x - 0.65) * 1e9 end, 10, 1)
       assert.near(0.65, found.critical, 0.001)
       assert.is_true(found.low > 0.59 and found.high < 0.71)
     end

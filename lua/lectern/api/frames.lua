@@ -70,7 +70,7 @@ function frame:highest(name) end
 ---```lua
 ---print(lectern.frame({ { n = 10, k = 1, error = 0.3 } }):select("n", "error"))
 ---```
----@param ... string
+---@param ... string|string[]
 ---@return lectern.Frame frame
 function frame:select(...) end
 

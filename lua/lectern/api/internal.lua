@@ -21,7 +21,7 @@
 ---@field dataset fun(self: lectern.Numbers, width: integer, sources: any[], inputs: integer): lectern.Dataset?, integer[]
 
 ---@class lectern.Check
----@field fail fun(message: string)
+---@field fail fun(message: string): any
 ---@field expected fun(value: any, what: string, expected: string)
 ---@field options fun(value: any, who: string, names: string[], positional?: boolean): any
 ---@field number fun(value: any, what: string, range?: "any"|"not negative"|"positive"|"fraction"): number

@@ -40,6 +40,16 @@ lectern = {}
 ---@return table<string, any> values
 function lectern.options(options, words) end
 
+---Writes frames as NAME.csv and figures as NAME.pdf and NAME.png, the frames first. It makes the folder.
+---
+---```lua
+---local results = lectern.frame { { n = 10, error = 0.3 }, { n = 20, error = 0.1 } }
+---lectern.export("out", { results = results, error = results:plot { x = "n" } })
+---```
+---@param folder string
+---@param items table<string, lectern.Frame|lectern.Figure>
+function lectern.export(folder, items) end
+
 ---Explains a function, an object or a name; with nothing, lists them all. The program has it as the
 ---global `help`, and its prompt as `?name`.
 ---

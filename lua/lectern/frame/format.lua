@@ -24,7 +24,7 @@ local function formatter(values, count, digits)
       return ""
     elseif type(value) ~= "number" then
       return text.shorten(tostring(value), LONGEST_CELL)
-    elseif whole or not (math.abs(value) < math.huge) then
+    elseif whole or value * 0 ~= 0 then
       return text.plain(value, digits)
     elseif least < 1e-3 and (least < 1e-4 or greatest < 0.01) or greatest >= 1e9 then
       return (("%%.%de"):format(math.max(digits - 2, 1)):format(value):gsub(",", "."))
@@ -66,9 +66,7 @@ return function(self, options)
     end
   end
 
-  lines = lists.map(lines, function(cells)
-    return (table.concat(cells, "  "):gsub(" +$", ""))
-  end)
+  lines = lists.map(lines, function(cells) return (table.concat(cells, "  "):gsub(" +$", "")) end)
   if gap and lines[1] then
     table.insert(lines, gap + 2, ("... %d more of %d rows ..."):format(#self - most, #self))
   elseif #self == 0 then

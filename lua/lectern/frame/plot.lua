@@ -35,12 +35,14 @@ end
 ---@return integer[][]
 local function by_position(part, x)
   local column = frame.values(part, x, WHO)
-  local groups = lists.filter(frame.partition(part, { x }, WHO), function(rows)
-    return column[rows[1]] ~= nil
-  end)
-  return lists.sorted(groups, function(rows)
-    return type(column[rows[1]]) == "number" and column[rows[1]] or nil
-  end)
+  local groups = lists.filter(
+    frame.partition(part, { x }, WHO),
+    function(rows) return column[rows[1]] ~= nil end
+  )
+  return lists.sorted(
+    groups,
+    function(rows) return type(column[rows[1]]) == "number" and column[rows[1]] or nil end
+  )
 end
 
 ---The series for a column whose x values rise, as in a history, where there is nothing to average.
@@ -83,7 +85,10 @@ local function series(part, y, options)
     mark = repeated and mark or { x = mark.x, y = mark.y }
   end
   local scattered = options.average == false or type(mark.x[1]) ~= "number" or #mark.x == 1
-  mark.style = options.style or scattered and "points" or #mark.x <= FEW_POINTS and "linespoints" or "lines"
+  mark.style = options.style --[[@as any]]
+    or scattered and "points"
+    or #mark.x <= FEW_POINTS and "linespoints"
+    or "lines"
   return mark
 end
 
@@ -105,15 +110,13 @@ local function boxes(part, y, options, index, count)
 end
 
 ---@param self lectern.Frame
----@param options lectern.FramePlotOptions
+---@param options table
 ---@return lectern.Mark
 local function grid(self, options)
   local mark, places, rows = {}, {}, {}
   for _, name in ipairs { "x", "y" } do
     local column = frame.numbers(self, options[name], WHO)
-    mark[name] = lists.map(by_position(self, options[name]), function(group)
-      return column[group[1]]
-    end)
+    mark[name] = lists.map(by_position(self, options[name]), function(group) return column[group[1]] end)
     places[name] = lists.positions(mark[name])
   end
   for j = 1, #mark.y do
@@ -215,9 +218,10 @@ end
 ---@return string[] names of the numeric columns that are left to draw
 local function other_columns(self, x, by)
   local skipped = lists.positions(lists.join({ x, "updates", "epoch", "run" }, lists.of(by)))
-  return lists.filter(self._names, function(name)
-    return not skipped[name] and type(self._columns[name][#self]) == "number"
-  end)
+  return lists.filter(
+    self._names,
+    function(name) return not skipped[name] and type(self._columns[name][#self]) == "number" end
+  )
 end
 
 ---@param self lectern.Frame
@@ -232,7 +236,8 @@ return function(self, given)
   check.number(options.level or 0.95, WHO .. ": level", "fraction")
   options.x = options.x or self._names[1]
   frame.values(self, options.x, WHO)
-  local figure, marks, ordered = { xlabel = options.x }, nil, false
+  local figure, ordered = { xlabel = options.x }, false
+  local marks
   if options.z or style == "heatmap" or style == "surface" then
     marks, figure.ylabel, figure.zlabel = { grid(self, options) }, options.y, options.z
   else

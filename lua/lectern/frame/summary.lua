@@ -34,9 +34,7 @@ end
 ---@param describe fun(into: table, name: string, values: number[], rows: integer)
 ---@return table[]
 local function describe_groups(self, by, of, who, describe)
-  local columns = lists.map(of, function(name)
-    return frame.numbers(self, name, who)
-  end)
+  local columns = lists.map(of, function(name) return frame.numbers(self, name, who) end)
   local flags = self._columns.diverged or {}
   return lists.map(frame.partition(self, by, who), function(rows)
     local result, diverged = { diverged = 0 }, {}
@@ -84,12 +82,8 @@ function summary.summarize(self, options)
   end
 
   local names, taken = lists.join(by), lists.positions(by)
-  local prefixed = #of > 1 or #lists.filter(labels, function(label)
-    return taken[label]
-  end) > 0
-  local function column_for(name, label)
-    return prefixed and name .. "_" .. label or label
-  end
+  local prefixed = #of > 1 or #lists.filter(labels, function(label) return taken[label] end) > 0
+  local function column_for(name, label) return prefixed and name .. "_" .. label or label end
   local rows = describe_groups(self, by, of, who, function(into, name, values)
     local spread, quantile = statistics.spread(values, level), statistics.quantiles(values)
     for _, label in ipairs(labels) do
@@ -113,7 +107,7 @@ function summary.means(self, ...)
   local rows = describe_groups(self, by, of, "frame:means", function(into, name, values, count)
     into[name], into.runs = values[1] and statistics.mean(values), into.runs or count
   end)
-  return frame.new(rows, lists.join(by, of, lists.positions(of).runs and {} or { "runs" }))
+  return frame.new(rows, lists.join(by, of, lists.positions(of)["runs"] and {} or { "runs" }))
 end
 
 return summary

@@ -125,9 +125,7 @@ local entries, classes, nouns
 local function all_fields(class)
   return lists.join(
     class.fields,
-    table.unpack(lists.map(class.parents, function(parent)
-      return all_fields(classes[parent])
-    end))
+    table.unpack(lists.map(class.parents, function(parent) return all_fields(classes[parent]) end))
   )
 end
 
@@ -209,6 +207,7 @@ end
 ---@return any
 function annotations.value_of(entry)
   local meta = entry.class and annotations.metatable_of(entry.class.noun)
+  ---@type any
   local value = entry.class and (meta and meta.methods) or require("lectern")
   for name in entry.name:gmatch("[.:]([%w_]+)") do
     value = (meta or not entry.class) and value[name] or nil

@@ -22,9 +22,7 @@ Tab completes names and options. _ holds the last value. Ctrl-C stops what is ru
 
 ---@param kind string
 ---@return string
-local function type_words(kind)
-  return (kind:gsub("lectern%.(%a+)", string.lower):gsub("|", " | "))
-end
+local function type_words(kind) return (kind:gsub("lectern%.(%a+)", string.lower):gsub("|", " | ")) end
 
 ---"net:error(data, [measure]) → number"
 ---@param entry lectern.Topic
@@ -34,15 +32,17 @@ local function signature(entry)
     return entry.name
   end
   local parameters = table.concat(
-    lists.map(entry.parameters, function(parameter)
-      return parameter.optional and ("[%s]"):format(parameter.name) or parameter.name
-    end),
+    lists.map(
+      entry.parameters,
+      function(parameter) return parameter.optional and ("[%s]"):format(parameter.name) or parameter.name end
+    ),
     ", "
   )
   local results = table.concat(
-    lists.map(entry.results, function(result)
-      return result.name ~= "" and result.name or type_words(result.type)
-    end),
+    lists.map(
+      entry.results,
+      function(result) return result.name ~= "" and result.name or type_words(result.type) end
+    ),
     ", "
   )
   local call = (parameters == "options" or parameters == "[options]") and " { options }"
@@ -54,9 +54,7 @@ end
 ---@param entry lectern.Topic
 ---@return [string, lectern.Field[]][]
 local function tables_of(entry)
-  local function explained(field)
-    return field.prose ~= ""
-  end
+  local function explained(field) return field.prose ~= "" end
   return lists.filter({
     { "Arguments", lists.filter(entry.parameters, explained) },
     { "Options", entry.options or {} },
@@ -66,18 +64,17 @@ local function tables_of(entry)
     },
     { "Results", lists.filter(entry.results, explained) },
     { "Fields", entry.fields },
-  }, function(section)
-    return section[2][1]
-  end)
+  }, function(section) return section[2][1] end)
 end
 
 ---The entries within a module, such as lectern.stop.
 ---@param module lectern.Topic
 ---@return lectern.Topic[]
 local function members(module)
-  return lists.filter(annotations.entries(), function(entry)
-    return entry.name:sub(1, #module.name + 1) == module.name .. "."
-  end)
+  return lists.filter(
+    annotations.entries(),
+    function(entry) return entry.name:sub(1, #module.name + 1) == module.name .. "." end
+  )
 end
 
 ---@class lectern.Renderer
@@ -119,15 +116,14 @@ function render.for_terminal(paint, width)
   end
 
   local function prose(block)
-    return lists.map(block.prose, function(paragraph)
-      return table.concat(text.wrap(paragraph:gsub("`", ""), width - 1), "\n")
-    end)
+    return lists.map(
+      block.prose,
+      function(paragraph) return table.concat(text.wrap(paragraph:gsub("`", ""), width - 1), "\n") end
+    )
   end
 
   function page.index(entries)
-    return columns(lists.map(entries, function(entry)
-      return { entry.name, entry.summary }
-    end))
+    return columns(lists.map(entries, function(entry) return { entry.name, entry.summary } end))
   end
 
   function page.entry(entry)
@@ -146,9 +142,12 @@ function render.for_terminal(paint, width)
     parts[#parts + 1] = class.fields[1] and field_table("Fields", class.fields)
     parts[#parts + 1] = paint("bold", "Methods")
       .. "\n"
-      .. columns(lists.map(class.methods, function(method)
-        return { (signature(method):gsub(" →.*", "")), method.summary }
-      end))
+      .. columns(
+        lists.map(
+          class.methods,
+          function(method) return { (signature(method):gsub(" →.*", "")), method.summary } end
+        )
+      )
     parts[#parts + 1] = ('help "%s" gives the options and an example.'):format(class.methods[1].name)
     return table.concat(parts, "\n\n")
   end

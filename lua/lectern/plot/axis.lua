@@ -47,8 +47,8 @@ function axis.new(request)
     low, high = request.zero and low == 0 and 0 or low - margin, high + margin
   end
   local from, to = request.from or low, request.to or high
-  if not (math.abs(to - from) < math.huge) then
-    core.check.fail("plot: the values are too far apart to draw; give a range, or use a logarithmic axis")
+  if math.abs(to - from) == math.huge or to == from then
+    core.check.fail("plot: the values are too large or too small to draw; give a range, or rescale them")
   end
   return { from = from, to = to, log = request.log, label = request.label, ticks = {}, request = request }
 end
@@ -100,6 +100,15 @@ local function multiples(low, high, digit, exponent)
   return ticks
 end
 
+---Whether the labels of a logarithmic axis are short enough to write out.
+---@param low number
+---@param high number
+---@param base integer
+---@return boolean
+local function is_short(low, high, base)
+  return base == 2 and low > 0.5 and high < 2000 or base == 10 and low > 0.002 and high < 20000
+end
+
 ---Ticks at the powers of the base whose exponents are multiples of `stride`, times each of `digits`.
 ---@param low number
 ---@param high number
@@ -109,7 +118,7 @@ end
 ---@return lectern.Tick[]
 local function powers(low, high, base, stride, digits)
   local ticks, first, last = {}, math.floor(math.log(low, base)), math.ceil(math.log(high, base))
-  local short = base == 2 and low > 0.5 and high < 2000 or base == 10 and low > 0.002 and high < 20000
+  local short = is_short(low, high, base)
   local labelled = lists.positions(digits)
   for exponent = first, last do
     for digit = 1, stride == 1 and last - first <= 10 and base - 1 or 1 do
@@ -128,9 +137,7 @@ end
 ---@param ticks lectern.Tick[]
 ---@return lectern.Tick[]
 function axis.labelled(ticks)
-  return lists.filter(ticks, function(tick)
-    return tick.label
-  end)
+  return lists.filter(ticks, function(tick) return tick.label end)
 end
 
 ---Whether neighbouring labels stay `gap` apart. Lengths are in font sizes.
@@ -159,7 +166,10 @@ local function candidates(self)
   local low, high, found = math.min(self.from, self.to), math.max(self.from, self.to), {}
   local span = self.log and math.log(high, self.log) - math.log(low, self.log)
   if span and span > (self.log == 2 and 2 or 1) then
-    found[1] = self.log == 10 and span < 2.5 and { powers, self.log, 1, { 1, 2, 5 } } or nil
+    found[1] = self.log == 10
+        and span < (is_short(low, high, 10) and 2.5 or 1.7)
+        and { powers, self.log, 1, { 1, 2, 5 } }
+      or nil
     for _, stride in ipairs { 1, 2, self.log == 2 and 4 or 3, 5, 10, 20, 50, 100, 200, 500 } do
       found[#found + 1] = { powers, self.log, stride, { 1 } }
     end
@@ -170,9 +180,7 @@ local function candidates(self)
     end
   end
   return lists.map(found, function(call)
-    return function()
-      return call[1](low, high, table.unpack(call, 2))
-    end
+    return function() return call[1](low, high, table.unpack(call, 2)) end
   end)
 end
 
@@ -183,9 +191,10 @@ end
 function axis.choose_ticks(self, length, horizontal)
   local extent = horizontal and label.width or label.height
   if self.request.ticks then
-    self.ticks = lists.filter(self.request.ticks, function(tick)
-      return math.abs(axis.position(self, tick.value) - 0.5) < 0.5 + 1e-9
-    end)
+    self.ticks = lists.filter(
+      self.request.ticks,
+      function(tick) return math.abs(axis.position(self, tick.value) - 0.5) < 0.5 + 1e-9 end
+    )
     self.slanted = horizontal and not fits(self, self.ticks, length, extent, 0.4)
     return
   end

@@ -77,9 +77,7 @@ devices.tex =
 
 ---@param name string
 ---@return lectern.Device
-local function window(name)
-  return lists.merge(devices.png, { terminal = pixels(name, 200), as_text = true })
-end
+local function window(name) return lists.merge(devices.png, { terminal = pixels(name, 200), as_text = true }) end
 
 ---@param columns integer
 ---@param rows integer

@@ -22,9 +22,7 @@ end
 ---@param w lectern.Writer
 ---@param layer lectern.Layer
 ---@return string
-local function markers(w, layer)
-  return w:marker(layer.pen, #layer.points // 16 > CROWDED and 0.5 or 1)
-end
+local function markers(w, layer) return w:marker(layer.pen, #layer.points // 16 > CROWDED and 0.5 or 1) end
 
 ---@param w lectern.Writer
 ---@param layer lectern.Layer
@@ -40,12 +38,8 @@ end
 ---For each shape, what follows `using` in each of its plot clauses.
 ---@type table<string, fun(w: lectern.Writer, layer: lectern.Layer, y: lectern.Axis, view: lectern.View): string[]>
 local CLAUSES = {
-  lines = function(w, layer)
-    return { "1:2 with lines " .. w:stroke(layer.pen) }
-  end,
-  steps = function(w, layer)
-    return { "1:2 with steps " .. w:stroke(layer.pen) }
-  end,
+  lines = function(w, layer) return { "1:2 with lines " .. w:stroke(layer.pen) } end,
+  steps = function(w, layer) return { "1:2 with steps " .. w:stroke(layer.pen) } end,
   points = function(w, layer)
     return { ("1:2 with points %s %s"):format(w:stroke(layer.pen, 0.7), markers(w, layer)) }
   end,
@@ -92,9 +86,7 @@ local CLAUSES = {
       ),
     }
   end,
-  surface = function(w)
-    return { w.device.characters and "1:2:3 with lines" or "1:2:3 with pm3d" }
-  end,
+  surface = function(w) return { w.device.characters and "1:2:3 with lines" or "1:2:3 with pm3d" } end,
 }
 
 ---Where a share of each axis lies on the page.
@@ -103,9 +95,7 @@ local CLAUSES = {
 ---@param y number
 ---@return number x
 ---@return number y
-local function on_page(view, x, y)
-  return view.left + x * view.width, view.bottom + y * view.height
-end
+local function on_page(view, x, y) return view.left + x * view.width, view.bottom + y * view.height end
 
 ---A guide's two corners, in gnuplot's coordinates; nothing if it lies outside the plot.
 ---@param layer lectern.Layer

@@ -65,9 +65,8 @@ local function save_latex(figure, path)
     check.fail(("gnuplot could not finish its files in %s; is the disk full?"):format(folder))
   end
   local place, stem = path:match("^(.-)([^/]*)%.%w+$")
-  local name = stem:gsub("[^%w_-]", function(byte)
-    return ("+%02x"):format(byte:byte())
-  end) .. "-graphics.pdf"
+  local name = stem:gsub("[^%w_-]", function(byte) return ("+%02x"):format(byte:byte()) end)
+    .. "-graphics.pdf"
   local size = figure._page.font_size
   words = words:gsub(
     "(\\includegraphics%b[])%b{}",

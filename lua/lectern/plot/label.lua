@@ -69,9 +69,7 @@ end
 
 ---@param self { source: string }
 ---@return string
-function Markup.__tostring(self)
-  return self.source
-end
+function Markup.__tostring(self) return self.source end
 
 ---The lines of a user's string, number or markup; none for nil.
 ---@param value any
@@ -126,9 +124,7 @@ end
 
 ---@param lines lectern.Line[]
 ---@return number
-function label.height(lines)
-  return #lines * label.LINE_HEIGHT
-end
+function label.height(lines) return #lines * label.LINE_HEIGHT end
 
 ---Adds a word to a line, within its last run if the style is the same.
 ---@param line lectern.Line
@@ -169,9 +165,7 @@ local LITERAL = { ["\\"] = "\\134", ['"'] = '\\"', ["`"] = "\\140", ["@"] = "\\1
 ---A string constant that gnuplot reads back as it is, and never runs.
 ---@param words string
 ---@return string
-function label.quote(words)
-  return '"' .. words:gsub('[\\"`@\n]', LITERAL):gsub("[%z\1-\31]", "") .. '"'
-end
+function label.quote(words) return '"' .. words:gsub('[\\"`@\n]', LITERAL):gsub("[%z\1-\31]", "") .. '"' end
 
 local TEX = {
   ["\\"] = "\\textbackslash{}",
@@ -207,9 +201,7 @@ end
 ---How each dialect spells a run.
 ---@type table<string, fun(run: lectern.Run): string>
 local DIALECTS = {
-  plain = function(run)
-    return (run.shift or "") .. run.text
-  end,
+  plain = function(run) return (run.shift or "") .. run.text end,
   enhanced = function(run)
     local words = run.text:gsub("[_^{}@&~\\]", "\\%0"):gsub("^ ", "\u{A0}"):gsub(" $", "\u{A0}") -- SVG drops those spaces
     local face = run.italic and "/:Italic " or ""
@@ -242,9 +234,7 @@ end
 ---@return string
 function label.spell(lines, dialect, separator)
   return table.concat(
-    lists.map(lines, function(line)
-      return table.concat(lists.map(line, DIALECTS[dialect]))
-    end),
+    lists.map(lines, function(line) return table.concat(lists.map(line, DIALECTS[dialect])) end),
     separator or "\n"
   )
 end

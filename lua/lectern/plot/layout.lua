@@ -16,7 +16,9 @@ local LABEL_GAP, EDGE = 0.4, 0.4
 ---@field panel lectern.Panel
 ---@field row integer
 ---@field column integer
----@field axes table<string, lectern.Axis?>
+---@field axes table<string, lectern.Axis> those in use
+---@field repeats_label table<string, boolean> the axes whose label is the same as a neighbour's
+---@field bar number from the plot to its colour bar
 ---@field bare table<string, boolean> the axes whose labels a neighbour shows
 ---@field tag lectern.Line[]
 ---@field title lectern.Line[]
@@ -174,9 +176,10 @@ end
 ---@return string
 local function signature(entries)
   return table.concat(
-    lists.map(entries, function(entry)
-      return label.spell(entry.label, "plain") .. entry.layers[#entry.layers].pen.color
-    end),
+    lists.map(
+      entries,
+      function(entry) return label.spell(entry.label, "plain") .. entry.layers[#entry.layers].pen.color end
+    ),
     "\n"
   )
 end

@@ -89,7 +89,7 @@ local function coverage(view)
         b,
         c,
         d,
-        layer.joined,
+        layer.shape == "steps" and "steps" or layer.joined and "lines" or "apart",
         x.from,
         x.to,
         x.log,

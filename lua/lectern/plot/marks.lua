@@ -19,6 +19,9 @@ local marks = {}
 ---@field joined? boolean
 ---@field tight? boolean whether the axes should end where it does
 ---@field block? integer points to a row of a grid
+---@field along? "x"|"y" the axis on which a guide lies
+---@field from? number and where
+---@field to? number
 ---@field text? lectern.Line[]
 ---@field align? string
 ---@field pen lectern.Pen
@@ -118,9 +121,7 @@ local function series(mark, context)
   local named = mark.x and type(x[1]) ~= "number"
   x = not mark.x and counting(count)
     or named and lists.map(
-      lists.map(counting(count), function(i)
-        return tostring(x[i])
-      end),
+      lists.map(counting(count), function(i) return tostring(x[i]) end),
       context.category
     )
     or x
@@ -196,7 +197,7 @@ local function sample_of(list, logarithmic, along, context)
   local tally = layer("nothing", { x = {}, y = {}, [along] = { 1 } }, context, count, values)
   local shown = {}
   for i = 1, count do
-    local value = values[i] or 0 / 0
+    local value = values[i] or math.huge
     shown[#shown + 1] = math.abs(value) < math.huge and (value > 0 or not logarithmic) and value or nil
   end
   return shown, tally
@@ -418,12 +419,10 @@ function marks.kind_of(mark, what)
   if type(mark) ~= "table" or getmetatable(mark) then
     check.expected(mark, what, "a table such as {x = xs, y = ys}, or a function")
   end
-  local kind = lists.filter(KINDS, function(candidate)
-    return mark[candidate.key] ~= nil
-  end)[1] or type(mark.y) == "function" and marks.CURVE or SERIES
-  local keys = kind == SERIES and lists.map(KINDS, function(other)
-    return other.key
-  end) or { kind.key }
+  local kind = lists.filter(KINDS, function(candidate) return mark[candidate.key] ~= nil end)[1]
+    or type(mark.y) == "function" and marks.CURVE
+    or SERIES
+  local keys = kind == SERIES and lists.map(KINDS, function(other) return other.key end) or { kind.key }
   check.options(mark, what, lists.join(kind.options, keys, PEN))
   return kind
 end

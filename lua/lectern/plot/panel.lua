@@ -34,6 +34,14 @@ end
 ---@field label lectern.Line[]
 ---@field layers lectern.Layer[]
 
+---@class lectern.Item a mark on its way to becoming layers
+---@field mark lectern.Mark
+---@field kind lectern.MarkKind
+---@field what string
+---@field pen lectern.Pen
+---@field repeated any whether the legend has it already
+---@field layers lectern.Layer[]
+
 ---@class lectern.Panel
 ---@field title lectern.Line[]
 ---@field axes table<string, lectern.AxisRequest>
@@ -136,7 +144,7 @@ end
 
 ---@param options lectern.PlotOptions
 ---@param who string
----@return { mark: lectern.Mark, kind: lectern.MarkKind, what: string, pen: lectern.Pen }[]
+---@return lectern.Item[]
 local function assign_pens(options, who)
   local palette = check.choice(options.palette or "distinct", who .. ": palette", { "distinct", "ordered" })
   local items, turns, labelled = {}, 0, {}
@@ -216,9 +224,10 @@ function panel.new(options, who)
   local self = {
     title = label.lines(options.title, who .. ": title"),
     grid = check.boolean(options.grid or false, who .. ": grid"),
-    gnuplot = lists.map(lists.of(options.gnuplot), function(command)
-      return check.string(command, who .. ": gnuplot")
-    end),
+    gnuplot = lists.map(
+      lists.of(options.gnuplot),
+      function(command) return check.string(command, who .. ": gnuplot") end
+    ),
     axes = {},
     layers = {},
     entries = {},

@@ -46,6 +46,7 @@ end
 ---@field _window? lectern.Process
 ---@field _lines integer on the terminal, of the last drawing
 ---@field _due number
+---@field _last? lectern.Figure|function what is still to be drawn
 
 ---@param self lectern.Live
 ---@param figure lectern.Figure
@@ -98,9 +99,7 @@ class.__close = Live.close
 screen.class = class
 
 ---@return lectern.Live
-function screen.live()
-  return setmetatable({ _lines = 0, _due = 0 }, class)
-end
+function screen.live() return setmetatable({ _lines = 0, _due = 0 }, class) end
 
 ---@param figure lectern.Figure
 ---@param where? "terminal"

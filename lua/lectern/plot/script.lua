@@ -10,6 +10,8 @@ local style = require("lectern.plot.style")
 
 local fill = Writer.fill
 
+local SURFACE_TICKS = { x = "0.3, -0.4", y = "-0.5, -0.3", z = "0.3, 0" } -- offsets, in characters
+
 ---@param w lectern.Writer
 ---@param name string gnuplot's
 ---@param self lectern.Axis
@@ -19,9 +21,10 @@ local function set_axis(w, name, self, labelled)
     w:line("set logscale %s %s", name, self.log)
   end
   w:line("set %srange [%s:%s]", name, self.from + 0.0, self.to + 0.0)
-  local styled = #lists.filter(axis.labelled(self.ticks), function(tick)
-    return label.is_styled(tick.label)
-  end) > 0
+  local styled = #lists.filter(
+    axis.labelled(self.ticks),
+    function(tick) return label.is_styled(tick.label) end
+  ) > 0
   local dialect = w.device.dialect or styled and "enhanced" or "plain"
   local ticks = lists.map(w.device.characters and axis.labelled(self.ticks) or self.ticks, function(tick)
     local words = labelled and tick.label and label.spell(tick.label, dialect) or ""
@@ -86,9 +89,7 @@ end
 ---@param w lectern.Writer
 ---@param view lectern.View
 local function set_colors(w, view)
-  local stops = lists.map(style.RAMP, function(color, i)
-    return ('%d "#%06x"'):format(i, color)
-  end)
+  local stops = lists.map(style.RAMP, function(color, i) return ('%d "#%06x"'):format(i, color) end)
   w:line("set palette defined (%s)", table.concat(stops, ", "))
   set_axis(w, "cb", view.axes.z)
   if view.panel.surface or w.device.characters then
@@ -106,21 +107,14 @@ local function frame_surface(w, view)
   local x, y = w:shares(view.left + 1.5, view.bottom)
   local width, height = w:shares(view.width - 1.5, view.height)
   w:line("set origin %s, %s\nset size %s, %s", x, y, width, height)
-  w:line("set view 58, 325, 1.02, 1\nset xyplane 0\nset border 31 linewidth 0.6")
+  w:line("set view 58, 325, 1.1, 1.25\nset xyplane 0\nset border 31 linewidth 0.6")
   w:line("set pm3d depthorder border linecolor rgb '#b0ffffff' linewidth 0.15")
-  for name, offset in pairs { x = "0.3, -0.4", y = "-0.5, -0.3", z = "0.3, 0" } do
-    axis.choose_ticks(view.axes[name], name == "z" and view.height * 0.45 or view.width * 0.5, name ~= "z")
-    view.offsets[name] = offset
-  end
   for _, name in ipairs { "x", "y", "z" } do
+    local upright = name == "z"
+    axis.choose_ticks(view.axes[name], upright and view.height * 0.45 or view.width * 0.5, not upright)
     set_axis(w, name, view.axes[name], true)
-    w:line(
-      "set %stics offset %s\nset %slabel rotate parallel offset %s",
-      name,
-      view.offsets[name],
-      name,
-      name == "z" and "-0.5, 0" or "0, -0.5"
-    )
+    w:line("set %stics offset %s", name, SURFACE_TICKS[name])
+    w:line("set %slabel rotate parallel offset %s", name, upright and "-0.5, 0" or "0, -0.5")
   end
 end
 

@@ -78,9 +78,7 @@ end
 ---@param list T[]
 ---@param index integer
 ---@return T
-local function cycle(list, index)
-  return list[(index - 1) % #list + 1]
-end
+local function cycle(list, index) return list[(index - 1) % #list + 1] end
 
 ---The pen for the `index`th of `count` series, with what the mark itself asks for.
 ---@param mark lectern.Mark

@@ -26,30 +26,31 @@ end
 ---@param ... any
 ---@return string
 function Writer.fill(template, ...)
-  return template:format(table.unpack(lists.map({ ... }, function(value)
-    return math.type(value) == "float" and core.format_number(value):gsub("^%-?%d+$", "%0.0") or value
-  end)))
+  return template:format(
+    table.unpack(
+      lists.map(
+        { ... },
+        function(value)
+          return math.type(value) == "float" and core.format_number(value):gsub("^%-?%d+$", "%0.0") or value
+        end
+      )
+    )
+  )
 end
 
 ---@param value number
 ---@return number
-local function rounded(value)
-  return math.floor(value * 1e5 + 0.5) / 1e5
-end
+local function rounded(value) return math.floor(value * 1e5 + 0.5) / 1e5 end
 
 ---@param template string
 ---@param ... any
-function Writer:line(template, ...)
-  self.pieces[#self.pieces + 1] = Writer.fill(template, ...) .. "\n"
-end
+function Writer:line(template, ...) self.pieces[#self.pieces + 1] = Writer.fill(template, ...) .. "\n" end
 
 ---A place on the page, from font sizes.
 ---@param x number
 ---@param y number
 ---@return string
-function Writer:at(x, y)
-  return Writer.fill("screen %s, screen %s", self:shares(x, y))
-end
+function Writer:at(x, y) return Writer.fill("screen %s, screen %s", self:shares(x, y)) end
 
 ---@param x number
 ---@param y number
@@ -89,9 +90,7 @@ end
 
 ---@param color integer
 ---@return string
-function Writer.color(color)
-  return ('rgb "#%06x"'):format(color)
-end
+function Writer.color(color) return ('rgb "#%06x"'):format(color) end
 
 ---@param pen lectern.Pen
 ---@param weight? number times the pen's width, for a line that is solid whatever the pen
@@ -100,9 +99,10 @@ function Writer:stroke(pen, weight)
   if self.device.characters then
     return "linetype " .. pen.number
   end
-  local dashes = lists.map(weight and {} or style.DASHES[pen.dash], function(length)
-    return Writer.fill("%s", rounded(length * self.device.dash))
-  end)
+  local dashes = lists.map(
+    weight and {} or style.DASHES[pen.dash],
+    function(length) return Writer.fill("%s", rounded(length * self.device.dash)) end
+  )
   local dash = dashes[1] and ("(%s)"):format(table.concat(dashes, ",")) or "solid"
   return Writer.fill(
     "linecolor %s linewidth %s dashtype %s",

@@ -166,9 +166,7 @@ end
 ---@param row lectern.SampleRow
 ---@return boolean
 local function is_units(row)
-  return #lists.filter(row.fields, function(field)
-    return field:find("^[[(].*[])]$")
-  end) * 2 > row.filled
+  return #lists.filter(row.fields, function(field) return field:find("^[[(].*[])]$") end) * 2 > row.filled
 end
 
 ---Whether a row is 0, 1, 2, …, which pandas writes over columns without names.
@@ -250,9 +248,7 @@ end
 ---@param first lectern.SampleRow
 ---@param name string
 local function take_header(self, above, rows, first, name)
-  local written = lists.filter(above, function(row)
-    return not row.comment
-  end)
+  local written = lists.filter(above, function(row) return not row.comment end)
   local header = written[#written] or above[#above]
   if #written > 1 and is_units(header) and #written[#written - 1].fields == #header.fields then
     header = written[#written - 1]
@@ -278,9 +274,7 @@ local function take_header(self, above, rows, first, name)
     check.fail(message:format(name, header.line, header.filled, self.least, header.line))
   end
   self.row_names = self.names and (self.names[1] == "" or self.names[1] == "#") and self.least > 1
-  local titles = lists.filter(written, function(row)
-    return not (self.names and row == header)
-  end)
+  local titles = lists.filter(written, function(row) return not (self.names and row == header) end)
   if titles[1] then
     self.notes[1] = ("passed over %s above the data, from line %d"):format(
       text.count(#titles, "line"),
@@ -294,7 +288,7 @@ end
 ---@param name string the file's
 ---@return lectern.Layout
 function layout.of(source, options, name)
-  local lines, self, rows, best = first_lines(source, options.skip or 0), { notes = {} }, nil, -1
+  local lines, self, rows, best = first_lines(source, options.skip or 0), { notes = {} }, {}, -1
   for _, delimiter in ipairs(options.delimiter and { options.delimiter } or DELIMITERS) do
     local split_rows = sample(lines, delimiter)
     local score, width = judge(split_rows)
@@ -315,9 +309,7 @@ function layout.of(source, options, name)
     check.fail(("%s: a table has at most %d columns"):format(name, MOST_COLUMNS))
   end
   assert(first)
-  local body = lists.filter(rows, function(row)
-    return row.line >= first.line and not row.comment
-  end)
+  local body = lists.filter(rows, function(row) return row.line >= first.line and not row.comment end)
   self.start, self.line, self.least = first.start, first.line, 1
   self.mark = options.decimal or decimal_mark(body, self.delimiter)
   for _, row in ipairs(body) do

@@ -33,13 +33,16 @@ local DELIMITERS = { comma = ",", semicolon = ";", tab = "\t", space = " " }
 ---@param path string
 ---@return string
 function Table.bytes_of(path)
-  local file <close>, problem = path ~= "-" and io.open(path, "rb") or nil, nil
-  local bytes
-  if file or path == "-" then
-    bytes, problem = (file or io.stdin):read("a")
-  else
-    problem = select(2, io.open(path, "rb")):match(".*: (.*)")
+  local opened, problem
+  if path ~= "-" then
+    opened, problem = io.open(path, "rb")
   end
+  local file <close> = opened
+  local bytes
+  if not problem then
+    bytes, problem = (file or io.stdin):read("a")
+  end
+  problem = problem and problem:match("[^:]*$"):gsub("^ ", "")
   return bytes or check.fail(("cannot read %s: %s"):format(path, problem)) --[[@as string]]
 end
 
@@ -256,9 +259,8 @@ end
 ---@param key any a name or a number
 ---@return lectern.Column?
 function Table:lookup(key)
-  return lists.filter(self.columns, function(column)
-    return column.name == key
-  end)[1] or self.columns[type(key) == "string" and math.tointeger(tonumber(key)) or key]
+  return lists.filter(self.columns, function(column) return column.name == key end)[1]
+    or self.columns[type(key) == "string" and math.tointeger(tonumber(key)) or key]
 end
 
 ---@param key any
@@ -268,12 +270,7 @@ function Table:column(key, what)
   local column = self:lookup(key)
   if not column then
     local hint = type(key) == "string"
-        and check.hint(
-          key,
-          lists.map(self.columns, function(other)
-            return other.name
-          end)
-        )
+        and check.hint(key, lists.map(self.columns, function(other) return other.name end))
       or ("; it has %d"):format(#self.columns)
     check.fail(("%s: %s has no column %s%s"):format(what, self.name, text.literal(key), hint))
   end
@@ -316,9 +313,7 @@ end
 ---A column's numbers, with nil for anything else.
 ---@param column lectern.Column
 ---@return number[]
-function Table:numbers_in(column)
-  return self.numbers:column(#self.columns, column.number)
-end
+function Table:numbers_in(column) return self.numbers:column(#self.columns, column.number) end
 
 ---Some columns' fields as they were typed, with nil for a missing one.
 ---@param columns lectern.Column[]
@@ -346,8 +341,6 @@ end
 ---@param inputs integer how many of them are inputs
 ---@return lectern.Dataset? data
 ---@return integer[] incomplete rows
-function Table:dataset(sources, inputs)
-  return self.numbers:dataset(#self.columns, sources, inputs)
-end
+function Table:dataset(sources, inputs) return self.numbers:dataset(#self.columns, sources, inputs) end
 
 return Table

@@ -4,22 +4,21 @@ local help = require("lectern.help")
 local lexer = require("lectern.lexer")
 local lists = require("lectern.lists")
 
-local C_CLASSES = lists.positions(lists.map(lists.keys(core.classes), function(name)
-  return core.classes[name]
-end))
+local C_CLASSES =
+  lists.positions(lists.map(lists.keys(core.classes), function(name) return core.classes[name] end))
 
 ---The tables in which a value's fields are found, nearest first.
 ---@param value any
 ---@return table[]
 local function field_tables(value)
   local found = { type(value) == "table" and value or nil }
-  local meta = debug.getmetatable(value)
+  local meta = debug.getmetatable(value) ---@type table?
   while meta and #found < 10 do
     local index = rawget(meta, "__index")
     index = type(index) == "table" and index or rawget(meta, "methods")
     found[#found + 1] = type(index) == "table" and index or nil
     found[#found + 1] = C_CLASSES[meta] and meta.properties or nil
-    meta = type(index) == "table" and debug.getmetatable(index)
+    meta = type(index) == "table" and debug.getmetatable(index) or nil
   end
   return found
 end
@@ -108,10 +107,8 @@ local function option_names(tokens, scope)
   -- After a call, as in `lectern.trainer {...}:run {`, only the method's name is known.
   local name = help.name_of(resolve(tokens, callee, scope))
     or callee > 1 and tokens[callee - 1].text == ":" and tokens[callee].text
-  local options = name and help.options_of(name)
-  return options and lists.filter(options, function(option)
-    return not given[option]
-  end)
+  local options = name and help.options_of(name) or nil
+  return options and lists.filter(options, function(option) return not given[option] end)
 end
 
 ---@param before string the input up to the word
@@ -122,9 +119,10 @@ return function(before, word, scope)
   local tokens = lexer.tokens(before)
   local last = tokens[#tokens] or {}
   local function matching(names)
-    return lists.filter(lists.keys(lists.positions(names)), function(name)
-      return name:sub(1, #word) == word
-    end)
+    return lists.filter(
+      lists.keys(lists.positions(names)),
+      function(name) return name:sub(1, #word) == word end
+    )
   end
   if before:find("^%s*%?%s*$") or before:find("help%s*%(?%s*[\"']$") then
     return matching(help.topics())

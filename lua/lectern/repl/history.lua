@@ -16,9 +16,7 @@ end
 
 ---@param entry string
 ---@return string
-local function encode(entry)
-  return entry:gsub("^\t+", ""):gsub("\n", "\n\t") .. "\n"
-end
+local function encode(entry) return entry:gsub("^\t+", ""):gsub("\n", "\n\t") .. "\n" end
 
 function history.load()
   local path = folder() and folder() .. "/history"

@@ -14,9 +14,7 @@ local IS_KEYWORD = lists.positions(lexer.KEYWORDS)
 
 ---@param line string
 ---@return integer
-local function visible_width(line)
-  return text.width((line:gsub("\27%[%d+m", "")))
-end
+local function visible_width(line) return text.width((line:gsub("\27%[%d+m", ""))) end
 
 ---Sets items on one line if they fit, and else fills or stacks them.
 ---@param items string[]
@@ -105,8 +103,6 @@ end
 ---@param width? integer
 ---@return string
 return function(value, paint, width)
-  paint = paint or function(_, words)
-    return words
-  end
+  paint = paint or function(_, words) return words end
   return show({ paint = paint, width = width or 80, open = {}, budget = MOST_IN_ALL }, value, 0)
 end

@@ -9,21 +9,15 @@ local Scope = {}
 Scope.__index = Scope
 
 ---@return lectern.Scope
-function Scope.new()
-  return setmetatable({ holders = {} }, Scope)
-end
+function Scope.new() return setmetatable({ holders = {} }, Scope) end
 
 ---@return string[]
-function Scope:names()
-  return lists.keys(self.holders)
-end
+function Scope:names() return lists.keys(self.holders) end
 
 ---@param name string
 ---@return boolean known
 ---@return any value
-function Scope:lookup(name)
-  return self.holders[name] ~= nil, self.holders[name] and self.holders[name]()
-end
+function Scope:lookup(name) return self.holders[name] ~= nil, self.holders[name] and self.holders[name]() end
 
 ---The locals that a chunk declares at its top level, and the chunk without their attributes:
 ---a constant would be compiled away, and a variable to be closed would close at once.
@@ -53,9 +47,7 @@ end
 
 ---@param name string
 ---@return string
-local function holder_code(name)
-  return ("%s = function() return %s end"):format(name, name)
-end
+local function holder_code(name) return ("%s = function() return %s end"):format(name, name) end
 
 ---Compiles a chunk within the scope.
 ---@param source string
@@ -81,9 +73,7 @@ function Scope:load(source, chunk_name)
   if not maker then
     return nil, problem
   end
-  local chunk = maker(function(holders)
-    self.holders = lists.merge(self.holders, holders)
-  end)
+  local chunk = maker(function(holders) self.holders = lists.merge(self.holders, holders) end)
   for i = 1, debug.getinfo(chunk, "u").nups do
     local holder = used[debug.getupvalue(chunk, i)]
     if holder then
@@ -103,9 +93,7 @@ function Scope:rescue(chunk)
   for i = 1, debug.getinfo(level, "f") and 255 or 0 do
     local name, value = debug.getlocal(level, i)
     if name and name:find("^[%a_]") then
-      self.holders[name] = function()
-        return value
-      end
+      self.holders[name] = function() return value end
     end
   end
 end

@@ -36,9 +36,7 @@ end
 
 ---@param reader lectern.DumpReader
 ---@return string
-local function take_string(reader)
-  return take(reader, math.max(take_size(reader) - 1, 0))
-end
+local function take_string(reader) return take(reader, math.max(take_size(reader) - 1, 0)) end
 
 ---@param instructions string
 ---@param index integer from 1
@@ -81,7 +79,9 @@ end
 ---@return lectern.Prototype
 ---@return string captures how it finds its upvalues in the function around it
 local function read_prototype(reader)
-  local _source, _first_line, _last_line = take_string(reader), take_size(reader), take_size(reader)
+  take_string(reader) -- its source, and its first and last lines
+  take_size(reader)
+  take_size(reader)
   local start = reader.at
   local self, constants = { uses = {}, strings = {} }, {}
   take(reader, 3)

@@ -16,30 +16,24 @@ local PRIMITIVE = { ["nil"] = true, boolean = true, number = true, string = true
 ---@field parts table<string, string>
 ---@field part_count integer
 
+local STANDARD = { "_G", "coroutine", "debug", "io", "math", "os", "package", "string", "table", "utf8" }
+
 ---@return table<any, string>
 local function known_values()
-  local known = {}
+  local known = { [package] = "package" }
   for _, name in ipairs(lists.keys(package.loaded)) do
     local module = package.loaded[name]
-    if name == "package" or tostring(name):find("^lectern%f[.\0]") then
-      known[module] = known[module] or name
-      known[type(module) == "table" and rawget(module, "class") or module] = name
-    end
-    for _, field in ipairs(type(module) == "table" and name ~= "_G" and lists.keys(module) or {}) do
-      local value = rawget(module, field)
-      local standard = ("coroutine debug io math os package string table utf8 lectern"):find(name, 1, true)
-      if standard and type(value) == "function" and debug.getinfo(value, "S").what == "C" then
-        known[value] = known[value] or ("%s.%s"):format(name, field)
-      end
+    if tostring(name):find("^lectern%f[.\0]") then
+      known[module], known[type(module) == "table" and rawget(module, "class") or module] = name, name
     end
   end
-  for name in
-    ("assert collectgarbage dofile error getmetatable ipairs load loadfile next pairs pcall print rawequal rawget rawlen rawset require select setmetatable tonumber tostring type warn xpcall"):gmatch(
-      "%a+"
-    )
-  do
-    local value = rawget(_G, name)
-    known[value or known] = value and debug.getinfo(value, "S").what == "C" and name or nil
+  for _, name in ipairs(lists.join(STANDARD, { "lectern" })) do
+    for _, field in ipairs(lists.keys(package.loaded[name] or {})) do
+      local value = rawget(package.loaded[name], field)
+      if type(value) == "function" and debug.getinfo(value, "S").what == "C" and not known[value] then
+        known[value] = name == "_G" and field or ("%s.%s"):format(name, field)
+      end
+    end
   end
   return known
 end
@@ -146,7 +140,7 @@ local function visit_function(walk, value, path)
   note(walk, named and path or nil, "#" .. pieces[1]) -- what it captures is listed under other names
   for index = 1, info.nups do
     local name, captured = debug.getupvalue(value, index)
-    for _, chain in ipairs(not prototype and { {} } or prototype.uses[index - 1] or {}) do
+    for _, chain in ipairs(prototype and (prototype.uses[index - 1] or {}) or { {} }) do
       local reached, words = captured, { name ~= "_ENV" and name or nil }
       for _, field in ipairs(chain) do
         local plain = type(reached) == "table"
@@ -256,15 +250,14 @@ end
 ---@param new table<string, string>
 ---@return string
 function fingerprint.changes(old, new)
-  local changed = lists.filter(lists.keys(new), function(name)
-    return old[name] and old[name] ~= new[name]
-  end)
+  local changed = lists.filter(
+    lists.keys(new),
+    function(name) return old[name] and old[name] ~= new[name] end
+  )
   -- A table has changed if one of its fields has, and the field says more.
   local words = lists.map(
     lists.filter(changed, function(name)
-      return #lists.filter(changed, function(other)
-        return other:sub(1, #name + 1) == name .. "."
-      end) == 0
+      return #lists.filter(changed, function(other) return other:sub(1, #name + 1) == name .. "." end) == 0
     end),
     function(name)
       local shown = not (old[name]:find("^#") or new[name]:find("^#"))

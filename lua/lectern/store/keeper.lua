@@ -84,26 +84,25 @@ end
 ---@param cells integer[]
 ---@return integer[]
 function Keeper:missing(cells)
-  return lists.filter(cells, function(index)
-    return not self.sweep.outcomes[index]
-  end)
+  return lists.filter(cells, function(index) return not self.sweep.outcomes[index] end)
 end
 
 ---Makes this version the store's current one, and the only process that computes it this one.
 ---@param store lectern.Store
 function Keeper:take_over(store)
   local version = self.version
-  local previous = lists.filter(store:versions(), function(other)
-    return other.name == version.name
-  end)[1]
+  local previous = lists.filter(store:versions(), function(other) return other.name == version.name end)[1]
   if previous and not store:find(version) then
     local message = "%s: computing afresh, as this changed: %s. The old results stay there as version %d"
     terminal.note(message:format(store.path, Keeper.changes(previous, version), previous.id))
   end
   version.id = store:use(version)
-  store:claim(version.id, function()
-    terminal.note(("%s: waiting for another process that is computing the same sweep"):format(store.path))
-  end)
+  store:claim(
+    version.id,
+    function()
+      terminal.note(("%s: waiting for another process that is computing the same sweep"):format(store.path))
+    end
+  )
   self:load(store)
 end
 
@@ -113,20 +112,22 @@ end
 function Keeper:compute_into(store, cells, compute)
   local names = Store.key_names(self.version)
   compute(self:missing(cells), function(index, result, packed)
-    store:transaction(function()
-      store:put(
-        self.version.id,
-        names,
-        { key = self.keys[index], kernel = core.kernel, outcome = packed },
-        result
-      )
-    end)
+    store:transaction(
+      function()
+        store:put(
+          self.version.id,
+          names,
+          { key = self.keys[index], kernel = core.kernel, outcome = packed },
+          result
+        )
+      end
+    )
   end)
 end
 
 ---Merges the shard files that lie beside the store.
 ---@param store lectern.Store
----@return { shard: string, lacking: integer }[]
+---@return { shard: string, lacking: integer, path: string }[]
 function Keeper:absorb_shards(store)
   local found = {}
   for _, path in ipairs(shards.beside(self.path)) do

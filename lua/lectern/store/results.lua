@@ -70,9 +70,7 @@ return function(path, options)
   end
   local version = choose(versions, options, path)
   local cells, names = store:cells(version), Store.key_names(version)
-  local keys = lists.map(cells, function(cell)
-    return (unpack_values(cell.key, 1, #names))
-  end)
+  local keys = lists.map(cells, function(cell) return (unpack_values(cell.key, 1, #names)) end)
   local order, cell = grid_order(keys, version, #names), {}
   return outcome.join({ table.unpack(names, 1, #names - 1) }, #cells, function(i)
     for c, name in ipairs(names) do

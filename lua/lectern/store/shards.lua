@@ -12,9 +12,7 @@ local shards = {}
 ---@param index integer
 ---@param count integer
 ---@return string
-function shards.path(store, index, count)
-  return ("%s.shard-%d-of-%d"):format(store, index, count)
-end
+function shards.path(store, index, count) return ("%s.shard-%d-of-%d"):format(store, index, count) end
 
 ---The shard files beside a store.
 ---@param store string
@@ -115,9 +113,7 @@ function shards.merge(path, paths)
   check.string(path, "merge: the store")
   paths = lists.map(
     paths and check.list(paths, "merge: the shards", "a list of files") or shards.beside(path),
-    function(shard)
-      return check.string(shard, "merge: a shard")
-    end
+    function(shard) return check.string(shard, "merge: a shard") end
   )
   if not paths[1] then
     check.fail(("merge: there is no file such as %s; name the shards"):format(shards.path(path, 1, 2)))

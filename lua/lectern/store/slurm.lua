@@ -36,12 +36,7 @@ local function own_command()
   end
   local words = table.move(arg, first, #arg, 1, {})
   words[1] = core.real_path("/proc/self/exe")
-  return table.concat(
-    lists.map(words, function(word)
-      return "'" .. word:gsub("'", [['\'']]) .. "'"
-    end),
-    " "
-  )
+  return table.concat(lists.map(words, function(word) return "'" .. word:gsub("'", [['\'']]) .. "'" end), " ")
 end
 
 ---@param keeper lectern.Keeper
@@ -109,9 +104,10 @@ end
 ---@param keeper lectern.Keeper
 ---@return integer[] tasks those whose shares are unfinished
 local function unfinished(keeper)
-  return lists.filter(lists.range(1, settings.slurm), function(task)
-    return keeper:missing(shards.share(keeper.order, task, settings.slurm))[1]
-  end)
+  return lists.filter(
+    lists.range(1, settings.slurm),
+    function(task) return keeper:missing(shards.share(keeper.order, task, settings.slurm))[1] end
+  )
 end
 
 ---@param keeper lectern.Keeper

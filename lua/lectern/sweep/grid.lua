@@ -79,9 +79,10 @@ end
 ---@return string
 function Grid:describe(index)
   local cell = self:cell(index)
-  local words = lists.map(self.names, function(name)
-    return ("%s = %s"):format(name, text.literal(cell[name]))
-  end)
+  local words = lists.map(
+    self.names,
+    function(name) return ("%s = %s"):format(name, text.literal(cell[name])) end
+  )
   words[#words + 1] = "run " .. cell.run
   return table.concat(words, ", ")
 end
@@ -125,19 +126,22 @@ end
 ---@return string
 function Grid:pack()
   return packed.pack(self.repeats)
-    .. table.concat(lists.map(self.values, function(values)
-      return packed.pack(#values) .. table.concat(lists.map(values, pack_parameter))
-    end))
+    .. table.concat(
+      lists.map(
+        self.values,
+        function(values) return packed.pack(#values) .. table.concat(lists.map(values, pack_parameter)) end
+      )
+    )
 end
 
 ---The lists of values in what `pack` made.
 ---@param bytes string
 ---@return any[][]
 function Grid.unpack(bytes)
-  local all, length, at = {}, packed.unpack(bytes, 1, 1)
+  local all, _, at = {}, packed.unpack(bytes, 1, 1)
   while at <= #bytes do
-    length, at = packed.unpack(bytes, at, 1)
-    all[#all + 1], at = packed.unpack(bytes, at, length[1])
+    local length, first = packed.unpack(bytes, at, 1)
+    all[#all + 1], at = packed.unpack(bytes, first, length[1])
   end
   return all
 end
@@ -145,9 +149,7 @@ end
 ---@param a integer
 ---@param b integer
 ---@return integer
-local function common_divisor(a, b)
-  return b == 0 and a or common_divisor(b, a % b)
-end
+local function common_divisor(a, b) return b == 0 and a or common_divisor(b, a % b) end
 
 ---All the cells, in steps of the golden section. Any stretch of this order is a fair sample of the
 ---grid, so that the time left is well estimated and shares of it cost about the same.

@@ -31,9 +31,7 @@ end
 function Pool.new(count, compute)
   local self = setmetatable({ workers = {} }, Pool)
   for i = 1, count do
-    self.workers[i] = core.fork(function(parent)
-      serve(parent, compute)
-    end, true)
+    self.workers[i] = core.fork(function(parent) serve(parent, compute) end, true)
   end
   return self
 end

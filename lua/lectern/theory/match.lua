@@ -31,9 +31,7 @@ end
 ---@param factor number
 ---@return number[]
 local function times(list, factor)
-  return lists.map(list, function(value)
-    return value * factor
-  end)
+  return lists.map(list, function(value) return value * factor end)
 end
 
 ---@param a number[]
@@ -41,9 +39,7 @@ end
 ---@param factor number
 ---@return number[] a + factor b
 local function plus(a, b, factor)
-  return lists.map(a, function(value, i)
-    return value + factor * b[i]
-  end)
+  return lists.map(a, function(value, i) return value + factor * b[i] end)
 end
 
 ---@param net lectern.Network
@@ -52,11 +48,9 @@ local function units_of(net)
   local biases, outputs = net:biases(1), net:weights(2)
   return lists.map(net:weights(1), function(incoming, j)
     incoming[#incoming + 1] = biases[j]
-    local outgoing = lists.map(outputs, function(row)
-      return row[j]
-    end)
+    local outgoing = lists.map(outputs, function(row) return row[j] end)
     local length = math.sqrt(dot(incoming, incoming))
-    if not (length + dot(outgoing, outgoing) < math.huge) then
+    if (length + dot(outgoing, outgoing)) * 0 ~= 0 then -- NaN or infinite
       check.fail("match_units: a network has diverged")
     end
     local scale = SCALE_FREE[net.activation] and length or 1
@@ -95,14 +89,10 @@ end
 ---@return table<integer, integer>
 local function best_pairs(similar)
   if #similar <= #similar[1] then
-    return assign(lists.map(similar, function(row)
-      return times(row, -1)
-    end))
+    return assign(lists.map(similar, function(row) return times(row, -1) end))
   end
   return lists.positions(assign(lists.map(similar[1], function(_, n)
-    return lists.map(similar, function(row)
-      return -row[n]
-    end)
+    return lists.map(similar, function(row) return -row[n] end)
   end)))
 end
 
@@ -157,9 +147,7 @@ return function(student, teacher, options)
   for _, unit in ipairs(theirs) do
     usual = usual + strength(unit) / #theirs
   end
-  local function is_silent(i)
-    return strength(ours[i]) <= tolerance * usual
-  end
+  local function is_silent(i) return strength(ours[i]) <= tolerance * usual end
   local similar = lists.map(cosines, function(row, i)
     return lists.map(row, function(cosine) -- of two that point alike, the silent one gives way
       return (signed and math.abs(cosine) or cosine) - (is_silent(i) and 0.5 or 0)

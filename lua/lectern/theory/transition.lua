@@ -79,9 +79,12 @@ local function estimate(groups, level)
   end
   local direction = moment / successes >= centre / count and 1 or -1
   local function profile(middle)
-    local log_slope, value = peak(function(logarithm)
-      return likelihood(groups, middle, direction * math.exp(logarithm))
-    end, -3, 9, 12)
+    local log_slope, value = peak(
+      function(logarithm) return likelihood(groups, middle, direction * math.exp(logarithm)) end,
+      -3,
+      9,
+      12
+    )
     return value, direction * math.exp(log_slope)
   end
   local middle, highest = peak(profile, -0.25, 1.25, 90)
@@ -132,9 +135,7 @@ local function transition_in(part, options, level)
   for _, group in ipairs(groups) do
     group.x = (group.x - least) / (greatest - least)
   end
-  local function unscaled(x)
-    return x and least + x * (greatest - least)
-  end
+  local function unscaled(x) return x and least + x * (greatest - least) end
   local middle, low, high, slope = estimate(groups, level)
   local width = slope and 2 * math.log(3) / math.abs(slope) * (greatest - least)
   return {
