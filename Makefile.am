@@ -147,7 +147,7 @@ $(yardsticks): $(srcdir)/tests/bench/plain.c $(srcdir)/tests/bench/timing.h
 
 bench: all
 	@test -z '$(MISSING_FOR_BENCH)' || { echo 'Install $(MISSING_FOR_BENCH), then configure again.'; exit 1; }
-	@$(MAKE) $(AM_MAKEFLAGS) $(EXTRA_PROGRAMS) $(yardsticks)
+	@$(MAKE) $(AM_MAKEFLAGS) tests/bench/fann$(EXEEXT) $(yardsticks)
 	./lectern $(srcdir)/tests/bench/run.lua $(BENCH)
 
 .PHONY: bench test-packages

@@ -58,7 +58,7 @@ AC_SUBST([MISSING_FOR_BENCH], [$missing])
 AC_ARG_ENABLE([sanitizers],
   [AS_HELP_STRING([--enable-sanitizers], [build with AddressSanitizer and UBSan])])
 AS_IF([test "$enable_sanitizers" = yes],
-  [SANITIZERS="-fsanitize=address,undefined -fno-sanitize-recover=all"])
+  [SANITIZERS="-fsanitize=address,undefined -fno-sanitize-recover=all -DSANITIZED"])
 AC_SUBST([SANITIZERS])
 
 dnl The program in a build tree finds its Lua files beside itself.

@@ -201,7 +201,11 @@ local function attempt(action)
     terminal.note(problem.usage .. "\nTry 'lectern --help'.")
     return STATUS.usage
   end
+  if settings.command then -- the lines of a bundled protocol are no concern of its user's
+    problem = problem:gsub("\ntraceback:\n.*", ""):gsub("^[^\n]-%.lua:%d+: ", "")
+  end
   terminal.note(problem)
+
   return problem == "interrupted" and STATUS.interrupted or STATUS.failure
 end
 

@@ -177,7 +177,9 @@ function Frame.names(self) return lists.join(self._names) end
 ---@param name string
 ---@return any[]
 function Frame.column(self, name)
-  return table.move(frame.values(self, name, "frame:column"), 1, self._count, 1, {})
+  local column = table.move(frame.values(self, name, "frame:column"), 1, self._count, 1, {})
+  lists.lengths[column] = #column < self._count and self._count or nil
+  return column
 end
 
 ---@param self lectern.Frame
@@ -207,7 +209,7 @@ end
 
 ---@param who string
 ---@param sign integer
----@return fun(self: lectern.Frame, name: string): table?, integer?
+---@return fun(self: lectern.Frame, name: string): table?
 local function extreme(who, sign)
   return function(self, name)
     local column, best = frame.numbers(self, name, who), nil

@@ -17,17 +17,21 @@ Judge.needs = setmetatable({}, { __mode = "k" })
 ---@class lectern.RunState
 ---@field _clock { row: integer }
 ---@field _kept? integer the row
----@field _weights? lectern.Network
+---@field _weights? { network: lectern.Network, velocity: string? }
 local State = { __name = "run" }
 State.__index = State
 
 function State:keep()
   self._kept = self._clock.row
-  if self._weights then
-    core.copy_weights(self._weights, self.trainer.network)
-  elseif self.trainer then
-    self._weights = self.trainer.network:clone()
+  local trainer = self.trainer
+  if not trainer then
+    return
+  elseif self._weights then
+    core.copy_weights(self._weights.network, trainer.network)
+  else
+    self._weights = { network = trainer.network:clone() }
   end
+  self._weights.velocity = trainer.momentum > 0 and select(2, core.classes.trainer.__state(trainer)) or nil
 end
 
 ---A fresh state for a rule within the rule that has `run`.
@@ -86,11 +90,13 @@ function Judge:consider(columns, row)
   return self.reason ~= nil
 end
 
----Puts back the weights that the rule kept, if any.
+---Puts back the weights that the rule kept, if any, with the momentum that they had.
 ---@return string? reason
 function Judge:conclude()
-  if self.run._weights then
-    core.copy_weights(self.run.trainer.network, self.run._weights)
+  local kept, trainer, class = self.run._weights, self.run.trainer, core.classes.trainer
+  if kept then
+    core.copy_weights(trainer.network, kept.network)
+    class.__restore(trainer, class.__state(trainer), kept.velocity)
   end
   return self.reason
 end

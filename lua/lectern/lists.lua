@@ -58,6 +58,10 @@ function lists.sorted(list, key)
   return sorted
 end
 
+---The true lengths of lists that end in gaps, where `#` falls short.
+---@type table<table, integer>
+lists.lengths = setmetatable({}, { __mode = "k" })
+
 ---The keys of a table, sorted: the order of `pairs` differs between launches.
 ---@generic K
 ---@param map table<K, any>

@@ -4,6 +4,7 @@ local dataset = require("lectern.dataset")
 local frame = require("lectern.frame")
 local lists = require("lectern.lists")
 local public = require("lectern.public")
+local scalers = require("lectern.scaler")
 local terminal = require("lectern.terminal")
 local text = require("lectern.text")
 
@@ -20,32 +21,13 @@ model.class = public.class("model")
 ---@return lectern.Model
 function model.new(fields) return setmetatable(fields, model.class) end
 
----Makes sure that a dataset's columns are the model's, in the model's order.
----@param self lectern.Model
----@param data lectern.Dataset
----@param who string
-local function check_columns(self, data, who)
-  local ours, theirs = lists.positions(self.input_names), data.input_names
-  for i, name in ipairs(theirs) do
-    if #theirs ~= #self.input_names or ours[name] and ours[name] ~= i then
-      check.fail(
-        ("%s: the data's inputs are %s, and the model's are %s"):format(
-          who,
-          text.list(theirs),
-          text.list(self.input_names)
-        )
-      )
-    end
-  end
-end
-
 ---@param self lectern.Model
 ---@param data any a dataset, or rows of inputs
 ---@return number[][]
 function Model.predict(self, data)
   local scaler, scaled = self.scaler, nil
   if public.is(data, core.classes.dataset) then
-    check_columns(self, data, "model:predict")
+    scalers.check_inputs(scaler, data, "model:predict")
     local offsets, scales =
       table.move(scaler.offsets, 1, scaler.inputs, 1, {}), table.move(scaler.scales, 1, scaler.inputs, 1, {})
     for c = scaler.inputs + 1, scaler.inputs + #data.target_names do
@@ -70,18 +52,19 @@ function Model.error(self, data, measure)
   if #dataset.check(data, "model:error: the data").target_names ~= #self.target_names then
     check.fail(("model:error: the model predicts %s"):format(text.count(#self.target_names, "target")))
   end
-  local total = 0
-  for row, outputs in ipairs(Model.predict(self, data)) do
-    local _, targets = data:row(row)
-    for t, output in ipairs(outputs) do
-      total = total + math.abs(output - targets[t]) ^ (measure == "mae" and 1 or 2)
+  scalers.check_inputs(self.scaler, data, "model:error")
+  local total, predictions = 0, Model.predict(self, data)
+  for t = 1, #self.target_names do
+    for row, target in ipairs(data:column(#self.input_names + t)) do
+      total = total + math.abs(predictions[row][t] - target) ^ (measure == "mae" and 1 or 2)
     end
   end
   total = total / #data / #self.target_names
   return measure == "rms" and math.sqrt(total) or total
 end
 
----The file's column for each of the model's: by name where both have names, and else by place.
+---The file's column for each of the model's: by name where both have names, and else in the order
+---of the file that the model was fitted on.
 ---@param self lectern.Model
 ---@param file lectern.Table
 ---@return lectern.Column[]
@@ -93,11 +76,12 @@ local function match_columns(self, file)
       return column.kind ~= "row names" and (column.kind ~= "empty" or column.number <= #origin.inputs)
     end
   )
-  return lists.map(origin.inputs, function(source, i)
+  local places = lists.positions(lists.sorted(origin.inputs, function(source) return source.number end))
+  return lists.map(origin.inputs, function(source)
     if origin.named and file.named then
       return file:column(source.name, "predict: the model's inputs")
     elseif #filled == #origin.inputs then
-      return filled[i]
+      return filled[places[source]]
     elseif #file.columns ~= origin.columns and #filled ~= origin.columns then
       local message =
         "predict: with no names to go by, %s must have the model's %s, or all %d columns that it was fitted on; it has %d"
@@ -138,23 +122,43 @@ local function report_extrapolation(self, file, data, rows)
   end
 end
 
+---Whether numbers may be names, such as 007 or 1.10, that would not survive as numbers.
+---@param typed string[]
+---@param numbers number[]
+---@return boolean
+local function are_labels(typed, numbers)
+  local changed = false
+  for row, field in pairs(typed) do
+    if not field:find("^%d[%d.eE]*$") then
+      return false
+    end
+    changed = changed or not numbers[row] or field ~= core.format_number(numbers[row])
+  end
+  return changed
+end
+
 ---The file's own columns, as a frame would hold them.
 ---@param file lectern.Table
+---@param measured table<string, any> the names of those that are known to be quantities
 ---@return string[] names
 ---@return table<string, any[]> columns
-local function echo(file)
-  local names, columns = {}, {}
+local function echo(file, measured)
+  local function is_wordy(column)
+    return column.tallies.word or column.tallies.doubtful or column.kind == "row names"
+  end
   local shown = lists.filter(
     file.columns,
     function(column) return column.kind ~= "empty" or column.name ~= "column" .. column.number end
   )
-  local wordy = lists.filter(
+  local unsure = lists.filter(
     shown,
-    function(column) return column.tallies.word or column.tallies.doubtful or column.kind == "row names" end
+    function(column) return is_wordy(column) or not measured[column.name] end
   )
-  local texts, places = file:texts_in(wordy), lists.positions(wordy)
+  local names, columns, texts, places = {}, {}, file:texts_in(unsure), lists.positions(unsure)
   for i, column in ipairs(shown) do
-    names[i], columns[column.name] = column.name, texts[places[column]] or file:numbers_in(column)
+    local typed, numbers = texts[places[column]], file:numbers_in(column)
+    local as_typed = is_wordy(column) or typed and file.named and are_labels(typed, numbers)
+    names[i], columns[column.name] = column.name, as_typed and typed or numbers
   end
   return names, columns
 end
@@ -166,7 +170,13 @@ end
 function Model.apply(self, path, options)
   local Table = require("lectern.read.table")
   local file = Table.read(path, check.options(options or {}, "model:apply", Table.OPTIONS), "model:apply")
-  local sources = require("lectern.read").expand(file, self._origin.inputs, match_columns(self, file))
+  if file.notes[1] and self._origin.named and not file.named then
+    local message = "%s: %s, and found no header; give decimal if commas are decimal marks, or else skip"
+    check.fail(message:format(file.name, file.notes[1]))
+  end
+  file:tell(file.notes)
+  local used = match_columns(self, file)
+  local sources = require("lectern.read").expand(file, self._origin.inputs, used)
   local data, incomplete = file:dataset(lists.join(sources, { sources[1] }), #sources)
   local skipped, rows = lists.positions(incomplete), {}
   for row = 1, file.rows do
@@ -176,7 +186,11 @@ function Model.apply(self, path, options)
     local message = "%s: no prediction for %s, where an input is missing or of an unknown kind: %s"
     terminal.note(message:format(file.name, text.count(#incomplete, "row"), text.list(incomplete)))
   end
-  local names, columns = echo(file)
+  local names, columns = echo(
+    file,
+    lists.positions(lists.join(lists.map(used, function(column) return column.name end), self.target_names))
+  )
+
   local predictions = data and Model.predict(self, core.set_names(data, self.input_names)) or {}
   for t, target in ipairs(self.target_names) do
     local name, column = "predicted_" .. target, {}

@@ -2,7 +2,7 @@
 local Table = require("lectern.read.table")
 local core = require("lectern.core")
 local lists = require("lectern.lists")
-local terminal = require("lectern.terminal")
+local settings = require("lectern.settings")
 local text = require("lectern.text")
 
 local check = core.check
@@ -120,8 +120,11 @@ function read.expand(file, sources, columns)
   for i, source in ipairs(sources) do
     if source.levels then
       local words, codes, known = file:texts_in({ columns[i] })[1], {}, lists.positions(source.levels)
+      for code, level in ipairs(source.levels) do -- pandas writes 1.0 for 1 once a column has a gap
+        known[tonumber(level) or level] = code
+      end
       for row = 1, file.rows do
-        codes[row] = known[words[row]]
+        codes[row] = known[words[row]] or known[tonumber(words[row] or "")]
       end
       for code, level in ipairs(source.levels) do
         specification[#specification + 1], names[#names + 1] =
@@ -220,9 +223,9 @@ function read.read(path, options)
   options = check.options(options or {}, "read", OPTIONS)
   local file = Table.read(path, options, "read")
   local data, notes = read.from_table(file, options)
-  for _, note in ipairs(notes) do
-    terminal.note(("%s: %s"):format(file.name, note))
-  end
+  file:tell(notes)
+  settings.tables_read[core.real_path(path) or path] = true
+
   return data
 end
 

@@ -12,6 +12,7 @@ local check = core.check
 local OPTIONS = { "updates", "epochs", "watch", "measure", "at", "every", "monitor", "stop", "live" }
 local MOST_UPDATES = 1 << 53
 local POINTS_ON_A_STREAM = 100
+local MOST_PLANNED_ROWS = 100000
 
 ---Sets the plan's `last`, `at` and `every`, all in updates.
 ---@param plan table
@@ -39,6 +40,10 @@ local function schedule(plan, trainer, options, measured)
       times[check.count(time, "trainer:run: each of at", 0, most) * unit] = true
     end
     plan.at = lists.keys(times)
+    if length > 0 and (plan.at[#plan.at] or math.huge) < trainer.updates then
+      local message = "trainer:run: at counts from the trainer's start, and it is past them all, at %s %s"
+      terminal.warn(message:format(trainer.updates // unit, name))
+    end
   elseif options.every ~= nil then
     plan.every = check.count(options.every, "trainer:run: every", 1, most) * unit
   elseif measured and length > 0 then
@@ -55,8 +60,10 @@ end
 ---@return any[] probes each a monitor, or a pair of a name and a dataset
 local function choose_probes(trainer, options)
   local watch, names, probes = options.watch or {}, { "updates", "epoch" }, {}
-  if type(watch) ~= "table" or watch[1] ~= nil then
+  if type(watch) ~= "table" then
     check.expected(watch, "trainer:run: watch", "a table of named datasets, such as {test = data}")
+  elseif watch[1] ~= nil then
+    check.fail("trainer:run: each dataset in watch needs a name, as in {test = data}")
   end
   local function add_monitor(monitor)
     if not public.is(monitor, core.classes.monitor) then
@@ -92,19 +99,58 @@ local function choose_probes(trainer, options)
   return names, probes
 end
 
----Ends the history with a row of NaN, and makes sure that someone hears of it.
----@param trainer lectern.Trainer
----@param columns any[][]
----@param row integer
-local function report_divergence(trainer, columns, row)
-  for _, column in ipairs(columns) do
-    column[row] = type(column[1]) ~= "string" and 0 / 0 or nil
+---The times after `now` at which a plan would have measured; of very many, the first and the last.
+---@param plan table
+---@param now integer
+---@return integer[]
+local function remaining_times(plan, now)
+  local times = lists.filter(plan.at, function(time) return time > now and time <= plan.last end)
+  if plan.every > 0 and now < plan.last then
+    for i = 1, math.min((plan.last - 1) // plan.every - now // plan.every, MOST_PLANNED_ROWS) do
+      times[i] = (now // plan.every + i) * plan.every
+    end
+    times[#times + 1] = plan.last
   end
-  columns[1][row], columns[2][row] = trainer.updates, trainer.epoch
+  return times
+end
+
+---Ends the history with a row of NaN, and makes sure that someone hears of it. In a sweep the later
+---rows follow too, so that choosing the runs' results at one time does not leave this one out.
+---@param trainer lectern.Trainer
+---@param plan table
+---@param names string[]
+---@param rows integer so far
+---@return integer rows
+local function report_divergence(trainer, plan, names, rows)
+  local columns, epoch = plan.columns, public.is(trainer.data, core.classes.dataset) and #trainer.data
+  local later = settings.in_cell and remaining_times(plan, trainer.updates) or {}
+  for _, time in ipairs(lists.join({ trainer.updates }, later)) do
+    rows = rows + 1
+    for c, column in ipairs(columns) do
+      column[rows] = (names[c] ~= "zone" or type(column[1]) == "number") and 0 / 0 or nil
+    end
+    columns[1][rows], columns[2][rows] = time, epoch and (math.tointeger(time / epoch) or time / epoch) or 0
+  end
+
   settings.divergences = settings.divergences + 1
   if not settings.in_cell then
     local message = "training diverged at update %d; try a smaller rate, or scale the data"
     terminal.warn(message:format(trainer.updates))
+  end
+  return rows
+end
+
+---Says why ρ is NaN, if it is. That does not end the run, as measuring must not change one.
+---@param rho number[]
+---@param rows integer
+local function report_undefined_rho(rho, rows)
+  for row = 1, rows do
+    if rho[row] ~= rho[row] then
+      local advice = 'give the network output = "logistic"'
+      return terminal.warn(
+        ("ρ is NaN where the mean output M is not positive, first in row %d; %s"):format(row, advice)
+      )
+    end
   end
 end
 
@@ -134,7 +180,7 @@ return function(trainer, options)
   schedule(plan, trainer, options, #probes > 0 or options.stop ~= nil)
   local first = trainer.updates
   plan.expected_rows = options.stop and 0
-    or math.min(plan.every > 0 and (plan.last - first) // plan.every + 1 or #plan.at, 100000)
+    or math.min(plan.every > 0 and (plan.last - first) // plan.every + 1 or #plan.at, MOST_PLANNED_ROWS)
 
   local columns -- by name, once C has made them
   local function history(rows)
@@ -175,8 +221,9 @@ return function(trainer, options)
     show(rows)
   end
   if ending == "diverged" then
-    rows = rows + 1
-    report_divergence(trainer, plan.columns, rows)
+    rows = report_divergence(trainer, plan, names, rows)
+  elseif lists.positions(names)["rho_unsigned"] then
+    report_undefined_rho(history(rows)._columns.rho, rows)
   end
   return history(rows), judge and judge:conclude() or ending
 end

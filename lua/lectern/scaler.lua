@@ -1,6 +1,7 @@
 -- Scalers: (value - offset) / scale for each column, fitted on one dataset and applied to any.
 local core = require("lectern.core")
 local dataset = require("lectern.dataset")
+local lists = require("lectern.lists")
 local public = require("lectern.public")
 local text = require("lectern.text")
 
@@ -21,6 +22,8 @@ function scaler.new(data, method)
     scales[i] = scale > 0 and scale or 1.0
   end
   local fields = { method = method, inputs = #data.input_names, offsets = offsets, scales = scales }
+  fields._names = lists.join(data.input_names, data.target_names)
+
   return setmetatable(fields, scaler.class)
 end
 
@@ -35,6 +38,7 @@ end
 local function scale_rows(self, rows, skipped, count, inverse, who)
   local scaled, what = {}, who .. ": a value"
   for r, row in ipairs(check.list(rows, who .. ": the argument", "a dataset or a list of rows")) do
+    row = type(row) == "number" and { row } or row
     if type(row) ~= "table" or #row ~= count then
       check.expected(row, ("%s: row %d"):format(who, r), "a list of " .. text.count(count, "number"))
     end
@@ -48,6 +52,27 @@ local function scale_rows(self, rows, skipped, count, inverse, who)
   return scaled
 end
 
+---@class lectern.Scaler
+---@field _names string[] of the columns that it was fitted on
+
+---Refuses data whose inputs, to judge by their names, are the scaler's columns in other places.
+---@param self lectern.Scaler
+---@param data lectern.Dataset
+---@param who string
+function scaler.check_inputs(self, data, who)
+  local ours, theirs = lists.positions(self._names), data.input_names
+  local all_ours = not lists.filter(theirs, function(name) return not ours[name] end)[1]
+  for i, name in ipairs(theirs) do
+    local place = ours[name] or i
+    if #theirs ~= self.inputs or place ~= i and (all_ours or place <= self.inputs) then
+      local fitted = text.list(table.move(self._names, 1, self.inputs, 1, {}))
+      check.fail(
+        ("%s: the data's inputs are %s, but it was fitted on %s"):format(who, text.list(theirs), fitted)
+      )
+    end
+  end
+end
+
 ---@param self lectern.Scaler
 ---@param data lectern.Dataset
 ---@param inverse boolean
@@ -59,6 +84,7 @@ local function scale_dataset(self, data, inverse, who)
     local message = "%s: the data has %d inputs and %d targets, but the scaler was fitted on %d and %d"
     check.fail(message:format(who, inputs, targets, self.inputs, #self.scales - self.inputs))
   end
+  scaler.check_inputs(self, data, who)
   return core.scale(data, self.offsets, self.scales, inverse)
 end
 

@@ -13,7 +13,8 @@ local core = require("lectern.core")
 ---@field script? string the text of the script, if the program ran it
 ---@field from_input? boolean whether the code came from standard input
 ---@field command? string what the user typed to run a protocol
-local settings = { divergences = 0, root_seed = 0 }
+---@field tables_read table<string, boolean> by real path
+local settings = { divergences = 0, root_seed = 0, tables_read = {} }
 
 ---Restarts the root stream and math.random.
 ---@param seed integer

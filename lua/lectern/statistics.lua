@@ -37,6 +37,18 @@ function statistics.spread(values, level)
   return { count = count, mean = mean, sd = sd, se = se, low = mean - margin, high = mean + margin }
 end
 
+---The share of ones among zeros and ones, with Wilson's interval.
+---@param values number[]
+---@param level number
+---@return number share
+---@return number low
+---@return number high
+function statistics.share(values, level)
+  local share, k = statistics.mean(values), core.student_quantile((1 + level) / 2, 1e9) ^ 2 / #values
+  local middle, margin = (share + k / 2) / (1 + k), math.sqrt(k * share * (1 - share) + k * k / 4) / (1 + k)
+  return share, math.max(middle - margin, 0), math.min(middle + margin, 1)
+end
+
 ---A function from a probability to its quantile, interpolated as R and NumPy do by default.
 ---@param values number[]
 ---@return fun(probability: number): number quantile nil if there are no values

@@ -65,7 +65,11 @@ function stop.patience(options)
   options = check.options(options or {}, "stop.patience", { "epochs", "on" })
   local epochs = check.count(options.epochs or 50, "stop.patience: epochs")
   return validation_rule("patience", options.on, function(now, run)
-    local time = now.epoch and now.epoch > 0 and now.epoch or now.updates == 0 and 0 or run.count
+    local time = run.count -- a stream has no epochs, so measurements stand for them
+    if now.updates == 0 or (now.epoch or 0) > 0 then
+      time = now.epoch or 0
+    end
+
     run.best_time = run.best_at == run.count and time or run.best_time
     return time - run.best_time >= epochs - 1e-9
   end)
@@ -149,6 +153,26 @@ end
 ---The paper advises the low end of its band for classification, and the middle for prediction.
 local ADVICE = { classification = 2e-5, prediction = 7e-5 }
 
+---Whether a reading's ΔW is that of a whole epoch or more. Over less it is small, and that is no
+---sign of overfitting. Such a reading may come at the start of a run or at its end.
+---@param now table
+---@param run table
+---@return boolean
+local function spans_an_epoch(now, run)
+  local previous, whole = run.epoch, nil
+  run.epoch = now.epoch
+  if previous and now.epoch then
+    whole = now.epoch - previous > 1 - 1e-9
+  else
+    whole = now.updates ~= 0 and now.dW_unsigned ~= 0 and (now.epoch or 1) >= 1
+  end
+  run.short = whole and 0 or (run.short or 0) + 1
+  if run.short > 2 then
+    check.fail("stop.li_peng: ρ is defined from one epoch to the next, and this run measures more often")
+  end
+  return whole
+end
+
 ---@param options? lectern.LiPengOptions
 ---@return lectern.Rule
 function stop.li_peng(options)
@@ -172,8 +196,7 @@ function stop.li_peng(options)
     elseif target and now.N <= target then
       return "target"
     end
-    -- Before any training ΔW is zero, and that is no sign of overfitting.
-    run.below = now[column] < threshold and now.updates ~= 0 and (run.below or 0) + 1 or 0
+    run.below = spans_an_epoch(now, run) and now[column] < threshold and (run.below or 0) + 1 or 0
     return run.below >= sustained and "li_peng"
   end
   Judge.needs[rule] = { rho = true }

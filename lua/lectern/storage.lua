@@ -170,7 +170,12 @@ end
 ---@param value any
 ---@param path string
 function storage.save(value, path)
-  core.write_file(check.string(path, "save: the file name"), storage.encode(value))
+  if
+    require("lectern.settings").tables_read[core.real_path(check.string(path, "save: the file name")) or false]
+  then
+    check.fail(("save: %s is a table that this script has read; choose another name"):format(path))
+  end
+  core.write_file(path, storage.encode(value))
 end
 
 -- Reading
@@ -308,13 +313,16 @@ local READERS = {
     end)
     check.count(width, "the number of inputs in origin", inputs, inputs)
     local scaler = { method = check.string(stored.method, "method"), inputs = inputs }
+    local input_names = strings_in(fields.input_names, "input_names", inputs)
+    local target_names = strings_in(fields.target_names, "target_names", outputs)
+    scaler._names = lists.join(input_names, target_names)
     scaler.offsets = numbers_in(stored.offsets, "offsets", inputs + outputs)
     scaler.scales = numbers_in(stored.scales, "scales", inputs + outputs, "positive")
     return require("lectern.model").new {
       network = net,
       scaler = setmetatable(scaler, require("lectern.scaler").class),
-      input_names = strings_in(fields.input_names, "input_names", inputs),
-      target_names = strings_in(fields.target_names, "target_names", outputs),
+      input_names = input_names,
+      target_names = target_names,
       _origin = {
         named = check.boolean(origin.named, "named"),
         columns = check.count(origin.columns, "columns"),

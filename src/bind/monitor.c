@@ -19,6 +19,7 @@ static int monitor_update(lua_State *L) {
     const bind_monitor *monitor = bind_self(L, &BIND_MONITOR);
     bind_host host = bind_host_for(L, "monitor:update");
     monitor->probe->read(&host.core, monitor->probe, monitor->values);
+    if (monitor->probe->problem) lectern_fail(&host.core, "%s", monitor->probe->problem);
     bind_kept(L, 1, "names");
     lua_createtable(L, 0, (int)monitor->probe->count);
     for (size_t i = 0; i < monitor->probe->count; i++) {

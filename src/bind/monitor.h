@@ -5,6 +5,8 @@
 #include "bind/object.h"
 #include "core/run.h"
 
+#include <math.h>
+
 /* The object keeps its "network", and its "names": one for each of the probe's values. */
 typedef struct {
     lectern_probe *probe;
@@ -25,7 +27,7 @@ int bind_finish_monitor(bind_host *host, bind_monitor *monitor, lectern_probe *p
 static inline void bind_push_reading(lua_State *L, const bind_monitor *monitor, size_t i,
                                      double value) {
     if (monitor->words && i == monitor->worded)
-        lua_pushstring(L, monitor->words[(int)value]);
+        lua_pushstring(L, isnan(value) ? NULL : monitor->words[(int)value]);
     else
         lua_pushnumber(L, value);
 }

@@ -17,8 +17,8 @@ static int index_object(lua_State *L) {
 static int refuse_assignment(lua_State *L) {
     luaL_getmetafield(L, 1, "__name");
     const char *class = lua_tostring(L, -1);
-    bind_fail(L, "a %s's fields cannot be set, and so neither can \"%s\"", class,
-              luaL_tolstring(L, 2, NULL));
+    bind_fail(L, "cannot set \"%s\": only its methods change a %s, and help \"%s\" lists them",
+              luaL_tolstring(L, 2, NULL), class, class);
 }
 
 static void push_functions(lua_State *L, const luaL_Reg *functions) {

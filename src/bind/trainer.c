@@ -27,7 +27,7 @@ static void set_rates(lua_State *L, lectern_trainer *trainer, const char *what) 
             bind_number(L, index + 1, bind_for_layer(L, index, what, l, depth), BIND_NOT_NEGATIVE);
         lua_settop(L, index);
     }
-    for (size_t l = 0; l < depth; l++) trainer->descent[l].rate = rates[l];
+    for (size_t l = 0; l < depth; l++) lectern_trainer_set_rate(trainer, l, rates[l]);
 }
 
 /* Reads the source of examples on top of the stack. */

@@ -129,7 +129,8 @@ lectern_probe *lectern_committee_probe(lectern_host *host, const lectern_network
     lectern_committee_check(host, student, teacher);
     committee_probe *p = lectern_allocate(host, 1, sizeof *p);
     p->committee = lectern_committee_for(host, student, teacher);
-    p->probe = (lectern_probe){lectern_committee_value_count(&p->committee), read_committee};
+    p->probe = (lectern_probe){.count = lectern_committee_value_count(&p->committee),
+                               .read = read_committee};
     p->student = student;
     p->teacher = teacher;
     return &p->probe;

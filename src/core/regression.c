@@ -2,10 +2,12 @@
  * which takes little memory and can be interrupted; a pivoted QR of that then finds the rank. */
 #include "core/regression.h"
 
+#include <float.h>
 #include <gsl/gsl_blas.h>
 #include <gsl/gsl_linalg.h>
 
 #define RANK_TOLERANCE 1e-12
+#define CLEARLY_INDEPENDENT 1e-4
 
 enum { BLOCK_ROWS = 256 };
 
@@ -45,6 +47,20 @@ static gsl_matrix_view reduce(lectern_host *host, const lectern_dataset *data,
     return triangle;
 }
 
+/* Centring a column that lies far from zero magnifies its rounding errors. */
+static double rank_tolerance(const lectern_column_summary *columns, size_t count) {
+    double tolerance = RANK_TOLERANCE;
+    for (const lectern_column_summary *c = columns; c < columns + count; c++)
+        if (c->sd > 0) tolerance = fmax(tolerance, 8 * DBL_EPSILON * fabs(c->mean) / c->sd);
+    return fmin(tolerance, CLEARLY_INDEPENDENT);
+}
+
+static bool needs_pivoting(const gsl_matrix *triangle) {
+    for (size_t j = 0; j < triangle->size1; j++)
+        if (fabs(gsl_matrix_get(triangle, j, j)) <= CLEARLY_INDEPENDENT) return true;
+    return false;
+}
+
 lectern_regression lectern_regression_fit(lectern_host *host, const lectern_dataset *data,
                                           size_t target) {
     const size_t n = data->input_count;
@@ -61,13 +77,17 @@ lectern_regression lectern_regression_fit(lectern_host *host, const lectern_data
     gsl_permutation order = {n, lectern_allocate(host, n, sizeof(size_t))};
     gsl_matrix_view qr = gsl_matrix_submatrix(&triangle.matrix, 0, 0, n, n);
     gsl_vector_view projected = gsl_matrix_subcolumn(&triangle.matrix, n, 0, n);
-    int sign;
-    gsl_linalg_QRPT_decomp(&qr.matrix, &tau.vector, &order, &sign, &norms.vector);
-    gsl_linalg_QR_QTvec(&qr.matrix, &tau.vector, &projected.vector);
+    gsl_permutation_init(&order);
+    if (needs_pivoting(&qr.matrix)) {
+        int sign;
+        gsl_linalg_QRPT_decomp(&qr.matrix, &tau.vector, &order, &sign, &norms.vector);
+        gsl_linalg_QR_QTvec(&qr.matrix, &tau.vector, &projected.vector);
+    }
 
+    const double tolerance = rank_tolerance(columns, n);
     lectern_regression fit = {.coefficients = space + 2 * n, .intercept = y->mean};
     while (fit.rank < lectern_least(n, data->rows - 1) &&
-           fabs(gsl_matrix_get(&qr.matrix, fit.rank, fit.rank)) > RANK_TOLERANCE)
+           fabs(gsl_matrix_get(&qr.matrix, fit.rank, fit.rank)) > tolerance)
         fit.rank++;
     if (fit.rank > 0) {
         gsl_vector_view explained = gsl_vector_subvector(&projected.vector, 0, fit.rank);

@@ -50,15 +50,14 @@ static void read_rho(lectern_host *host, lectern_probe *probe, double *values) {
     const double before = p->S, moved = measure_paths(p), mean = (p->S + before) / 2;
     const double dW = mean > 0 ? (p->S - before) / mean : 0,
                  dW_unsigned = mean > 0 ? moved / mean : 0;
-    if (!isfinite(M + N + mean))
-        lectern_fail(host, "ρ is undefined, as the network has diverged; use a smaller rate");
+    probe->problem = NULL;
     if (M <= 0)
-        lectern_fail(host,
-                     "ρ needs a positive mean output, and M is %g; give the network output = "
-                     "\"logistic\", or train it a little first",
-                     M);
+        probe->problem = "ρ needs a positive mean output, M; give the network output = "
+                         "\"logistic\", or train it a little first";
+    if (!isfinite(M + N + mean))
+        probe->problem = "ρ is undefined, as the network has diverged; use a smaller rate";
     /* rho is proportional to dW and to the error, so one logarithm serves every form. */
-    const double unit = N > 0 ? lectern_rho(1, 1, M, N, p->R, h) : 0;
+    const double unit = probe->problem ? NAN : N > 0 ? lectern_rho(1, 1, M, N, p->R, h) : 0;
     values[LECTERN_RHO_S] = p->S;
     values[LECTERN_RHO_M] = M;
     values[LECTERN_RHO_N] = N;
@@ -67,7 +66,7 @@ static void read_rho(lectern_host *host, lectern_probe *probe, double *values) {
     values[LECTERN_RHO_DW_UNSIGNED] = dW_unsigned;
     values[LECTERN_RHO] = unit * fabs(dW) * N;
     values[LECTERN_RHO_UNSIGNED] = unit * dW_unsigned * N;
-    values[LECTERN_RHO_ZONE] = lectern_rho_zone(values[LECTERN_RHO]);
+    values[LECTERN_RHO_ZONE] = probe->problem ? NAN : (double)lectern_rho_zone(values[LECTERN_RHO]);
     if (!p->held_out) return;
     /* Equation 1 has the absolute change per input for dW, and n for R h. */
     const double n = (double)p->net->input_count;
@@ -107,7 +106,7 @@ lectern_probe *lectern_rho_probe(lectern_host *host, lectern_network *net,
                                     "the held-out data");
     rho_probe *p = lectern_allocate(host, 1, sizeof *p);
     *p = (rho_probe){
-        .probe = {held_out ? LECTERN_RHO_VALUES : LECTERN_RHO_DY, read_rho},
+        .probe = {.count = held_out ? LECTERN_RHO_VALUES : LECTERN_RHO_DY, .read = read_rho},
         .net = net,
         .data = data,
         .held_out = held_out,

@@ -36,8 +36,8 @@ enum {
 };
 
 /* Takes S now; each reading measures the change since the one before. The datasets have the
- * network's precision, and `held_out` may be NULL. Fails, now or at a reading, where rho is
- * undefined. */
+ * network's precision, and `held_out` may be NULL. Fails if rho is undefined for this network or
+ * data. */
 lectern_probe *lectern_rho_probe(lectern_host *host, lectern_network *net,
                                  const lectern_dataset *data, const lectern_dataset *held_out);
 

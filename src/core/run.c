@@ -15,7 +15,7 @@ static void read_error(lectern_host *host, lectern_probe *probe, double *values)
 lectern_probe *lectern_error_probe(lectern_host *host, lectern_network *net,
                                    const lectern_dataset *data, lectern_measure measure) {
     error_probe *p = lectern_allocate(host, 1, sizeof *p);
-    *p = (error_probe){{1, read_error}, net, data, measure};
+    *p = (error_probe){{.count = 1, .read = read_error}, net, data, measure};
     return &p->probe;
 }
 

@@ -9,6 +9,7 @@ typedef struct lectern_probe lectern_probe;
 struct lectern_probe {
     size_t count;
     void (*read)(lectern_host *host, lectern_probe *probe, double *values);
+    const char *problem; /* why the last reading has NaN in it, if the probe knows */
 };
 
 /* The error on a dataset of the network's shape and precision. */

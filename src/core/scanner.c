@@ -37,6 +37,10 @@ static const char *skip_blanks(const char *at, const char *end) {
 bool lectern_is_comment(const char *line, size_t length, char delimiter) {
     const char *end = line + length, *at = skip_blanks(line, end);
     if (at == end || *at++ != '#') return false;
+    const char *after = at;
+    while (after < end && *after == '#') after++;
+    if (after - at > 1 && after < end && *after == delimiter && delimiter != ' ')
+        return false; /* a spreadsheet's #### for a number that is too wide */
     return delimiter == ' ' || at == end || *at == ' ' || *at == '#' ||
            !memchr(line, delimiter, length);
 }

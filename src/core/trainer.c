@@ -1,5 +1,7 @@
 #include "core/trainer.h"
 
+#include <string.h>
+
 #include "core/rng.h"
 
 /* Enough updates to make the cost of one call to the kernel vanish. */
@@ -53,6 +55,17 @@ lectern_trainer *lectern_trainer_new(lectern_host *host, const lectern_training 
                                                 velocity_of(trainer, net->layers[l].biases)};
     plan_window(host, trainer);
     return trainer;
+}
+
+void lectern_trainer_set_rate(lectern_trainer *trainer, size_t layer, double rate) {
+    const lectern_network *net = trainer->training.network;
+    trainer->descent[layer].rate = rate;
+    if (rate != 0 || !trainer->velocity) return;
+    const char *start = net->layers[layer].weights;
+    const char *end = layer + 1 < net->depth ? net->layers[layer + 1].weights
+                                             : (char *)net->parameters +
+                                                   net->parameter_count * net->kernel->real_bytes;
+    memset(velocity_of(trainer, start), 0, (size_t)(end - start));
 }
 
 void lectern_trainer_set_key(lectern_trainer *trainer, lectern_key key) {

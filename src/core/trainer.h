@@ -37,6 +37,9 @@ typedef struct {
  * if their shapes differ. */
 lectern_trainer *lectern_trainer_new(lectern_host *host, const lectern_training *training);
 
+/* A rate of zero freezes the layer, and brings it to rest. */
+void lectern_trainer_set_rate(lectern_trainer *trainer, size_t layer, double rate);
+
 /* Takes all further examples from another stream. */
 void lectern_trainer_set_key(lectern_trainer *trainer, lectern_key key);
 

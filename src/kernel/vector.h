@@ -11,10 +11,15 @@
 #include <string.h>
 #include <tgmath.h>
 
+#if defined SANITIZED /* instrumenting every unrolled copy takes minutes */
+#define INLINE static inline
+#define UNROLLED
+#elif defined __clang__
 #define INLINE static inline __attribute__((always_inline))
-#ifdef __clang__
 #define UNROLLED _Pragma("clang loop unroll(full)")
 #else
+#define INLINE static inline __attribute__((always_inline))
+
 #define UNROLLED _Pragma("GCC unroll 24")
 #endif
 #define ROLLED _Pragma("GCC unroll 1")

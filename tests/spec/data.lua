@@ -115,3 +115,20 @@ describe("a range", function()
     refuses("would give over", lectern.range, 1, 1e12)
   end)
 end)
+
+describe("a scaler's columns", function()
+  it("cannot be swapped", function()
+    local function named(names, target)
+      return lectern.dataset {
+        inputs = { { 1, 20 }, { 2, 50 } },
+        targets = { 0, 1 },
+        input_names = names,
+        target_names = { target or "y" },
+      }
+    end
+    local scaler = lectern.scaler(named { "p", "q" })
+    refuses("inputs are q", scaler.apply, scaler, named { "q", "p" })
+    refuses("inputs are p", scaler.apply, scaler, named({ "p", "y" }, "q"))
+    assert.same({ 1, 1 }, (scaler:apply(named { "a", "b" }):row(2)))
+  end)
+end)

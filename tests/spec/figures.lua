@@ -321,3 +321,60 @@ describe("frame:plot", function()
     end
   )
 end)
+
+describe("what a figure draws", function()
+  -- The numbers of the first layer of this shape, row after row.
+  local function numbers(figure, shape)
+    for _, layer in ipairs(figure._panels[1].layers) do
+      if layer.shape == shape then
+        local values = { ("d"):rep(#layer.points // 8):unpack(layer.points) }
+        return table.move(values, 1, #values - 1, 1, {})
+      end
+    end
+  end
+
+  it("gives each whole number a bar of its own", function()
+    local bars = numbers(lectern.plot { { histogram = { 1, 1, 2, 2, 3, 3 } } }, "bars")
+    assert.same({ 0.5, 1.5, 0, 2, 1.5, 2.5, 0, 2, 2.5, 3.5, 0, 2 }, bars)
+  end)
+
+  it("gives a share Wilson's interval", function()
+    local rows = {}
+    for i = 1, 20 do
+      rows[i] = { x = i % 2, ok = i % 2 == 1 }
+    end
+    local band = numbers(lectern.frame(rows):plot { x = "x", y = "ok" }, "band")
+    assert.near(0.2775, band[4], 1e-4) -- none of ten
+    assert.near(0.7225, band[7], 1e-4)
+    assert.near(0.3, lectern.frame(rows):summarize("ok")[1].low, 1e-3)
+  end)
+
+  it("has the median and quartiles, or a summary's own interval", function()
+    local rows = {}
+    for i, y in ipairs { 1, 2, 3, 4, 100, 5, 5 } do
+      rows[i] = { x = i <= 5 and 1 or 2, y = y }
+    end
+    local runs = lectern.frame(rows)
+    assert.same(
+      { 1, 3, 2, 4, 2, 5, 5, 5 },
+      numbers(runs:plot { x = "x", y = "y", average = "median" }, "band")
+    )
+    local summary = runs:summarize { of = "y", by = "x" }
+    assert.same(numbers(runs:plot { x = "x", y = "y" }, "band"), numbers(summary:plot { y = "mean" }, "band"))
+  end)
+
+  it("keeps a column that ends in a gap", function()
+    local gappy = lectern.frame { { x = 1, y = 1 }, { x = 2, y = 2 }, { x = 3 } }
+    assert.same({ 1, 1, 2, 2 }, numbers(gappy:plot {}, "linespoints"))
+    contains(
+      helper.notes(lectern.plot, { { x = gappy:column("x"), y = gappy:column("y") } }),
+      "gap for 1 point"
+    )
+  end)
+
+  it("names a heat map's rows and columns", function()
+    local texts =
+      svg_texts(lectern.plot { { heatmap = { { 1, 2 } }, x = { "tanh", "relu" }, y = { "only" } } })
+    assert.is_true(texts.tanh and texts.relu and texts.only)
+  end)
+end)

@@ -90,7 +90,7 @@ describe("a fit", function()
     )
     refuses("training diverged; give a smaller rate", lectern.fit, data, { rate = 50 })
     refuses(
-      "the model's are load, gap, fixed",
+      "it was fitted on load, gap, fixed",
       model.predict,
       model,
       lectern.dataset { inputs = { { 1, 2, 3 } }, targets = { 1 }, input_names = { "gap", "load", "fixed" } }
@@ -189,5 +189,36 @@ describe("lectern fit and lectern predict", function()
       helper.lectern({ "predict", "model.json", helper.file("lode,gap,kind\n1,2,wide\n") }, place)
     assert.same({ "", "exited with status 1" }, { result.output, result.fate })
     contains(result.errors, 'no column "load"; did you mean "lode"?')
+  end)
+end)
+
+describe("predictions for a file", function()
+  local lines = { "a,b,y" }
+  for i = 1, 20 do
+    lines[i + 1] = ("%d,%d,%d"):format(i, i * 7 % 5, 10 * i)
+  end
+  local path = helper.file(table.concat(lines, "\n"))
+  local function fitted(inputs)
+    return lectern.fit(lectern.read(path, { inputs = inputs, target = "y" }), { epochs = 5 })
+  end
+  local function applied(model, content, options)
+    return helper.quietly(model.apply, model, helper.file(content), options)
+  end
+
+  it("keep its labels as typed", function()
+    local ids = { "007", "12345678901234567891", "1E5", "1.10" }
+    local content = "id,a,b\n" .. table.concat(ids, ",1,2\n") .. ",1,2\n"
+    assert.same(ids, applied(fitted { "a", "b" }, content):column("id"))
+  end)
+
+  it("take bare columns in the order of the fitted file", function()
+    local model = fitted { "b", "a" }
+    assert.equal(model:forward({ 2, 20 })[1], applied(model, "20,2\n3,4\n")[1].predicted_y)
+  end)
+
+  it("do not split a lone column at its decimal commas", function()
+    local model = fitted { "a" }
+    assert.same({ 1.5, 2.5 }, applied(model, "a\n1,5\n2,5\n", { decimal = "," }):column("a"))
+    refuses("give decimal", applied, model, "a\n1,5\n2,5\n")
   end)
 end)

@@ -238,3 +238,51 @@ describe("the test functions", function()
     assert.same(train:column("x1"), train:column("y"))
   end)
 end)
+
+describe("a monitor in a run", function()
+  local function trainer(options)
+    local trial = lectern.trial { family = "trig", seed = 3 }
+    local net = options.linear and lectern.network { layers = trial.network.layers, seed = 1 }
+      or trial.network
+    return lectern.trainer { network = net, data = trial.train, rate = options.rate or 0.5, order = "fixed" }
+  end
+
+  it("leaves a diverging run to diverge at the same update", function()
+    local plain, watched = trainer { linear = true, rate = 3 }, trainer { linear = true, rate = 3 }
+    local monitor = lectern.rho_monitor(watched.network, watched.data)
+    helper.quietly(plain.run, plain, { epochs = 500, every = 1 })
+    local _, ending = helper.quietly(watched.run, watched, { epochs = 500, monitor = monitor })
+    assert.same({ "diverged", plain.updates }, { ending, watched.updates })
+  end)
+
+  it("says why ρ is NaN", function()
+    local slow = trainer { linear = true, rate = 1e-6 }
+    slow.network:set_biases(2, { -9 })
+    local said, history =
+      helper.notes(slow.run, slow, { epochs = 2, monitor = lectern.rho_monitor(slow.network, slow.data) })
+    helper.contains(said, "M is not positive")
+    assert.is_true(history[2].rho ~= history[2].rho)
+  end)
+
+  it("stops by ρ at the same epoch when the run is cut", function()
+    local whole, cut = trainer {}, trainer {}
+    whole:run { epochs = 3000, stop = lectern.stop.li_peng {} }
+    cut:run { epochs = 1 }
+    cut:run { epochs = 3000, at = lectern.range(0, 3000), stop = lectern.stop.li_peng {} }
+    assert.equal(whole.epoch, cut.epoch)
+    refuses("measures more often", cut.run, cut, { updates = 99, every = 1, stop = lectern.stop.li_peng {} })
+  end)
+end)
+
+describe("R of inputs far from zero", function()
+  it("sees that Fahrenheit repeats Celsius", function()
+    local rng, one, both, targets = lectern.rng(1), {}, {}, {}
+    for i = 1, 12 do
+      one[i] = 1e5 + rng:normal()
+      both[i], targets[i] = { one[i], 1.8 * one[i] + 32 }, one[i] - 1e5 + rng:normal()
+    end
+    local R, rank = lectern.multiple_correlation(lectern.dataset { inputs = both, targets = targets })
+    assert.equal(1, rank)
+    near(lectern.multiple_correlation(lectern.dataset { inputs = one, targets = targets }), R, 1e-9)
+  end)
+end)

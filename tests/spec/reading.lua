@@ -201,3 +201,31 @@ describe("public data", function()
     end)
   end
 end)
+
+describe("what programs write around a table", function()
+  local clean = "x,y\n1.5,2\n3,4\n5,6\n"
+  for name, content in pairs {
+    total = "name,x,y\na,1.5,2\nb,3,4\nc,5,6\nTotal,9.5,12\n",
+    remark = clean .. "\nSource: survey\n",
+    pandas = ",0,1\n0,1.5,2\n1,3,4\n2,5,6\n",
+    quoted = '"400","410"\n1.5,2\n3,4\n5,6\n',
+  } do
+    it(
+      "is no data: " .. name,
+      function() assert.same(rows_of(read(clean)), rows_of(helper.quietly(read, content))) end
+    )
+  end
+
+  it("is refused where it would be misread", function()
+    refuses("give decimal", read, "x;y\n1.200;3\n2.500;4\n950;5\n")
+    refuses('"10%" is no number', read, "x,z,y\n1,1,10%\n2,3,12%\n")
+    refuses("line 3", read, "x,z,y\n1,1,2\n#####,3,4\n7,7,7\n")
+  end)
+
+  it("is not overwritten by a network", function()
+    local path, net = helper.file(clean), lectern.network { layers = { 1, 1 } }
+    lectern.read(path)
+    refuses("choose another name", net.save, net, path)
+    assert.equal(clean, helper.read(path))
+  end)
+end)

@@ -258,3 +258,50 @@ describe("a store", function()
     assert.equal(2, #lectern.results(path))
   end)
 end)
+
+describe("code that a cell reaches by name", function()
+  local CASES = {
+    { 'local FILE = "m.lua"', "dofile(FILE).k" },
+    { 'local name = "m"', "require(name).k" },
+    { "local function use(name) return require(name) end", 'use("m").k' },
+    { "", 'require("p").k' },
+    { "package.preload.q = function() return @ end", '(require("q"))' },
+    { "function string.trim() return @ end", '("a"):trim()' },
+    { "setmetatable(_G, { __index = { K = @ } })", "K" },
+    { "K = @", 'load("return K")()' },
+  }
+  for _, case in ipairs(CASES) do
+    it("is part of the digest: " .. case[2], function()
+      local folder = helper.folder()
+      helper.write(folder .. "/p.lua", 'return require(... .. ".sub")')
+      helper.run { "mkdir", folder .. "/p" }
+      for value = 1, 2 do
+        local script =
+          '%s\nprint(lectern.sweep { store = "s.db", run = function() return { v = %s } end }[1].v)'
+        helper.write(folder .. "/script.lua", (script:format(case[1], case[2]):gsub("@", value)))
+        helper.write(folder .. "/m.lua", ("return { k = %d }"):format(value))
+        helper.write(folder .. "/p/sub.lua", ("return { k = %d }"):format(value))
+        assert.equal(value .. "\n", helper.output({ "script.lua" }, { folder = folder }))
+      end
+    end)
+  end
+
+  it("is refused where no digest can follow it", function()
+    local function sweep_over(value)
+      lectern.sweep { store = helper.folder() .. "/s.db", run = function() return { v = type(value) } end }
+    end
+    local chain, web = nil, {}
+    for _ = 1, 100000 do
+      chain = { chain }
+    end
+    for i = 1, 13 do
+      web[i] = {}
+    end
+    for i = 0, 13 * 13 - 1 do
+      web[i // 13 + 1][web[i % 13 + 1]] = true
+    end
+    refuses("a coroutine", sweep_over, coroutine.wrap(print))
+    refuses("tables deep", sweep_over, chain)
+    refuses("keys of one another", sweep_over, web)
+  end)
+end)

@@ -229,3 +229,21 @@ end }]],
     refuses('a result "n", but the sweep has a column of that name', lectern.sweep, returning { n = 2 })
   end)
 end)
+
+describe("a run that diverges in a cell", function()
+  it("is there at every time, and spoils the mean", function()
+    local results = helper.quietly(lectern.sweep, {
+      grid = { rate = { 0.01, 50 } },
+      run = function(cell)
+        local data = lectern.teacher({ layers = { 2, 2, 1 } }):sample(30)
+        local net = lectern.network { layers = { 2, 2, 1 } }
+        local trainer = lectern.trainer { network = net, data = data, rate = cell.rate }
+        return trainer:run { epochs = 100, every = 30, watch = { train = data } }
+      end,
+    })
+    for _, epoch in ipairs { 60, 90, 100 } do
+      local summary = results:where({ epoch = epoch }):summarize("train")[1]
+      assert.same({ 2, 1, true }, { summary.count, summary.diverged, summary.mean ~= summary.mean })
+    end
+  end)
+end)

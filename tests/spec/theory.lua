@@ -314,3 +314,17 @@ describe("a transition's estimate", function()
     assert.same({ runs = 22 }, estimate(math.exp, 2, 1))
   end)
 end)
+
+describe("a transition on a doubling grid", function()
+  it("is found in the logarithm", function()
+    local rows = {}
+    for power = 3, 10 do
+      for run = 1, 200 do
+        rows[#rows + 1] = { x = 2 ^ power, success = (run - 0.5) / 200 < 1 / (1 + (32 / 2 ^ power) ^ 1.5) }
+      end
+    end
+    local found = lectern.transition(lectern.frame(rows), { x = "x", log = true })[1]
+    near(32, found.critical, 0.02)
+    near(9 ^ (1 / 1.5), found.width, 0.03)
+  end)
+end)

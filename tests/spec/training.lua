@@ -204,3 +204,40 @@ describe("a run", function()
     assert.equal(0, trainer.updates)
   end)
 end)
+
+describe("momentum", function()
+  local function coasting()
+    local data = lectern.teacher({ layers = { 2, 3, 1 }, seed = 1 }):sample(20)
+    local net = lectern.network { layers = { 2, 3, 1 }, seed = 2 }
+    return lectern.trainer { network = net, data = data, rate = 0.02, momentum = 0.9, order = "fixed" }
+  end
+
+  it("is lost while a layer is frozen", function()
+    local trainer = coasting()
+    trainer:run { updates = 10 }
+    trainer:set_rate(0)
+    trainer:set_rate(1e-300)
+    local before = bits(trainer.network)
+    trainer:run { updates = 10 }
+    assert.equal(before, bits(trainer.network))
+  end)
+
+  it("goes back with the weights that a rule kept", function()
+    local ruled, plain = coasting(), coasting()
+    ruled:run {
+      epochs = 5,
+      stop = function(now, run) return now.epoch == 2 and run:keep() end,
+    }
+    ruled:run { epochs = 1 }
+    plain:run { epochs = 3 }
+    assert.equal(bits(plain.network), bits(ruled.network))
+  end)
+end)
+
+describe("a run whose times have all passed", function()
+  it("says so", function()
+    local trainer = helper.trainer {}
+    trainer:run { updates = 20 }
+    helper.contains(helper.notes(trainer.run, trainer, { updates = 16, at = { 8, 16 } }), "past them all")
+  end)
+end)

@@ -19,7 +19,7 @@
 ---@field bins? integer|number[] How many, or their edges. Default: by Freedman and Diaconis's rule.
 ---@field density? boolean Whether the bars' area is 1. Default: false.
 ---@field box? number[] Values for a box plot, named by `x` or `label`. Whiskers reach up to 1.5 boxes.
----@field offset? number Moves a box sideways. Default: 0.
+---@field offset? number Moves a series or a box sideways. Default: 0.
 ---@field breadth? number Of a box. Default: 0.6.
 ---@field heatmap? number[][] Values as `rows[y][x]`, with a colour bar. `x` and `y` give the centres.
 ---@field surface? number[][] The same, in three dimensions.

@@ -139,8 +139,10 @@ function frame:means(...) end
 ---@field z? string A column to show as colour over x and y. Default: none.
 ---@field by? string|string[] The columns that divide the rows into series. Default: none.
 ---@field style? "lines"|"points"|"linespoints"|"steps"|"errorbars"|"box"|"histogram"|"heatmap"|"surface" Default: lines, with markers if the points are few.
----@field average? boolean Whether rows with the same x become their mean and its interval. Default: true.
+---@field average? boolean|"mean"|"median" What rows with the same x become: their mean with its confidence interval (Wilson's, for booleans), or their median with the quartiles, which suits a logarithmic axis. Default: the mean.
 ---@field level? number Of that confidence interval. Default: 0.95.
+---@field low? string A column with the lower ends of intervals. Default: the one that `summarize` or `transition` made for y.
+---@field high? string And one with their upper ends. Default: likewise.
 
 ---Draws the frame: a series for each group, repeats as their mean with a confidence band.
 ---

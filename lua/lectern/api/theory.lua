@@ -127,6 +127,7 @@ function lectern.theory.match_units(student, teacher, options) end
 ---@field x string The column along which the runs go from failure to success, or back.
 ---@field success? string A column of booleans. Default: "success".
 ---@field by? string|string[] The columns that define groups, each with its own estimate. Default: one group.
+---@field log? boolean Whether to fit in the logarithm of x, as a doubling grid needs. Then `width` is a ratio. Default: false.
 ---@field level? number Of the confidence interval. Default: 0.95.
 
 ---Estimates the x at which half of the runs succeed, by logistic regression with Firth's penalty.

@@ -8,10 +8,11 @@ local terminal = require("lectern.terminal")
 local text = require("lectern.text")
 
 local WHO = "frame:plot"
-local OWN = { "x", "y", "z", "by", "style", "average", "level" }
+local OWN = { "x", "y", "z", "by", "style", "average", "level", "low", "high" }
 local STYLES =
   { "lines", "points", "linespoints", "steps", "errorbars", "box", "histogram", "heatmap", "surface" }
 local FEW_POINTS = 25 -- with more, a line has no markers
+local FEW_TICKS = 8 -- with no more values than this, a logarithmic x axis has its ticks at them
 local MANY_GROUPS = 4 -- with more, numbered groups get the ordered palette
 
 ---The values of a column in some rows, without the missing ones.
@@ -45,7 +46,7 @@ local function by_position(part, x)
   )
 end
 
----The series for a column whose x values rise, as in a history, where there is nothing to average.
+---The series for rows whose x values rise, as in a history, where there is nothing to average.
 ---@param xs any[]
 ---@param ys number[]
 ---@param count integer
@@ -65,24 +66,64 @@ local function unaveraged(xs, ys, count, as_they_are)
   return { x = x, y = y }
 end
 
+---The point that stands for the rows at one x, and the ends of its band.
+---@param part lectern.Frame
+---@param y string
+---@param options lectern.FramePlotOptions
+---@return fun(values: number[], row: integer): number, number?, number?
+local function estimator(part, y, options)
+  local level, columns = options.level or 0.95, part._columns
+  local stem = y == "critical" and "" or y:match("^(.*)mean$") -- as transition and summarize name them
+  local low, high = options.low or stem and stem .. "low", options.high or stem and stem .. "high"
+  if options.low or options.high or columns[low] and columns[high] then
+    local lows, highs = frame.numbers(part, low, WHO), frame.numbers(part, high, WHO)
+    return function(values, row)
+      if #values > 1 then
+        check.fail(
+          ("%s: several rows have one %s, and each its own interval; name what differs in by"):format(
+            WHO,
+            options.x
+          )
+        )
+      end
+      return values[1], lows[row], highs[row]
+    end
+  end
+  return function(values, row)
+    if #values == 1 then
+      return values[1]
+    elseif options.average == "median" then
+      local quantile = statistics.quantiles(values)
+      return quantile(0.5), quantile(0.25), quantile(0.75)
+    elseif type(columns[y][row]) == "boolean" then
+      return statistics.share(values, level)
+    end
+    local spread = statistics.spread(values, level)
+    return spread.mean, spread.low, spread.high
+  end
+end
+
 ---@param part lectern.Frame
 ---@param y string
 ---@param options lectern.FramePlotOptions
 ---@return lectern.Mark
 local function series(part, y, options)
   local xs, ys = frame.values(part, options.x, WHO), frame.numbers(part, y, WHO)
-  local mark = unaveraged(xs, ys, #part, options.average == false)
+  local may_have_interval = options.low or options.high or y:find("mean$") or y == "critical"
+  local mark = (options.average == false or not may_have_interval)
+    and unaveraged(xs, ys, #part, options.average == false)
   if not mark then
     mark = { x = {}, y = {}, low = {}, high = {} }
-    local repeated = false
+    local estimate, banded = estimator(part, y, options), false
     for _, rows in ipairs(by_position(part, options.x)) do
-      local spread, i = statistics.spread(present(ys, rows), options.level or 0.95), #mark.y + 1
-      if spread.mean then
-        mark.x[i], mark.y[i], repeated = xs[rows[1]], spread.mean, repeated or spread.count > 1
-        mark.low[i], mark.high[i] = spread.low or spread.mean, spread.high or spread.mean
+      local values, i = present(ys, rows), #mark.y + 1
+      if values[1] then
+        local middle, low, high = estimate(values, rows[1])
+        mark.x[i], mark.y[i], mark.low[i], mark.high[i] = xs[rows[1]], middle, low or middle, high or middle
+        banded = banded or low ~= nil or high ~= nil
       end
     end
-    mark = repeated and mark or { x = mark.x, y = mark.y }
+    mark = banded and mark or { x = mark.x, y = mark.y }
   end
   local scattered = options.average == false or type(mark.x[1]) ~= "number" or #mark.x == 1
   mark.style = options.style --[[@as any]]
@@ -115,7 +156,7 @@ end
 local function grid(self, options)
   local mark, places, rows = {}, {}, {}
   for _, name in ipairs { "x", "y" } do
-    local column = frame.numbers(self, options[name], WHO)
+    local column = frame.values(self, options[name], WHO)
     mark[name] = lists.map(by_position(self, options[name]), function(group) return column[group[1]] end)
     places[name] = lists.positions(mark[name])
   end
@@ -173,6 +214,10 @@ local function marks_for(self, options, ys)
         made = { { histogram = present(frame.numbers(group.part, y, WHO), lists.range(1, #group.part)) } }
       else
         made = { series(group.part, y, options) }
+        local count = #groups * #ys -- series over names stand side by side
+        made[1].offset = type(made[1].x[1]) == "string"
+            and (index - (count + 1) / 2) * math.min(0.15, 0.6 / count)
+          or nil
       end
       for _, mark in ipairs(made) do
         local words = lists.join(#ys > 1 and { y } or {}, group.words)
@@ -220,7 +265,7 @@ local function other_columns(self, x, by)
   local skipped = lists.positions(lists.join({ x, "updates", "epoch", "run" }, lists.of(by)))
   return lists.filter(
     self._names,
-    function(name) return not skipped[name] and type(self._columns[name][#self]) == "number" end
+    function(name) return not skipped[name] and type(select(2, next(self._columns[name]))) == "number" end
   )
 end
 
@@ -234,6 +279,9 @@ return function(self, given)
   end
   local style = options.style and check.choice(options.style, WHO .. ": style", STYLES)
   check.number(options.level or 0.95, WHO .. ": level", "fraction")
+  if type(options.average or false) ~= "boolean" then
+    check.choice(options.average, WHO .. ": average", { "mean", "median" })
+  end
   options.x = options.x or self._names[1]
   frame.values(self, options.x, WHO)
   local figure, ordered = { xlabel = options.x }, false
@@ -248,6 +296,10 @@ return function(self, given)
     figure.ylabel = style == "histogram" and "count" or #ys == 1 and ys[1] or nil
   end
   warn_of_mixing(self, options)
+  local values = options.xlog and not style and #self < 10000 and by_position(self, options.x) or {}
+  if values[3] and #values <= FEW_TICKS and type(self._columns[options.x][values[1][1]]) == "number" then
+    figure.xticks = lists.map(values, function(rows) return self._columns[options.x][rows[1]] end)
+  end
   figure.palette = ordered and "ordered" or nil
   for _, name in ipairs(plot.OPTIONS) do
     if options[name] ~= nil then

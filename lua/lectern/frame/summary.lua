@@ -86,6 +86,10 @@ function summary.summarize(self, options)
   local function column_for(name, label) return prefixed and name .. "_" .. label or label end
   local rows = describe_groups(self, by, of, who, function(into, name, values)
     local spread, quantile = statistics.spread(values, level), statistics.quantiles(values)
+    if values[2] and type(select(2, next(self._columns[name]))) == "boolean" then
+      spread.mean, spread.low, spread.high = statistics.share(values, level)
+    end
+
     for _, label in ipairs(labels) do
       into[column_for(name, label)] = probabilities[label] and quantile(probabilities[label]) or spread[label]
     end

@@ -31,7 +31,11 @@ local marks = {}
 ---@field what string begins each message
 ---@field log table<string, integer?> the base of each logarithmic axis
 ---@field category fun(name: string|boolean): integer its place on the x axis
+---@field name_ticks fun(axis: string, names: any[]) labels the places 1, 2, … of an axis
+---@field pooled any[] the samples of all the histograms, which share their bins
 ---@field xspan fun(): number?, number? what the x axis covers so far
+
+local FEW_CELLS = 8 -- with more, a heat map's rows and columns do not each get a tick
 
 local POINT = { x = { 1 }, y = { 2 }, edges = { 1, 1, 2, 2 } }
 local INTERVAL = { x = { 1 }, y = { 2, 3, 4 }, edges = { 1, 1, 3, 4 } }
@@ -60,7 +64,7 @@ local function values_of(list, what)
   elseif next(list) == nil then
     check.fail(what .. " is empty")
   end
-  return list, #list
+  return list, math.max(lists.lengths[list] or 0, #list)
 end
 
 ---@param mark lectern.Mark
@@ -125,6 +129,10 @@ local function series(mark, context)
       context.category
     )
     or x
+  if mark.offset ~= nil then
+    local offset = check.number(mark.offset, context.what .. ": offset")
+    x = lists.map(x, function(at) return check.number(at, context.what .. ": each x") + offset end)
+  end
   local y = matching(mark, mark.y == nil and mark.low and "low" or "y", count, context)
   local low, high = interval_of(mark, y, count, context)
   local shape = mark.style
@@ -203,12 +211,13 @@ local function sample_of(list, logarithmic, along, context)
   return shown, tally
 end
 
----Edges by Freedman and Diaconis's rule, unless the mark says otherwise.
+---Edges by Freedman and Diaconis's rule, unless the mark says otherwise. Bins of whole numbers each
+---take in equally many of them.
 ---@param mark lectern.Mark
----@param values number[]
+
 ---@param context lectern.MarkContext
 ---@return number[]
-local function bin_edges(mark, values, context)
+local function bin_edges(mark, context)
   if type(mark.bins) == "table" then
     for i = 1, math.max(#mark.bins, 2) do
       local edge = check.number(mark.bins[i], context.what .. ": an edge in bins")
@@ -218,6 +227,11 @@ local function bin_edges(mark, values, context)
     end
     return mark.bins --[[@as number[] ]]
   end
+  local values = {}
+  for _, sample in ipairs(context.pooled) do
+    local shown = sample_of(sample, context.log.x, "x", context)
+    table.move(shown, 1, #shown, #values + 1, values)
+  end
   local quantile, warp = statistics.quantiles(values), context.log.x and math.log or tonumber
   local least, greatest = quantile(0), quantile(1)
   if least == greatest then
@@ -225,6 +239,12 @@ local function bin_edges(mark, values, context)
   end
   local width = 2 * (warp(quantile(0.75)) - warp(quantile(0.25))) / (#values) ^ (1 / 3)
   local count = mark.bins or math.max(math.ceil(math.min((warp(greatest) - warp(least)) / width, 60)), 5)
+  local fractions = lists.filter(values, function(value) return value % 1 ~= 0 or math.abs(value) > 1e15 end)
+  if not (mark.bins or context.log.x or fractions[1]) then
+    width = greatest - least < 20 and 1 or math.ceil((greatest - least + 1) / count)
+    count = math.ceil((greatest - least + 1) / width)
+    least, greatest = least - 0.5, least - 0.5 + count * width
+  end
   return spaced(least, greatest, check.count(count, context.what .. ": bins", 1, 100000), context.log.x)
 end
 
@@ -236,7 +256,7 @@ local function histogram(mark, context)
   if not values[1] then
     return { tally }
   end
-  local edges, counts = bin_edges(mark, values, context), {}
+  local edges, counts = bin_edges(mark, context), {}
   for _, value in ipairs(values) do
     local bin, beyond = 1, #edges
     while beyond - bin > 1 do
@@ -261,11 +281,13 @@ local function box(mark, context)
   local logarithmic = context.log[mark.axis or "y"]
   local values, tally = sample_of(mark.box, logarithmic, "y", context)
   local at = context.category(mark.x == nil and tostring(mark.label or "") or text.plain(mark.x, 6))
-    + (mark.offset or 0)
+    + check.number(mark.offset or 0, context.what .. ": offset")
   if not values[1] then
     return { tally }
   end
-  local quantile, half = statistics.quantiles(values), (mark.breadth or 0.6) / 2
+  local quantile, half =
+    statistics.quantiles(values),
+    check.number(mark.breadth or 0.6, context.what .. ": breadth", "positive") / 2
   local low, median, high = quantile(0.25), quantile(0.5), quantile(0.75)
   local floor = logarithmic and low / (high / low) ^ 1.5 or low - 1.5 * (high - low)
   local ceiling = logarithmic and high * (high / low) ^ 1.5 or high + 1.5 * (high - low)
@@ -321,7 +343,17 @@ local function grid(mark, context)
   local rows, height = values_of(mark.heatmap or mark.surface, context.what .. ": the list of rows")
   local width = mark.x and #values_of(mark.x, context.what .. ": x")
     or #values_of(rows[1], context.what .. ": row 1")
-  local x, y = mark.x or counting(width), mark.y and matching(mark, "y", height, context) or counting(height)
+  local function centres(name, count)
+    local given = mark[name] and matching(mark, name, count, context)
+    if given and type(given[1]) == "number" then
+      return given
+    elseif given or count <= FEW_CELLS then
+      context.name_ticks(name, given or counting(count))
+    end
+    return counting(count)
+  end
+  local x, y = centres("x", width), centres("y", height)
+
   for _, centre in ipairs(lists.join(x, y)) do
     check.number(centre, context.what .. ": each of x and y")
   end
@@ -409,7 +441,7 @@ local KINDS = {
   { key = "text", options = { "x", "y", "align" }, build = words, pen = { color = "black" } },
 }
 marks.CURVE = { options = { "y", "from", "to", "samples" }, build = curve }
-local SERIES = { options = { "x", "y", "style", "error", "low", "high" }, build = series }
+local SERIES = { options = { "x", "y", "style", "error", "low", "high", "offset" }, build = series }
 
 ---Checks a mark's options, and says what kind of mark it is.
 ---@param mark any

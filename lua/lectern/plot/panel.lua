@@ -130,11 +130,16 @@ local function new_context(self)
       if not places[name] then
         places[name] = #names + 1
         names[#names + 1] = { value = #names + 1, label = label.lines(name, "plot: a name on the x axis") }
-        x.ticks, x.categories = x.ticks or names, true
+        x.ticks, x.categories, x.log, log.x = x.ticks or names, true, nil, nil
         x.least, x.greatest = math.min(x.least, 1), math.max(x.greatest, #names)
       end
       return places[name]
     end,
+    name_ticks = function(axis, words)
+      local ticks = lists.map(words, function(word, i) return { i, text.plain(word, 6) } end)
+      self.axes[axis].ticks = self.axes[axis].ticks or checked_ticks(ticks, "plot: " .. axis)
+    end,
+    pooled = {},
     xspan = function()
       local spanned = x.least < x.greatest
       return x.from or spanned and x.least or nil, x.to or spanned and x.greatest or nil
@@ -171,6 +176,9 @@ end
 ---@param who string
 local function add_marks(self, options, who)
   local items, context, gaps, dropped = assign_pens(options, who), new_context(self), 0, 0
+  for _, item in ipairs(items) do
+    context.pooled[#context.pooled + 1] = item.mark.histogram
+  end
   for _, curves in ipairs { false, true } do -- a curve spans the other marks, so it comes last
     for _, item in ipairs(items) do
       if (item.kind == marks.CURVE) == curves then

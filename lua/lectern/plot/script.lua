@@ -104,17 +104,27 @@ end
 ---@param w lectern.Writer
 ---@param view lectern.View
 local function frame_surface(w, view)
-  local x, y = w:shares(view.left + 1.5, view.bottom)
-  local width, height = w:shares(view.width - 1.5, view.height)
+  local widest = 0 -- of the z axis's tick labels
+  for _, name in ipairs { "x", "y", "z" } do
+    local upright = name == "z"
+    axis.choose_ticks(view.axes[name], upright and view.height * 0.4 or view.width * 0.4, not upright)
+    set_axis(w, name, view.axes[name], true)
+    w:line("set %stics offset %s", name, SURFACE_TICKS[name])
+    for _, tick in ipairs(upright and axis.labelled(view.axes.z.ticks) or {}) do
+      widest = math.max(widest, label.width(tick.label))
+    end
+    w:line("set %slabel rotate parallel offset 0, -0.5", name)
+  end
+  local room = w.device.characters and 1.5 or widest + 1.2
+  local x, y = w:shares(view.left + room, view.bottom + 1.2)
+  local width, height = w:shares(view.width - room - 0.8, view.height - 1.2)
   w:line("set origin %s, %s\nset size %s, %s", x, y, width, height)
   w:line("set view 58, 325, 1.1, 1.25\nset xyplane 0\nset border 31 linewidth 0.6")
   w:line("set pm3d depthorder border linecolor rgb '#b0ffffff' linewidth 0.15")
-  for _, name in ipairs { "x", "y", "z" } do
-    local upright = name == "z"
-    axis.choose_ticks(view.axes[name], upright and view.height * 0.45 or view.width * 0.5, not upright)
-    set_axis(w, name, view.axes[name], true)
-    w:line("set %stics offset %s", name, SURFACE_TICKS[name])
-    w:line("set %slabel rotate parallel offset %s", name, upright and "-0.5, 0" or "0, -0.5")
+  if not w.device.characters then
+    local lines = view.axes.z.request.label
+    w:line("unset zlabel")
+    w:label(lines, view.left + label.height(lines) / 2, view.bottom + 0.56 * view.height, "center", 90)
   end
 end
 

@@ -130,7 +130,7 @@ local function decimal_mark(rows, delimiter)
     for _, field in ipairs(row.comment and {} or row.fields) do
       local by_point, by_comma = is_number(field, "."), is_number(field, ",")
       lead = lead + (by_comma and 1 or 0) - (by_point and 1 or 0)
-      doubtful = doubtful or by_point and by_comma and field:find(",") ~= nil
+      doubtful = doubtful or by_point and by_comma and field:find("[,.]") ~= nil
     end
   end
   -- Semicolons are what a spreadsheet uses where the comma is the decimal mark.
@@ -182,6 +182,23 @@ local function is_counting(row, next_row)
     and next_row.text:find("%d%.%d") ~= nil
 end
 
+---Whether a row of numbers is a header all the same: quoted over bare ones, or pandas' `,0,1`.
+---@param row lectern.SampleRow
+---@param next_row? lectern.SampleRow
+---@return boolean
+local function is_numbered_header(row, next_row)
+  local function count_quoted(of)
+    return #lists.filter(lists.range(1, #of.fields), function(i) return of.quoted[i] end)
+  end
+  if not next_row or #row.fields < 2 then
+    return false
+  end
+  return count_quoted(row) == #row.fields and count_quoted(next_row) == 0
+    or table.concat(row.fields, " ") == " " .. table.concat(lists.range(0, #row.fields - 2), " ")
+      and #row.fields > 2
+      and next_row.fields[1] == "0"
+end
+
 ---Divides the rows into those above the data, and the first of the data.
 ---@param rows lectern.SampleRow[]
 ---@param width integer
@@ -195,7 +212,9 @@ local function find_data(rows, width, header, spaced, name)
   for i, row in ipairs(rows) do
     local numbers, words = count(row)
     local full = #row.fields >= width and row.filled > 1 or width == 1 and #row.fields == 1
-    if not row.comment then
+    if header == nil and i == 1 and not row.comment and is_numbered_header(row, rows[2]) then
+      headed = true
+    elseif not row.comment then
       local is_data = words == 0 and (full or numbers > 0)
         or full and numbers >= words and numbers > 0
         or headed and numbers > 0 and (full or not spaced)
@@ -268,6 +287,11 @@ local function take_header(self, above, rows, first, name)
     and starts_with_row_names(rows, first)
   then
     self.names = lists.join({ "" }, fields)
+    if not header.quoted[1] then
+      local message =
+        "took line %d as a header, and the first column as row names; if it is a title, give skip = %d"
+      self.notes[1] = message:format(header.line, header.line)
+    end
   elseif header and not header.comment and header.filled > 1 and self.delimiter ~= " " then
     local message =
       "%s: line %d has %d fields, and the rows below have %d. If it is no header, give skip = %d; if commas are decimal marks there, quote the numbers"
@@ -276,7 +300,7 @@ local function take_header(self, above, rows, first, name)
   self.row_names = self.names and (self.names[1] == "" or self.names[1] == "#") and self.least > 1
   local titles = lists.filter(written, function(row) return not (self.names and row == header) end)
   if titles[1] then
-    self.notes[1] = ("passed over %s above the data, from line %d"):format(
+    self.notes[#self.notes + 1] = ("passed over %s above the data, from line %d"):format(
       text.count(#titles, "line"),
       titles[1].line
     )
@@ -292,7 +316,11 @@ function layout.of(source, options, name)
   for _, delimiter in ipairs(options.delimiter and { options.delimiter } or DELIMITERS) do
     local split_rows = sample(lines, delimiter)
     local score, width = judge(split_rows)
-    if score > best + 1e-9 then
+    local splits_decimals = delimiter == options.decimal
+      and not options.delimiter
+      and width == 2
+      and #split_rows[1].fields == 1
+    if score > best + 1e-9 and not splits_decimals then
       self.delimiter, self.width, rows, best = delimiter, width, split_rows, score
     end
   end
@@ -331,6 +359,37 @@ function layout.of(source, options, name)
     take_header(self, above, rows, first, name)
   end
   return self
+end
+
+local TOTALS = lists.positions { "total", "totals", "grand total", "sum", "summe", "gesamt" }
+
+---Cuts off the lines that spreadsheets have under a table: a row of totals, and remarks.
+---@param self lectern.Layout
+---@param source string
+---@return string
+function layout.without_footer(self, source)
+  local tail = math.max(#source - 2000, self.start)
+  local lines = {}
+  for start, line in source:gmatch("[\r\n]()([^\r\n]+)", tail) do
+    lines[#lines + 1] = line:find("[^%s,;]") and { start = start, text = line } or nil
+  end
+  local stop = #source
+  for i = self.least > 1 and #lines or 0, 1, -1 do
+    local row = sample({ lines[i] }, self.delimiter)[1]
+    local first = row.fields[1] or ""
+    local is_remark = row.filled == 1 and first:find("^%a.*[ :]")
+    local is_total = TOTALS[first:lower():match("^%s*(.-)[%s:]*$")]
+      and source:find(first, self.start, true) >= row.start
+    if is_remark or is_total then
+      stop = row.start - 1
+      self.notes[#self.notes + 1] = ("passed over the line under the data that begins %s"):format(
+        text.literal(first)
+      )
+    elseif not row.comment then
+      break
+    end
+  end
+  return stop < #source and source:sub(1, stop) or source
 end
 
 return layout

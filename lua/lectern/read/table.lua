@@ -2,6 +2,7 @@
 local core = require("lectern.core")
 local layout = require("lectern.read.layout")
 local lists = require("lectern.lists")
+local terminal = require("lectern.terminal")
 local text = require("lectern.text")
 
 local check = core.check
@@ -102,6 +103,14 @@ local function count_of(tallies, ...)
   return count
 end
 
+---Whether a word is a number with a unit or spaces in it. To skip its column as text would be wrong.
+---@param word string
+---@return boolean
+local function is_formatted(word)
+  local bare = word:gsub("[$%%]", ""):gsub("€", ""):gsub("£", ""):gsub("(%d) (%d%d%d%f[%D])", "%1%2")
+  return bare ~= word and bare:find("^[-+ ]*%d[%d.,]* ?$") ~= nil
+end
+
 ---Reads the file in FANN's format, if it is in that: three counts, and then that many numbers.
 ---@private
 ---@param format? string
@@ -179,6 +188,8 @@ end
 ---@param options lectern.TableOptions
 function Table:read_columns(options)
   local plan = layout.of(self.source, options, self.name)
+  self.source = layout.without_footer(plan, self.source)
+
   local function read()
     local tallies
     self.numbers, self.rows, tallies = core.read_numbers(
@@ -214,8 +225,8 @@ function Table:read_columns(options)
     end
     local numbers, words = count_of(tally, "plain", "marked", "grouped", "doubtful"), count_of(tally, "word")
     local kind = c == 1 and plan.row_names and "row names"
-      or words > numbers and "text"
-      or numbers > 0 and "numbers"
+      or words > numbers and not is_formatted(tally.word.first) and "text"
+      or numbers + words > 0 and "numbers"
       or "empty"
     self.columns[c], taken[name] = { number = c, name = name, kind = kind, tallies = tally }, true
   end
@@ -254,6 +265,13 @@ end
 function Table.read(path, options, who)
   check.string(path, who .. ": the file name")
   return Table.parse(Table.bytes_of(path), path == "-" and "standard input" or path, options, who)
+end
+
+---@param notes string[]
+function Table:tell(notes)
+  for _, note in ipairs(notes) do
+    terminal.note(("%s: %s"):format(self.name, note))
+  end
 end
 
 ---@param key any a name or a number

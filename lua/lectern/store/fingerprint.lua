@@ -2,11 +2,13 @@
 local bytecode = require("lectern.store.bytecode")
 local core = require("lectern.core")
 local lists = require("lectern.lists")
+local mentions = require("lectern.store.mentions")
 local text = require("lectern.text")
 
 local fingerprint = {}
 
 local MOST_PARTS, MOST_NAMED_FIELDS = 2000, 64
+local MOST_DEPTH, MOST_NESTED_PAIRS = 10000, 50000
 local PRIMITIVE = { ["nil"] = true, boolean = true, number = true, string = true }
 
 ---@class lectern.Walk
@@ -15,6 +17,8 @@ local PRIMITIVE = { ["nil"] = true, boolean = true, number = true, string = true
 ---@field count integer of those seen
 ---@field parts table<string, string>
 ---@field part_count integer
+---@field mentions lectern.Mentions
+---@field effort { depth: integer, pairs: integer }
 
 local STANDARD = { "_G", "coroutine", "debug", "io", "math", "os", "package", "string", "table", "utf8" }
 
@@ -58,6 +62,11 @@ local function encode_primitive(value)
   return type(value) == "string" and ("<c1s8"):pack("s", value) or tostring(value)
 end
 
+---@param what string
+local function refuse(what)
+  core.check.fail(("sweep: a store cannot tell whether %s has changed; make it inside run"):format(what))
+end
+
 local visit
 
 ---@param walk lectern.Walk
@@ -75,7 +84,7 @@ local function visit_table(walk, value, path)
       length = i - 1
       break
     end
-    pieces[i] = PRIMITIVE[type(element)] and encode_primitive(element) or visit(walk, element, nil)
+    pieces[i] = type(element) == "number" and encode_primitive(element) or visit(walk, element, nil)
   end
   for key in next, value do
     if
@@ -94,6 +103,10 @@ local function visit_table(walk, value, path)
   end
   -- Keys that are objects have no order, so each pair is walked as if it came first.
   others = lists.map(others, function(key)
+    walk.effort.pairs = walk.effort.pairs + (getmetatable(walk.seen) and 1 or 0)
+    if walk.effort.pairs > MOST_NESTED_PAIRS then
+      refuse("so large a web of tables that are keys of one another")
+    end
     local aside = lists.merge(walk, { seen = setmetatable({}, { __index = walk.seen }) })
     return visit(aside, key, nil) .. visit(aside, rawget(value, key), nil)
   end)
@@ -109,23 +122,26 @@ local function file_digest(path)
   return core.digest(file and file:read("a") or "\0absent")
 end
 
----The code that a function may load by one of its strings, in `require` or `dofile`.
+---What a chain of fields leads to, as far as it runs through plain tables.
 ---@param walk lectern.Walk
----@param name string
----@param loaders table<string, boolean>
----@return string
-local function visit_loaded(walk, name, loaders)
-  local is_module = loaders.require and name:find("^[%w_./-]+$") and not name:find("^lectern%f[.\0]")
-  local path = is_module and package.searchpath(name, package.path)
-    or (loaders.dofile or loaders.loadfile) and name:find("%.lua$") and name
-  if is_module and package.loaded[name] ~= nil then
-    return visit(walk, package.loaded[name], name)
-  elseif path and not walk.seen[path] then
-    walk.seen[path] = 0
-    return visit(walk, loadfile(path), name)
+---@param reached any
+---@param chain string[]
+---@param words string[] gains the fields that are followed
+---@return any
+local function follow(walk, reached, chain, words)
+  for _, field in ipairs(chain) do
+    if type(reached) ~= "table" or walk.known[reached] and reached ~= package.loaded.lectern then
+      break
+    end
+    local found, meta = rawget(reached, field), debug.getmetatable(reached)
+    if found == nil and meta and reached ~= _G then
+      break
+    elseif found == nil and meta and type(meta.__index) == "table" then
+      found = meta.__index[field]
+    end
+    reached, words[#words + 1] = found, field
   end
-  path = is_module and package.searchpath(name, package.cpath)
-  return path and file_digest(path) or ""
+  return reached
 end
 
 ---@param walk lectern.Walk
@@ -133,30 +149,25 @@ end
 ---@param path? string
 ---@return string
 local function visit_function(walk, value, path)
-  local info, pieces, loaders = debug.getinfo(value, "Su"), {}, {}
+  local info = debug.getinfo(value, "Su")
   local prototype = info.what ~= "C" and bytecode.read(value)
-  pieces[1] = prototype and core.digest(prototype.code) or "C"
-  local named = path and prototype and not core.check.is_library(info.source)
-  note(walk, named and path or nil, "#" .. pieces[1]) -- what it captures is listed under other names
+  local pieces = { prototype and core.digest(prototype.code) or "C" }
+  local users = prototype and not core.check.is_library(info.source)
+  note(walk, users and path or nil, "#" .. pieces[1]) -- what it captures is listed under other names
   for index = 1, info.nups do
     local name, captured = debug.getupvalue(value, index)
     for _, chain in ipairs(prototype and (prototype.uses[index - 1] or {}) or { {} }) do
-      local reached, words = captured, { name ~= "_ENV" and name or nil }
-      for _, field in ipairs(chain) do
-        local plain = type(reached) == "table"
-          and not (walk.known[reached] and reached ~= package.loaded.lectern)
-        if not plain or rawget(reached, field) == nil and debug.getmetatable(reached) and reached ~= _G then
-          break
-        end
-        reached, words[#words + 1] = rawget(reached, field), field
+      local words = { name ~= "_ENV" and name or nil }
+      local reached = follow(walk, captured, chain, words)
+      if users and walk.known[reached] then
+        walk.mentions.loaders[walk.known[reached]] = true
       end
-      loaders[walk.known[reached] or ""] = true
       pieces[#pieces + 1] =
-        visit(walk, reached, named and chain[1] ~= "\0" and table.concat(words, ".") or nil)
+        visit(walk, reached, users and path and chain[1] ~= "\0" and table.concat(words, ".") or nil)
     end
   end
-  for _, name in ipairs(prototype and prototype.strings or {}) do
-    pieces[#pieces + 1] = visit_loaded(walk, name, loaders)
+  for _, constant in ipairs(users and prototype and prototype.strings or {}) do
+    mentions.add(walk.mentions, constant)
   end
   return table.concat(pieces)
 end
@@ -187,6 +198,7 @@ end
 function visit(walk, value, path)
   local kind = type(value)
   if PRIMITIVE[kind] then
+    mentions.add(walk.mentions, value)
     local short = kind ~= "string" or #value <= 40 and utf8.len(value)
     note(
       walk,
@@ -198,11 +210,17 @@ function visit(walk, value, path)
   elseif walk.known[value] or walk.seen[value] then
     return ("<%s>"):format(walk.known[value] or walk.seen[value])
   end
-  walk.count = walk.count + 1
+  if kind == "thread" or walk.effort.depth > MOST_DEPTH then
+    refuse(kind == "thread" and "a coroutine" or ("data that is over %d tables deep"):format(MOST_DEPTH))
+  end
+  walk.count, walk.effort.depth = walk.count + 1, walk.effort.depth + 1
+
   walk.seen[value] = walk.count
   local inner = kind == "table" and visit_table or kind == "function" and visit_function or visit_object
   local digest = core.digest(kind .. inner(walk, value, path))
+  walk.effort.depth = walk.effort.depth - 1
   note(walk, path, "#" .. digest)
+
   return digest
 end
 
@@ -215,6 +233,8 @@ end
 ---@return lectern.Fingerprint
 function fingerprint.of(sweep, depends)
   local walk = { known = known_values(), seen = {}, count = 0, parts = {}, part_count = 0 }
+  walk.mentions, walk.effort = mentions.new(), { depth = 0, pairs = 0 }
+
   local pieces = {
     visit(walk, core.version, "the version of Lectern"),
     visit(walk, table.concat(sweep.grid.names, ", "), "the names in the grid"),
@@ -242,6 +262,12 @@ function fingerprint.of(sweep, depends)
       or not core.check.is_library(debug.getinfo(family.value, "S").source)
     pieces[#pieces + 1] = own and visit(walk, family, "the family " .. tostring(family.name)) or nil
   end
+  mentions.resolve(
+    walk.mentions,
+    function(name, code, is_binary)
+      pieces[#pieces + 1] = visit(walk, is_binary and file_digest(code) or code, name)
+    end
+  )
   return { digest = core.digest(table.concat(pieces)), parts = walk.parts }
 end
 

@@ -19,6 +19,8 @@ local text = require("lectern.text")
 local Keeper = {}
 Keeper.__index = Keeper
 
+local digests_here = {} -- of this script's sweeps, which are no versions of each other
+
 ---@param old lectern.Version
 ---@param new lectern.Version
 ---@return string
@@ -42,6 +44,7 @@ end
 ---@return lectern.Keeper
 function Keeper.new(sweep, path, depends)
   local found = fingerprint.of(sweep, depends)
+  digests_here[found.digest] = not settings.from_input
   local version = {
     name = sweep.name,
     digest = found.digest,
@@ -92,7 +95,7 @@ end
 function Keeper:take_over(store)
   local version = self.version
   local previous = lists.filter(store:versions(), function(other) return other.name == version.name end)[1]
-  if previous and not store:find(version) then
+  if previous and not store:find(version) and not digests_here[previous.digest] then
     local message = "%s: computing afresh, as this changed: %s. The old results stay there as version %d"
     terminal.note(message:format(store.path, Keeper.changes(previous, version), previous.id))
   end

@@ -119,8 +119,8 @@ local function transition_in(part, options, level)
     frame.numbers(part, options.x, "transition"), frame.numbers(part, options.success, "transition")
   local groups, least, greatest = {}, math.huge, -math.huge
   for i, rows in ipairs(frame.partition(part, { options.x }, "transition")) do
-    groups[i] =
-      { x = check.number(xs[rows[1]], "transition: each " .. options.x), count = #rows, successes = 0 }
+    local x = check.number(xs[rows[1]], "transition: each " .. options.x, options.log and "positive" or "any")
+    groups[i] = { x = options.log and math.log(x) or x, count = #rows, successes = 0 }
     least, greatest = math.min(least, groups[i].x), math.max(greatest, groups[i].x)
     for _, row in ipairs(rows) do
       if outcomes[row] ~= 0 and outcomes[row] ~= 1 then
@@ -135,14 +135,15 @@ local function transition_in(part, options, level)
   for _, group in ipairs(groups) do
     group.x = (group.x - least) / (greatest - least)
   end
-  local function unscaled(x) return x and least + x * (greatest - least) end
+  local function unwarped(x) return x and options.log and math.exp(x) or x end
+  local function unscaled(x) return unwarped(x and least + x * (greatest - least)) end
   local middle, low, high, slope = estimate(groups, level)
   local width = slope and 2 * math.log(3) / math.abs(slope) * (greatest - least)
   return {
     critical = unscaled(middle),
     low = unscaled(low),
     high = unscaled(high),
-    width = width,
+    width = unwarped(width),
     runs = #part,
   }
 end
@@ -154,8 +155,9 @@ return function(runs, options)
   if not public.is(runs, frame.class) then
     check.expected(runs, "transition: the runs", "a frame")
   end
-  check.options(options, "transition", { "x", "success", "by", "level" })
+  check.options(options, "transition", { "x", "success", "by", "log", "level" })
   options = lists.merge({ success = "success" }, options)
+  check.boolean(options.log or false, "transition: log")
   local by, level = lists.of(options.by), check.number(options.level or 0.95, "transition: level", "fraction")
   local rows = lists.map(frame.partition(runs, by, "transition"), function(group)
     local row = transition_in(frame.take(runs, group), options, level)
