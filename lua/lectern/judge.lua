@@ -94,7 +94,7 @@ end
 ---@return string? reason
 function Judge:conclude()
   local kept, trainer, class = self.run._weights, self.run.trainer, core.classes.trainer
-  if kept then
+  if kept and trainer then
     core.copy_weights(trainer.network, kept.network)
     class.__restore(trainer, class.__state(trainer), kept.velocity)
   end

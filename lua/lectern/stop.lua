@@ -159,7 +159,8 @@ local ADVICE = { classification = 2e-5, prediction = 7e-5 }
 ---@param run table
 ---@return boolean
 local function spans_an_epoch(now, run)
-  local previous, whole = run.epoch, nil
+  local previous = run.epoch
+  local whole
   run.epoch = now.epoch
   if previous and now.epoch then
     whole = now.epoch - previous > 1 - 1e-9

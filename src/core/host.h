@@ -8,7 +8,8 @@
 
 #include <stddef.h>
 
-/* A resource of another library, which the host releases if the core does not get to it. */
+/* A resource of another library, which the host releases if the core does not get to it. By then
+ * the host's own memory may be gone, so the resource must not lie in that. */
 typedef struct {
     void (*release)(void *resource);
     void *resource;

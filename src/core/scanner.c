@@ -1,6 +1,7 @@
 #include "core/scanner.h"
 
 #include <csv.h>
+#include <stdlib.h>
 #include <string.h>
 
 typedef struct {
@@ -21,8 +22,9 @@ static void on_row(int terminator, void *context) {
     state->scanner->end_row(state->scanner);
 }
 
-static void free_parser(void *parser) {
-    csv_free(parser);
+static void free_state(void *state) {
+    csv_free(&((csv_state *)state)->parser);
+    free(state);
 }
 
 static bool is_blank(char c) {
@@ -79,12 +81,13 @@ static bool feed(csv_state *state, const char *at, const char *end) {
 const char *lectern_scan(lectern_host *host, lectern_scanner *scanner, const char *text,
                          size_t length) {
     static const char UNCLOSED[] = "a quote opens and never closes";
-    csv_state *state = lectern_allocate(host, 1, sizeof *state);
     lectern_guard *guard = host->guard(host);
+    csv_state *state = calloc(1, sizeof *state);
+    if (!state) lectern_fail(host, "not enough memory");
     state->scanner = scanner;
     csv_init(&state->parser, CSV_STRICT | CSV_STRICT_FINI | CSV_APPEND_NULL);
     csv_set_delim(&state->parser, (unsigned char)scanner->delimiter);
-    *guard = (lectern_guard){free_parser, &state->parser};
+    *guard = (lectern_guard){free_state, state};
 
     const char *problem = NULL, *end = text + length;
     size_t row_line = scanner->line;

@@ -11,10 +11,17 @@ local report = {}
 ---@return string
 function report.diagnosis(history)
   local _, last, ending = stop.replay(stop.li_peng(), history)
+  local zone = last.zone == "none" and "not in sight" or last.zone
   local verdict = ending == "li_peng"
-      and "their network's ρ fell under 1e-4 at epoch %d, to %.2e: overfitting %s, so they would stop there."
-    or "their network's ρ stayed over 1e-4 for all %d epochs, and ended at %.1e: overfitting %s."
-  verdict = verdict:format(last.epoch, last.rho, last.zone == "none" and "not in sight" or last.zone)
+      and ("their network's ρ fell under 1e-4 at epoch %d (overfitting %s), so they would stop there."):format(
+        last.epoch,
+        zone
+      )
+    or ("their network's ρ stayed over 1e-4 for all %d epochs, and ended at %.1e (overfitting %s)."):format(
+      last.epoch,
+      last.rho,
+      zone
+    )
   if not last.dy then
     return verdict
   end
@@ -36,14 +43,14 @@ local function learning_figure(model)
     marks[2] = history[1][held_out] and { x = epochs, y = history:column(held_out), label = "held out" }
     return plot.new(
       lists.merge(
-        { xlog = true, xlabel = "epoch", ylabel = "RMS error / " .. unit, title = title },
+        { xlog = true, xlabel = "epoch", ylabel = "RMS error / " .. unit, title = title, legend = "above" },
         lists.join(marks, more)
       )
     )
   end
   local curve, history = model.curve, model.history
   if curve then
-    local kept = { vline = curve:lowest("validation").epoch, label = "weights kept" }
+    local kept = { vline = curve:lowest("validation").epoch, label = "kept" }
     panels[1] = curves(curve, "train", "validation", "the fit, first fold", "sd", { kept })
   end
   if history then
@@ -55,7 +62,7 @@ local function learning_figure(model)
     panels[#panels + 1] = curves(history, "N", "dy", "Li and Peng's", "range", mark)
     panels[#panels + 1] = require("lectern.li_peng").plot_rho(history, { title = "their zones" })
   end
-  return plot.panels(lists.merge(panels, { height = "58mm" }))
+  return plot.panels(lists.merge(panels, { height = "66mm" }))
 end
 
 ---@param model lectern.Model

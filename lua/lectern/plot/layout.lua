@@ -168,6 +168,9 @@ local function arrange(views, width, height)
   for _, view in ipairs(views) do
     view.left, view.bottom = lefts[view.column], height - tops[view.row] - plot_height
     view.width, view.height = plot_width, plot_height
+    for _, other in ipairs(views) do -- the titles of a row stand level
+      view.offsets.title = math.max(view.offsets.title, other.row == view.row and other.offsets.title or 0)
+    end
   end
 end
 

@@ -214,7 +214,6 @@ end
 ---Edges by Freedman and Diaconis's rule, unless the mark says otherwise. Bins of whole numbers each
 ---take in equally many of them.
 ---@param mark lectern.Mark
-
 ---@param context lectern.MarkContext
 ---@return number[]
 local function bin_edges(mark, context)
