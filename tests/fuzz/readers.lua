@@ -21,9 +21,8 @@ local reader = assert(READERS[os.getenv("LECTERN_FUZZ")], "LECTERN_FUZZ must be 
 
 return function(bytes)
   local succeeded, problem = pcall(reader, bytes)
-  assert(
-    succeeded
-      or not (problem:find("lua/lectern") or problem:find("attempt to") or problem:find("bad argument")),
-    problem
-  )
+  for _, sign in ipairs { "lua/lectern", "attempt to", "bad argument" } do
+    -- A message may quote the input, where the fuzzer soon learns to put these words.
+    assert(succeeded or not problem:find(sign) or bytes:find(sign), problem)
+  end
 end
