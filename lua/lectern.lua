@@ -5,12 +5,13 @@ core.check.set_library((debug.getinfo(1, "S").source:gsub("%.lua$", "")))
 local dataset = require("lectern.dataset")
 local lists = require("lectern.lists")
 local public = require("lectern.public")
+local run = require("lectern.run")
 local settings = require("lectern.settings")
 
 require("lectern.describe")
 local save = public.on_demand("lectern.storage", "save")
 public.methods(core.classes.network, { save = save })
-public.methods(core.classes.trainer, { run = require("lectern.run"), save = save })
+public.methods(core.classes.trainer, { run = run.run, history = run.history, save = save })
 settings.seed(0)
 
 return public.functions {

@@ -120,6 +120,7 @@ local function arguments(o, folder)
         stop = lectern.stop.pq {},
       },
     },
+    ["trainer:history"] = {},
     ["trainer:set_rate"] = { { 0.1, 0.1 } },
     ["trainer:save"] = { out },
     ["lectern.doubling"] = { 9 },

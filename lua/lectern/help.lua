@@ -39,10 +39,10 @@ local function entries_named(name)
 end
 
 ---@param name string
----@return string[]?
+---@return lectern.Field[]?
 function help.options_of(name)
   local entry = entries_named(name)[1]
-  return entry and entry.options and lists.map(entry.options, function(option) return option.name end)
+  return entry and entry.options
 end
 
 ---Every short name that help knows.

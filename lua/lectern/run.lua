@@ -8,6 +8,11 @@ local settings = require("lectern.settings")
 local terminal = require("lectern.terminal")
 
 local check = core.check
+local run = {}
+
+---For each trainer, what gives the history of its latest run.
+---@type table<lectern.Trainer, fun(): lectern.Frame>
+local latest = setmetatable({}, { __mode = "k" })
 
 local OPTIONS = { "updates", "epochs", "watch", "measure", "at", "every", "monitor", "stop", "live" }
 local MOST_UPDATES = 1 << 53
@@ -173,7 +178,7 @@ end
 ---@param options lectern.RunOptions
 ---@return lectern.Frame history
 ---@return string ending
-return function(trainer, options)
+function run.run(trainer, options)
   check.options(options, "trainer:run", OPTIONS)
   local names, probes = choose_probes(trainer, options)
   local plan = { probes = probes, width = #names, measure = options.measure or "rms", columns = {} }
@@ -187,11 +192,13 @@ return function(trainer, options)
     if not columns then
       columns = {}
       for i, name in ipairs(names) do
-        columns[name] = plan.columns[i]
+        columns[name] = plan.columns[i] or {}
       end
     end
     return frame.of_columns(names, columns, rows, { measure = plan.measure })
   end
+
+  latest[trainer] = function() return history(plan.columns[1] and #plan.columns[1] or 0) end
 
   local judge = options.stop ~= nil
     and Judge.new(options.stop, "trainer:run: stop", names, plan.measure, trainer)
@@ -227,3 +234,9 @@ return function(trainer, options)
   end
   return history(rows), judge and judge:conclude() or ending
 end
+
+---@param trainer lectern.Trainer
+---@return lectern.Frame?
+function run.history(trainer) return latest[trainer] and latest[trainer]() end
+
+return run

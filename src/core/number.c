@@ -97,6 +97,14 @@ static double value_of(decimal *d) {
     return strtod(d->digits, NULL);
 }
 
+/* The length of a sign between thousands that cannot be a decimal mark, or zero. */
+static size_t gap_at(const char *at, const char *end) {
+    static const char *const GAPS[] = {" ", "'", "\u00A0", "\u202F", "\u2009", "\u2019"};
+    for (size_t i = 0; i < sizeof GAPS / sizeof *GAPS; i++)
+        if (starts_with(at, end, GAPS[i])) return strlen(GAPS[i]);
+    return 0;
+}
+
 lectern_form lectern_number_parse(const char *text, size_t length, char mark, double *value) {
     static const char NO_BREAK_SPACE[] = "\xC2\xA0", MINUS[] = "\xE2\x88\x92";
     const char *at = text, *end = text + length, other = mark == '.' ? ',' : '.';
@@ -116,8 +124,9 @@ lectern_form lectern_number_parse(const char *text, size_t length, char mark, do
     take_digits(&d, &at, end);
     int groups = 0;
     if (d.count >= 1 && d.count <= 3 && d.digits[0] != '0')
-        for (; at < end && *at == other; groups++) {
-            at++;
+        for (size_t gap; at < end && *at != mark && (gap = *at == other ? 1 : gap_at(at, end));) {
+            groups += *at == other;
+            at += gap;
             if (take_digits(&d, &at, end) != 3) return LECTERN_WORD;
         }
     /* "3504." is a number, but "3504," is a field that has kept its delimiter. */

@@ -48,7 +48,14 @@ describe("the annotations", function()
           end
           assert.same(
             lists.keys(accepted),
-            lists.keys(lists.positions(require("lectern.help").options_of(call.name))),
+            lists.keys(
+              lists.positions(
+                lists.map(
+                  require("lectern.help").options_of(call.name),
+                  function(option) return option.name end
+                )
+              )
+            ),
             call.name
           )
           checked = checked + 1

@@ -164,12 +164,13 @@ describe("the prompt", function()
       ["lectern.network { layers = { 1, 2 }, prec"] = "lectern.network { layers = { 1, 2 }, precision =",
       ["trainer:run { wat"] = "trainer:run { watch =",
       ["f():run({ epochs = 1, mea"] = "f():run({ epochs = 1, measure =",
+      ['lectern.network { activation = "log'] = 'lectern.network { activation = "logistic',
       ["?doub"] = "?doubling",
       ["trap.absent.x trap.re"] = "trap.absent.x trap.real",
     } do
       t:press("C-u", "C-l")
       t:type(typed:gsub(" trap", "\t trap") .. "\t")
-      t:await("lectern> " .. completed:gsub("%p", "%%%0") .. " ?$")
+      t:await("lectern> " .. completed:gsub("%p", "%%%0") .. '[ "]?$')
     end
   end)
 

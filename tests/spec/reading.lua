@@ -229,3 +229,17 @@ describe("what programs write around a table", function()
     assert.equal(clean, helper.read(path))
   end)
 end)
+
+describe("thousands that are set off by a space or an apostrophe", function()
+  for _, gap in ipairs { " ", "'", "\u{A0}", "\u{202F}" } do
+    it("are numbers: " .. utf8.codepoint(gap), function()
+      local content = ("x;y\n1_200,5;3\n950;12_000_000\n"):gsub("_", gap)
+      assert.same(rows_of(read("x,y\n1200.5,3\n950,12000000\n")), rows_of(read(content)))
+    end)
+  end
+
+  it("are not confused with columns that spaces divide", function()
+    assert.same(rows_of(read("1,200,300\n2,400,600\n")), rows_of(read("1 200 300\n2 400 600\n")))
+    assert.same(rows_of(read("1.5,200.5\n2.5,400.5\n")), rows_of(read("1,5 200,5\n2,5 400,5\n")))
+  end)
+end)

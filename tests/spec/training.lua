@@ -241,3 +241,13 @@ describe("a run whose times have all passed", function()
     helper.contains(helper.notes(trainer.run, trainer, { updates = 16, at = { 8, 16 } }), "past them all")
   end)
 end)
+
+describe("a run that is cut short", function()
+  it("leaves its history with the trainer", function()
+    local trainer = helper.trainer {}
+    assert.is_nil(trainer:history())
+    local function rule(now) return now.updates == 6 and error("enough") end
+    assert.is_false(pcall(trainer.run, trainer, { updates = 100, every = 2, stop = rule }))
+    assert.same({ 2, 4, 6 }, trainer:history():column("updates"))
+  end)
+end)

@@ -74,6 +74,17 @@ function trainer:run(options) end
 ---```
 function trainer:step() end
 
+---The history of the latest run, also if Ctrl-C or an error cut it short.
+---
+---```lua
+---local data = lectern.teacher({ layers = { 4, 2, 1 } }):sample(50)
+---local trainer = lectern.trainer { network = lectern.network { layers = { 4, 2, 1 } }, data = data, rate = 0.05 }
+---trainer:run { epochs = 3, watch = { train = data } }
+---print(trainer:history())
+---```
+---@return lectern.Frame? history Nil before the first run.
+function trainer:history() end
+
 ---Changes the learning rate, between runs or from a stopping rule.
 ---
 ---```lua

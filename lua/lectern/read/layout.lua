@@ -103,7 +103,8 @@ local function judge(rows)
     local numbers, words, width = 0, 0, #row.fields
     for _, field in ipairs(row.comment and {} or row.fields) do
       if is_number(field) then
-        numbers = numbers + 1
+        local doubt = field:find("%d %d") and 0.5 or 0 -- that space may be the true delimiter
+        numbers, words = numbers + 1 - doubt, words + doubt
       elseif core.parse_number(field, ".") == "word" then
         words = words + 1
       end

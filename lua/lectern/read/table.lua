@@ -103,11 +103,11 @@ local function count_of(tallies, ...)
   return count
 end
 
----Whether a word is a number with a unit or spaces in it. To skip its column as text would be wrong.
+---Whether a word is a number with a per cent or currency sign. To skip its column as text would be wrong.
 ---@param word string
 ---@return boolean
 local function is_formatted(word)
-  local bare = word:gsub("[$%%]", ""):gsub("€", ""):gsub("£", ""):gsub("(%d) (%d%d%d%f[%D])", "%1%2")
+  local bare = word:gsub("[$%%]", ""):gsub("€", ""):gsub("£", ""):gsub("\u{A0}", " ")
   return bare ~= word and bare:find("^[-+ ]*%d[%d.,]* ?$") ~= nil
 end
 

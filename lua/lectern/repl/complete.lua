@@ -88,8 +88,8 @@ end
 ---The options that may come next, if the tokens end where a constructor expects a name.
 ---@param tokens lectern.Token[]
 ---@param scope lectern.Scope
----@return string[]?
-local function option_names(tokens, scope)
+---@return lectern.Field[]?
+local function open_options(tokens, scope)
   local last, given = tokens[#tokens], {}
   if not last or (last.text ~= "{" and last.text ~= ",") then
     return nil
@@ -108,7 +108,24 @@ local function option_names(tokens, scope)
   local name = help.name_of(resolve(tokens, callee, scope))
     or callee > 1 and tokens[callee - 1].text == ":" and tokens[callee].text
   local options = name and help.options_of(name) or nil
-  return options and lists.filter(options, function(option) return not given[option] end)
+  return options and lists.filter(options, function(option) return not given[option.name] end)
+end
+
+---The words that an option takes, if the tokens end in `name = "`.
+---@param tokens lectern.Token[]
+---@param scope lectern.Scope
+---@return string[]?
+local function choices(tokens, scope)
+  local count, words = #tokens, {}
+  local options = count > 3
+    and tokens[count - 1].text == "="
+    and open_options(table.move(tokens, 1, count - 3, 1, {}), scope)
+  for _, option in ipairs(options or {}) do
+    for word in (option.name == tokens[count - 2].text and option.type or ""):gmatch('"(.-)"') do
+      words[#words + 1] = word
+    end
+  end
+  return words[1] and words
 end
 
 ---@param before string the input up to the word
@@ -127,11 +144,13 @@ return function(before, word, scope)
   if before:find("^%s*%?%s*$") or before:find("help%s*%(?%s*[\"']$") then
     return matching(help.topics())
   elseif last.unfinished then
-    return nil
+    local words = choices(tokens, scope)
+    return words and matching(words)
   elseif last.text == "." or last.text == ":" then
     return matching(field_names(resolve(tokens, #tokens - 1, scope), last.text == ":"))
   end
-  local options = matching(option_names(tokens, scope) or {})
+  local options =
+    matching(lists.map(open_options(tokens, scope) or {}, function(option) return option.name end))
   if options[1] then
     return #options == 1 and { options[1] .. " = " } or options
   end
