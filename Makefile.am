@@ -65,6 +65,13 @@ dist_doc_DATA = README.md NEWS
 EXTRA_DIST = bootstrap build-aux/install-packages doc examples lua tests lectern-0.1.0-1.rockspec src
 CLEANFILES = reference.md $(EXTRA_PROGRAMS)
 
+# Whole folders go into the tarball, and a build in the source tree leaves its products in them.
+dist-hook:
+	cd $(distdir) && rm -f $(check_PROGRAMS) $(EXTRA_PROGRAMS) $(yardsticks) && \
+	find src tests \( -name .deps -o -name .libs -o -name .dirstamp -o -name '*.o' -o -name '*.lo' \
+	  -o -name '*.log' -o -name '*.trs' \) -prune -exec rm -rf {} +
+
+
 reference.md: lectern$(EXEEXT) $(srcdir)/lua/lectern/api
 	$(AM_V_GEN)./lectern --reference > $@
 

@@ -62,9 +62,9 @@ local function pages_for_name(page, name)
   local pages = lists.map(entries_named(name), page.entry)
   local class = annotations.nouns()[name]
   pages[#pages + 1] = class and page.class(class)
-  local protocol = ("\n" .. require("lectern.protocols").listing()):match(
-    "\n" .. name:gsub("%p", "%%%0") .. "  +([^\n]*)"
-  )
+  local in_program = package.loaded["lectern.cli"] -- stock Lua has no protocols
+  local listing = in_program and require("lectern.protocols").listing() or ""
+  local protocol = ("\n" .. listing):match("\n" .. name:gsub("%p", "%%%0") .. "  +([^\n]*)")
   pages[#pages + 1] = protocol
     and ("The protocol %s: %s.\nIn the shell, lectern %s --help lists its options."):format(
       name,

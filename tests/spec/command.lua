@@ -121,6 +121,12 @@ describe("stock Lua", function()
     assert.equal(output { "-e", code }, helper.run({ lua, "-e", code }, { environment = environment }).output)
   end)
 
+  it("has help, though only the program has protocols", function()
+    local code = 'require("lectern").help("rho_monitor")'
+    assert.equal(output { "-e", code }, helper.run({ lua, "-e", code }, { environment = environment }).output)
+    contains(output { "-e", 'help "critical-size"' }, "lectern critical-size --help")
+  end)
+
   it("can interrupt training and go on", function()
     local code = [[
       local lectern = require "lectern"
