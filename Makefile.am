@@ -62,15 +62,13 @@ bashcompletiondir = $(datadir)/bash-completion/completions
 dist_man_MANS = doc/lectern.1
 nodist_doc_DATA = reference.md
 dist_doc_DATA = README.md NEWS
-EXTRA_DIST = bootstrap build-aux/install-packages doc examples lua tests lectern-0.1.0-1.rockspec src
+EXTRA_DIST = bootstrap build-aux/install-packages lectern-0.1.0-1.rockspec
 CLEANFILES = reference.md $(EXTRA_PROGRAMS)
 
-# Whole folders go into the tarball, and a build in the source tree leaves its products in them.
+# By kind of file, since a build in the source tree leaves its products in the same folders.
 dist-hook:
-	cd $(distdir) && rm -f $(check_PROGRAMS) $(EXTRA_PROGRAMS) $(yardsticks) && \
-	find src tests \( -name .deps -o -name .libs -o -name .dirstamp -o -name '*.o' -o -name '*.lo' \
-	  -o -name '*.log' -o -name '*.trs' \) -prune -exec rm -rf {} +
-
+	cd $(srcdir) && find doc examples lua src tests -type f \
+	  -regex '.*\.\(1\|bash\|c\|h\|lua\|md\|png\|sh\)' | tar cf - -T - | tar xf - -C $(abs_builddir)/$(distdir)
 
 reference.md: lectern$(EXEEXT) $(srcdir)/lua/lectern/api
 	$(AM_V_GEN)./lectern --reference > $@
