@@ -67,41 +67,51 @@ local function linear_errors(fold)
   return sums
 end
 
----One cell of the fit's sweep. The cell after the folds uses ρ: on all the rows if that is how the
----fit stops, and else on the first fold, as a diagnosis.
----@param data lectern.Dataset
----@param folds lectern.Fold[]
+---A result cannot be a frame, but can be its bytes.
+---@param rows lectern.Frame
+---@return string
+local function bytes_from(rows) return outcome.pack("done", 0, rows) end
+
+---Trains on one fold, and predicts its held-out rows.
+---@param fold lectern.Fold
 ---@param options lectern.FitOptions
----@param index integer
 ---@return table
-local function work(data, folds, options, index)
-  local by_rho, fold = options.stop == "li-peng", folds[index]
-  local source = fold or not by_rho and folds[1] or { train = data }
-  local scale = scaler.new(source.train, fold and not by_rho and "standard" or "minmax")
-  local train, held = scale:apply(source.train), source.test and scale:apply(source.test)
-  local net, predictions, history
-  if fold and not by_rho then
-    net, predictions, history = member.validated(train, held, options)
+local function fit_fold(fold, options)
+  local scale = scaler.new(fold.train, options.stop == "li-peng" and "minmax" or "standard")
+  local train, held = scale:apply(fold.train), scale:apply(fold.test)
+  local result = {}
+  local predictions
+  if options.stop == "li-peng" then
+    predictions = member.by_rho(train, nil, options, true):predict(held)
   else
-    net, history = member.by_rho(train, held, by_rho and options or {}, by_rho)
-    predictions = fold and net:predict(held)
+    local curve
+    result.network, predictions, curve = member.validated(train, held, options)
+    result.history = bytes_from(curve)
   end
-  ---@type table<string, any>
-  local result =
-    { network = net, history = index == 1 and not by_rho and history or not fold and history or nil }
-  if fold then
-    local linear, columns, names = linear_errors(fold), {}, data.target_names
-    predictions = scale:invert(predictions)
-    for t, name in ipairs(names) do
-      columns[name] = lists.map(predictions, function(outputs) return outputs[t] end)
-      result["linear" .. t] = linear[t]
-    end
-    result.predictions = frame.of_columns(names, columns, #predictions)
+  predictions = scale:invert(predictions)
+  local linear, columns, names = linear_errors(fold), {}, fold.train.target_names
+  for t, name in ipairs(names) do
+    columns[name] = lists.map(predictions, function(outputs) return outputs[t] end)
+    result["linear" .. t] = linear[t]
   end
-  for _, name in ipairs { "history", "predictions" } do -- a result cannot be a frame, but can be its bytes
-    result[name] = result[name] and outcome.pack("done", 0, result[name])
-  end
+  result.predictions = bytes_from(frame.of_columns(names, columns, #predictions))
   return result
+end
+
+---Trains by ρ: on all the rows if that is how the fit stops, and else on a fold, as a diagnosis.
+---@param data lectern.Dataset
+---@param fold lectern.Fold
+---@param options lectern.FitOptions
+---@return table
+local function fit_by_rho(data, fold, options)
+  local net, history
+  if options.stop == "li-peng" then
+    net, history = member.by_rho(scaler.new(data):apply(data), nil, options, true)
+  else
+    local scale = scaler.new(fold.train)
+    net, history = member.by_rho(scale:apply(fold.train), scale:apply(fold.test), {}, false)
+  end
+  return { network = net, history = bytes_from(history) }
 end
 
 ---@param bytes string
@@ -215,7 +225,9 @@ return function(data, options)
     grid = { fold = lists.range(1, #folds + (undefined and 0 or 1)) },
     seed = rng,
     workers = options.workers,
-    run = function(cell) return work(data, folds, options, cell.fold) end,
+    run = function(cell)
+      return folds[cell.fold] and fit_fold(folds[cell.fold], options) or fit_by_rho(data, folds[1], options)
+    end,
   }
 
   fields.scaler = scaler.new(data, by_rho and "minmax" or "standard")

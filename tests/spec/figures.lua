@@ -372,6 +372,12 @@ describe("what a figure draws", function()
     )
   end)
 
+  it("fills a heat map's cells in the terminal, and gives the scale", function()
+    local drawn = require("lectern.plot.screen").characters(lectern.plot { { heatmap = { { 1, 4 } } } })
+    contains(drawn, ".....88888")
+    contains(drawn, "1 .:-=+*o#8 4")
+  end)
+
   it("names a heat map's rows and columns", function()
     local texts =
       svg_texts(lectern.plot { { heatmap = { { 1, 2 } }, x = { "tanh", "relu" }, y = { "only" } } })

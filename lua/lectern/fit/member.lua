@@ -9,6 +9,7 @@ local member = {}
 
 local CHECKS = 60 -- of the validation error in a whole run, closer together at first
 local PATIENCE = 15 -- checks
+local EPOCHS, LEAST_UPDATES, MOST_UPDATES, LEAST_EPOCHS = 1500, 250000, 1200000, 20 -- the last prevails
 local CURVE_ROWS = 2000 -- of the training set, on which its error is followed
 
 ---@param trainer lectern.Trainer
@@ -59,7 +60,7 @@ function member.validated(data, held, options)
   local rate = options.rate or 0.02 * 32 / math.max(hidden, inputs, 32)
   local trainer = core.trainer { network = net, data = data, rate = rate, weight_decay = 0.02 / #data }
   local updates = options.epochs and options.epochs * #data
-    or math.min(math.max(1500 * #data, 250000), math.max(1200000, 20 * #data))
+    or math.max(math.min(math.max(EPOCHS * #data, LEAST_UPDATES), MOST_UPDATES), LEAST_EPOCHS * #data)
   local first, second, whole, curve = follower(net), follower(net), follower(net), {}
   for check = 1, CHECKS do
     trainer:set_rate(rate * (1 - trainer.updates / updates))
@@ -92,8 +93,9 @@ end
 function member.by_rho(data, held, options, stopped)
   local net = li_peng.network(#data.input_names, options.hidden or 10)
   local trainer = core.trainer { network = net, data = data, rate = options.rate or 0.5, order = "fixed" }
-  local epochs = options.epochs
-    or math.max(math.min(5000, (stopped and 20000000 or math.min(1000 * #data + 50000, 800000)) // #data), 3)
+  -- A diagnosis should cost no more than a fold does.
+  local most_updates = stopped and 20000000 or math.min(1000 * #data + 50000, 800000)
+  local epochs = options.epochs or math.max(math.min(5000, most_updates // #data), 3)
   return net,
     train(trainer, {
       epochs = epochs,

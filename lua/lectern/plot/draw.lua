@@ -4,6 +4,7 @@ local axis = require("lectern.plot.axis")
 local label = require("lectern.plot.label")
 local legend = require("lectern.plot.legend")
 local lists = require("lectern.lists")
+local style = require("lectern.plot.style")
 
 local draw = {}
 local fill = Writer.fill
@@ -80,7 +81,8 @@ local CLAUSES = {
       z.from + 0.0
     )
     return {
-      ('(($1 + $2) / 2):(($3 + $4) / 2):($5 == $5 ? ".:-=+*o#8"[%s:%s] : " ") with labels'):format(
+      ('(($1 + $2) / 2):(($3 + $4) / 2):($5 == $5 ? "%s"[%s:%s] : " ") with labels'):format(
+        style.SHADES,
         level,
         level
       ),

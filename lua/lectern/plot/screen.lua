@@ -6,7 +6,9 @@ local lists = require("lectern.lists")
 local plot = require("lectern.plot")
 local public = require("lectern.public")
 local script = require("lectern.plot.script")
+local style = require("lectern.plot.style")
 local terminal = require("lectern.terminal")
+local text = require("lectern.text")
 
 local screen, Live = {}, {}
 local class = public.class("live figure")
@@ -25,6 +27,30 @@ local function find_window()
   return window_terminal
 end
 
+---A heat map's layer with its cells cut up, since each is drawn as a single character.
+---@param layer lectern.Layer
+---@param columns integer
+---@param rows integer
+---@return lectern.Layer
+local function in_small_cells(layer, columns, rows)
+  local CELL = "ddddd" -- left, right, low, high and value
+  local pieces, across = {}, 0
+  local count, first_low = #layer.points // CELL:packsize(), select(3, CELL:unpack(layer.points))
+  while across < count and select(3, CELL:unpack(layer.points, 1 + across * CELL:packsize())) == first_low do
+    across = across + 1
+  end
+  local wide, tall = math.ceil(1.5 * columns / across), math.ceil(1.5 * rows * across / count)
+  for at = 1, #layer.points, CELL:packsize() do
+    local left, right, low, high, value = CELL:unpack(layer.points, at)
+    for i = 0, wide * tall - 1 do
+      local x, y =
+        left + (right - left) * (i % wide + 0.5) / wide, low + (high - low) * (i // wide + 0.5) / tall
+      pieces[#pieces + 1] = CELL:pack(x, x, y, y, value)
+    end
+  end
+  return lists.merge(layer, { points = table.concat(pieces) })
+end
+
 ---A figure drawn with characters, to fit the terminal.
 ---@param figure lectern.Figure
 ---@return string
@@ -36,9 +62,27 @@ function screen.characters(figure)
   -- The ticks are chosen for a page whose font is a character.
   local page = lists.merge(figure._page, { width = 0.64 * columns, height = 1.25 * rows, font_size = 1 })
   return table.concat(lists.map(figure._panels, function(panel)
-    local alone = { _panels = { panel }, _columns = 1, _shared = {}, _title = {}, _page = page }
+    local z, scale = panel.axes.z, ""
+    local layers = lists.map(panel.layers, function(layer)
+      if layer.shape ~= "cells" then
+        return layer
+      end
+      scale = ("%s %s %s\n"):format(
+        text.plain(z.from or z.least, 3),
+        style.SHADES,
+        text.plain(z.to or z.greatest, 3)
+      )
+      return in_small_cells(layer, columns, rows)
+    end)
+    local alone = {
+      _panels = { lists.merge(panel, { layers = layers }) },
+      _columns = 1,
+      _shared = {},
+      _title = {},
+      _page = page,
+    }
     local drawn = gnuplot.run(script(alone, devices.characters(columns, rows, colour)))
-    return (drawn:gsub("\f", ""):gsub(" +\n", "\n"):gsub("^\n+", ""):gsub("%s*$", "\n"))
+    return drawn:gsub("\f", ""):gsub(" +\n", "\n"):gsub("^\n+", ""):gsub("%s*$", "\n") .. scale
   end))
 end
 

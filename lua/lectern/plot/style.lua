@@ -4,6 +4,8 @@ local lists = require("lectern.lists")
 
 local style = {}
 
+style.SHADES = ".:-=+*o#8" -- of a heat map in the terminal, from low to high
+
 ---Okabe and Ito's colours, which readers with any common colour blindness can tell apart.
 local COLORS = {
   blue = 0x0072B2,

@@ -131,6 +131,12 @@ function shards.merge(path, paths)
   if gaps then
     check.fail(("merge: %s has the %s that there were, but %s"):format(path, text.count(total, "cell"), gaps))
   end
+  local failed = #lists.filter(store:cells(version), function(cell) return cell.status == "failed" end)
+  if failed > 0 then
+    require("lectern.terminal").warn(
+      ("merge: %d of the cells failed; the script will try them again"):format(failed)
+    )
+  end
   return total
 end
 
