@@ -56,8 +56,7 @@ local function learning_figure(model)
   if history then
     local _, last, ending = stop.replay(stop.li_peng(), history)
     local mark = {
-      ending == "li_peng" and { vline = last.epoch, color = "black", dash = "dotted", label = "ρ < 1e-4" }
-        or nil,
+      ending == "li_peng" and { vline = last.epoch, color = "black", dash = "dotted", label = "stop" } or nil,
     }
     panels[#panels + 1] = curves(history, "N", "dy", "Li and Peng's", "range", mark)
     panels[#panels + 1] = require("lectern.li_peng").plot_rho(history, { title = "their zones" })
