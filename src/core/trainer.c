@@ -100,13 +100,13 @@ static void move_window(lectern_host *host, lectern_trainer *trainer) {
     trainer->window.ready = false;
     trainer->window.first = trainer->updates - trainer->updates % trainer->window.length;
     trainer->window.teacher_revision = revision;
-    if (teacher) {
+    if (trainer->training.data) {
+        draw_order(host, trainer);
+    } else {
         lectern_key key = lectern_key_numbered(trainer->training.key, trainer->window.first);
         lectern_teacher_fill(host, teacher, key, trainer->window.drawn);
         if (trainer->window.converted != trainer->window.drawn)
             lectern_dataset_copy(host, trainer->window.converted, trainer->window.drawn);
-    } else {
-        draw_order(host, trainer);
     }
     trainer->window.ready = true;
 }

@@ -28,7 +28,7 @@ typedef struct {
 } network;
 
 static REAL *random_numbers(int count, double limit) {
-    REAL *numbers = checked(malloc((size_t)count * sizeof *numbers));
+    REAL *numbers = checked(calloc((size_t)count, sizeof *numbers));
     for (int i = 0; i < count; i++) numbers[i] = (REAL)(limit * (2 * drand48() - 1));
     return numbers;
 }
