@@ -41,10 +41,11 @@ static void end_row(lectern_scanner *scanner) {
 }
 
 static void take_field(lectern_scanner *scanner, const char *text, size_t length, bool quoted) {
-    (void)quoted;
+
     reader *r = (reader *)scanner;
     const size_t column = r->fields++;
-    if (length) r->filled = r->fields;
+    /* In a lone column, "" is how a gap is told from a blank line. */
+    if (length || (quoted && r->format->width == 1)) r->filled = r->fields;
     if (column < r->table.width) {
         double *value = &r->table.values[r->table.rows * r->table.width + column];
         tally(r, column, lectern_number_parse(text, length, r->format->mark, value), text, length);

@@ -216,6 +216,12 @@ describe("predictions for a file", function()
     assert.equal(model:forward({ 2, 20 })[1], applied(model, "20,2\n3,4\n")[1].predicted_y)
   end)
 
+  it("keep the place of a gap in a lone column", function()
+    local rows = applied(fitted { "a" }, 'a\n1\n""\n3\n')
+    assert.same({ 1, nil, 3 }, rows:column("a"))
+    assert.is_true(rows[2].predicted_y == nil and rows[3].predicted_y ~= nil)
+  end)
+
   it("do not split a lone column at its decimal commas", function()
     local model = fitted { "a" }
     assert.same({ 1.5, 2.5 }, applied(model, "a\n1,5\n2,5\n", { decimal = "," }):column("a"))

@@ -222,6 +222,13 @@ describe("what programs write around a table", function()
     refuses("line 3", read, "x,z,y\n1,1,2\n#####,3,4\n7,7,7\n")
   end)
 
+  it(
+    "gets a message if it is a comment that looks like a row",
+    function()
+      contains(helper.notes(read, "name,x,y\na,1,2\n# of b,3,4\nc,5,6\n"), 'took "# of b,3,4" as a comment')
+    end
+  )
+
   it("is not overwritten by a network", function()
     local path, net = helper.file(clean), lectern.network { layers = { 1, 1 } }
     lectern.read(path)

@@ -19,7 +19,7 @@ local second = lectern.sweep { name = "second", grid = { n = { 1 } }, store = "s
 print(first:format { digits = 17 }, second[1].draw)
 ]]
 
-local SESSION = [[
+local CLUSTER = [[
 touch kill
 "$0" script.lua --slurm 3 --sbatch "--time=5 --comment='two words'" --note "it's \$HOME" > first.out 2> first.err && exit 1
 "$0" script.lua --slurm 3 --note "it's \$HOME" > second.out 2> second.err || exit 2
@@ -51,11 +51,11 @@ describe("--slurm", function()
     helper.folder(),
     "sh",
     "-c",
-    SESSION,
+    CLUSTER,
     helper.program,
   }
-  local session = helper.run(command, { folder = folder })
-  local function file(name) return helper.read(folder .. "/" .. name) or session.errors end
+  local cluster = helper.run(command, { folder = folder })
+  local function file(name) return helper.read(folder .. "/" .. name) or cluster.errors end
 
   it("names a task that was killed, and then submits only that", function()
     contains(file("first.err"), "with 3 tasks")
@@ -72,7 +72,7 @@ describe("--slurm", function()
   end)
 
   it("cancels the job on Ctrl-C", function()
-    assert.is_nil(session.fate, session.errors)
+    assert.is_nil(cluster.fate, cluster.errors)
     contains(file("third.err"), "cancelled the Slurm job")
   end)
 end)

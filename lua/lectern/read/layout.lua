@@ -362,6 +362,24 @@ function layout.of(source, options, name)
   return self
 end
 
+---Notes a comment among the data that may be a row whose label begins with #.
+---@param self lectern.Layout
+---@param source string
+function layout.note_comments(self, source)
+  local at = source:find("\n#", self.start, true)
+  while at do
+    local line = source:match("^[^\r\n]*", at + 1)
+    local fields = split(line, self.delimiter)
+    if core.is_comment(line, self.delimiter) and #fields == self.width and is_number(fields[#fields]) then
+      self.notes[#self.notes + 1] = ("took %s as a comment; if it is a row, quote its first field"):format(
+        text.literal(line)
+      )
+      return
+    end
+    at = source:find("\n#", at + 1, true)
+  end
+end
+
 local TOTALS = lists.positions { "total", "totals", "grand total", "sum", "summe", "gesamt" }
 
 ---Cuts off the lines that spreadsheets have under a table: a row of totals, and remarks.

@@ -189,6 +189,7 @@ end
 function Table:read_columns(options)
   local plan = layout.of(self.source, options, self.name)
   self.source = layout.without_footer(plan, self.source)
+  layout.note_comments(plan, self.source)
 
   local function read()
     local tallies
@@ -342,8 +343,8 @@ function Table:texts_in(columns)
     found[i] = self.layout and {} or self:numbers_in(column)
   end
   if self.layout and columns[1] then
-    core.scan(self.source, self.layout.start, self.layout.delimiter, function(fields, _, count)
-      if table.concat(fields, "", 1, count) ~= "" then
+    core.scan(self.source, self.layout.start, self.layout.delimiter, function(fields, quoted, count)
+      if table.concat(fields, "", 1, count) ~= "" or quoted[1] and #self.columns == 1 then
         row = row + 1
         for i, column in ipairs(columns) do
           local field = column.number <= count and fields[column.number] or ""
