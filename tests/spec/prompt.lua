@@ -191,6 +191,21 @@ describe("the prompt", function()
     contains(t:enter("help()"), "In lectern:")
   end)
 
+  it("draws in the terminal if no window will open", function()
+    local folder = helper.folder()
+    helper.write(
+      folder .. "/gnuplot",
+      [[#!/bin/sh
+        [ "$2" ] || { echo "no such screen" >&2; exit 1; }
+        sed 's/print GPVAL_TERMINALS/print " qt "/' | PATH=${PATH#*:} gnuplot "$@"]]
+    )
+    helper.run { "chmod", "+x", folder .. "/gnuplot" }
+    local t <close> = open { environment = ('DISPLAY=:none PATH="%s:$PATH"'):format(folder) }
+    local shown = t:enter("lectern.plot { { y = { 1, 2 } }, title = 'rising' }")
+    contains(shown, "cannot open a qt window: no such screen")
+    contains(shown, "+---")
+  end)
+
   it("has colour unless NO_COLOR is set", function()
     for environment, coloured in pairs { [""] = true, ["NO_COLOR=1"] = false } do
       local t <close> = open { environment = environment }

@@ -13,18 +13,23 @@ local text = require("lectern.text")
 local screen, Live = {}, {}
 local class = public.class("live figure")
 
-local window_terminal ---@type string|false|nil
+local WINDOW_SECONDS = 4 -- for a window to draw a figure, and as much again for each megabyte
 
----The name of gnuplot's terminal for windows, if one can be opened.
----@return string|false
-local function find_window()
-  if window_terminal == nil then
+local window_terminals ---@type string[]?
+
+---The names of gnuplot's terminals for windows that may work here, the best first.
+---@return string[]
+local function find_windows()
+  if not window_terminals then
     local display = (os.getenv("DISPLAY") or "") .. (os.getenv("WAYLAND_DISPLAY") or "")
     local usable = display ~= "" and core.terminal_size(terminal.OUTPUT)
     local known = usable and gnuplot.run('set print "-"; print GPVAL_TERMINALS\n') or ""
-    window_terminal = known:match(" (qt) ") or known:match(" (wxt) ") or known:match(" (x11) ") or false
+    window_terminals = lists.filter(
+      { "qt", "wxt", "x11" },
+      function(name) return known:find(" " .. name .. " ") end
+    )
   end
-  return window_terminal
+  return window_terminals
 end
 
 ---A heat map's layer with its cells cut up, since each is drawn as a single character.
@@ -92,18 +97,41 @@ end
 ---@field _due number
 ---@field _last? lectern.Figure|function what is still to be drawn
 
+---Has the window draw a script, and waits until it has.
+---@param self lectern.Live
+---@param source string
+---@return string? problem
+local function draw_in_window(self, source)
+  local window = self._window or assert(core.spawn({ "gnuplot", "-d" }, gnuplot.ENVIRONMENT))
+
+  self._window = nil -- if Ctrl-C comes in mid-script, the window is of no further use
+  local output, errors, alive = window:exchange(source .. 'set print "-"; print "drawn"\n', true)
+  self._window = window
+  local deadline, complaints = core.now() + WINDOW_SECONDS * (1 + #source / 1e6), table.concat(errors)
+  while not output[1] and alive and core.now() < deadline do
+    core.await({ window }, 0.05)
+    output, errors, alive = window:exchange("\n", true)
+    complaints = complaints .. table.concat(errors)
+  end
+  if output[1] and not complaints:find("open display") then -- x11 goes on without one
+    return nil
+  end
+  window:close()
+  self._window = nil
+  return complaints:match("%S[^\n]*") or "it does not answer"
+end
+
 ---@param self lectern.Live
 ---@param figure lectern.Figure
 local function draw(self, figure)
-  local name = find_window()
-  if name then
-    local source = script(figure, devices.window(name))
-    if not (self._window and select(3, self._window:exchange(source, true))) then
-      local window, problem = core.spawn({ "gnuplot", "-d" }, gnuplot.ENVIRONMENT)
-      self._window = window or gnuplot.missing(problem --[[@as string]])
-      self._window:exchange(source, true)
+  local names = find_windows()
+  while names[1] do
+    local was_open, problem = self._window, draw_in_window(self, script(figure, devices.window(names[1])))
+    if not problem then
+      return
+    elseif not was_open then
+      terminal.warn(("gnuplot cannot open a %s window: %s"):format(table.remove(names, 1), problem))
     end
-    return
   end
   local drawn = screen.characters(figure)
   io.stdout:write(self._lines > 0 and ("\r\27[%dA\27[J"):format(self._lines) or "", drawn)
@@ -119,16 +147,17 @@ function Live.update(self, figure)
   if started >= self._due and core.terminal_size(terminal.OUTPUT) then
     self._last = nil
     draw(self, plot.check(type(figure) == "function" and figure() or figure, "live:update: the figure"))
-    -- Drawing gets at most a fifth of the time.
-    self._due = core.now() + math.max(4 * (core.now() - started), 0.1)
+    -- Drawing gets a fifth of the time, but a window that was slow to open must not stand still.
+    self._due = core.now() + math.min(math.max(4 * (core.now() - started), 0.1), 2)
   end
 end
 
 ---@param self lectern.Live
-function Live.close(self)
+---@param problem? any the error that is closing it
+local function close(self, problem)
   local last = self._last
   self._last = nil
-  if last then
+  if last and not problem then
     draw(self, plot.check(type(last) == "function" and last() or last, "live:update: the figure"))
   end
   if self._window then
@@ -138,8 +167,11 @@ function Live.close(self)
   self._window, self._lines = nil, 0
 end
 
+---@param self lectern.Live
+function Live.close(self) close(self) end
+
 public.methods(class, Live)
-class.__close = Live.close
+class.__close = close
 screen.class = class
 
 ---@return lectern.Live
