@@ -1,31 +1,15 @@
--- Turns what a user asks to see into layers: tables of points, each drawn in one way.
+-- Turns what a user asks to see into layers.
 local core = require("lectern.core")
 local label = require("lectern.plot.label")
+local layers = require("lectern.plot.layers")
 local lists = require("lectern.lists")
-local statistics = require("lectern.statistics")
+local samples = require("lectern.plot.samples")
 local text = require("lectern.text")
 
 local check = core.check
+local layer, spaced, values_of = layers.new, layers.spaced, layers.values_of
+local POINT, INTERVAL, RECTANGLE = layers.POINT, layers.INTERVAL, layers.RECTANGLE
 local marks = {}
-
----@class lectern.Layer
----@field shape string a key of DRAW in lectern.plot.script
----@field points string packed
----@field columns integer
----@field x integer[] the columns that lie along each axis; the first is the point itself
----@field y integer[]
----@field z? integer[]
----@field edges integer[] the columns of the left, right, low and high edges of what it covers
----@field joined? boolean
----@field tight? boolean whether the axes should end where it does
----@field block? integer points to a row of a grid
----@field along? "x"|"y" the axis on which a guide lies
----@field from? number and where
----@field to? number
----@field text? lectern.Line[]
----@field align? string
----@field pen lectern.Pen
----@field axis "y"|"y2"
 
 ---@class lectern.MarkContext
 ---@field what string begins each message
@@ -36,36 +20,6 @@ local marks = {}
 ---@field xspan fun(): number?, number? what the x axis covers so far
 
 local FEW_CELLS = 8 -- with more, a heat map's rows and columns do not each get a tick
-
-local POINT = { x = { 1 }, y = { 2 }, edges = { 1, 1, 2, 2 } }
-local INTERVAL = { x = { 1 }, y = { 2, 3, 4 }, edges = { 1, 1, 3, 4 } }
-local RECTANGLE = { x = { 1, 2 }, y = { 4, 3 }, edges = { 1, 2, 3, 4 } }
-
----@param shape string
----@param form table
----@param context lectern.MarkContext
----@param count integer
----@param ... number[]
----@return lectern.Layer
-local function layer(shape, form, context, count, ...)
-  local fields =
-    { shape = shape, points = core.pack_points(context.what, count, ...), columns = select("#", ...) }
-  return lists.merge(form, fields)
-end
-
----A list that may have gaps, and its length.
----@param list any
----@param what string
----@return any[]
----@return integer
-local function values_of(list, what)
-  if type(list) ~= "table" or getmetatable(list) and getmetatable(list).__name then
-    check.expected(list, what, "a list of numbers")
-  elseif next(list) == nil then
-    check.fail(what .. " is empty")
-  end
-  return list, math.max(lists.lengths[list] or 0, #list)
-end
 
 ---@param mark lectern.Mark
 ---@param name string
@@ -144,33 +98,17 @@ local function series(mark, context)
     check.fail(("%s: the style %s needs error, or low and high"):format(context.what, shape))
   end
 
-  local layers = {}
+  local made = {}
   if low and high then
     local bars = shape == "points" or shape == "errorbars" or mark.error and shape ~= "band"
-    layers[1] = layer(bars and "errorbars" or "band", INTERVAL, context, count, x, y, low, high)
-    layers[1].joined = not bars
+    made[1] = layer(bars and "errorbars" or "band", INTERVAL, context, count, x, y, low, high)
+    made[1].joined = not bars
   end
   if mark.y then
     shape = shape == "band" and "lines" or shape == "errorbars" and "points" or shape
-    layers[#layers + 1] =
-      lists.merge(layer(shape, POINT, context, count, x, y), { joined = shape ~= "points" })
+    made[#made + 1] = lists.merge(layer(shape, POINT, context, count, x, y), { joined = shape ~= "points" })
   end
-  return layers
-end
-
----`count` + 1 numbers from `from` to `to`, evenly spaced as an axis shows them.
----@param from number
----@param to number
----@param count integer
----@param logarithmic any
----@return number[]
-local function spaced(from, to, count, logarithmic)
-  local values = {}
-  for i = 0, count - 1 do
-    values[i + 1] = logarithmic and from * (to / from) ^ (i / count) or from + (to - from) * (i / count)
-  end
-  values[count + 1] = to
-  return values
+  return made
 end
 
 ---@param mark lectern.Mark
@@ -183,137 +121,14 @@ local function curve(mark, context)
     check.fail(context.what .. ": a function needs from and to, or the figure an xrange")
   end
   local range = context.log.x and "positive" or "any"
-  local samples = check.count(mark.samples or 400, context.what .. ": samples", 2, 1000000)
+  local count = check.count(mark.samples or 400, context.what .. ": samples", 2, 1000000)
   from, to =
     check.number(from, context.what .. ": from", range), check.number(to, context.what .. ": to", range)
-  local x, y = spaced(from, to, samples - 1, context.log.x), {}
-  for i = 1, samples do
+  local x, y = spaced(from, to, count - 1, context.log.x), {}
+  for i = 1, count do
     y[i] = mark.y(x[i])
   end
-  return { lists.merge(layer("lines", POINT, context, samples, x, y), { joined = true }) }
-end
-
----The values that an axis can show, and a layer that only accounts for them all.
----@param list any
----@param logarithmic any
----@param along "x"|"y"
----@param context lectern.MarkContext
----@return number[]
----@return lectern.Layer
-local function sample_of(list, logarithmic, along, context)
-  local values, count = values_of(list, context.what)
-  local tally = layer("nothing", { x = {}, y = {}, [along] = { 1 } }, context, count, values)
-  local shown = {}
-  for i = 1, count do
-    local value = values[i] or math.huge
-    shown[#shown + 1] = math.abs(value) < math.huge and (value > 0 or not logarithmic) and value or nil
-  end
-  return shown, tally
-end
-
----Edges by Freedman and Diaconis's rule, unless the mark says otherwise. Bins of whole numbers each
----take in equally many of them.
----@param mark lectern.Mark
----@param context lectern.MarkContext
----@return number[]
-local function bin_edges(mark, context)
-  if type(mark.bins) == "table" then
-    for i = 1, math.max(#mark.bins, 2) do
-      local edge = check.number(mark.bins[i], context.what .. ": an edge in bins")
-      if i > 1 and edge <= mark.bins[i - 1] then
-        check.fail(context.what .. ": the edges in bins must rise")
-      end
-    end
-    return mark.bins --[[@as number[] ]]
-  end
-  local values = {}
-  for _, sample in ipairs(context.pooled) do
-    local shown = sample_of(sample, context.log.x, "x", context)
-    table.move(shown, 1, #shown, #values + 1, values)
-  end
-  local quantile, warp = statistics.quantiles(values), context.log.x and math.log or tonumber
-  local least, greatest = quantile(0), quantile(1)
-  if least == greatest then
-    return context.log.x and { least / 2, least * 2 } or { least - 0.5, least + 0.5 }
-  end
-  local width = 2 * (warp(quantile(0.75)) - warp(quantile(0.25))) / (#values) ^ (1 / 3)
-  local count = mark.bins or math.max(math.ceil(math.min((warp(greatest) - warp(least)) / width, 60)), 5)
-  local fractions = lists.filter(values, function(value) return value % 1 ~= 0 or math.abs(value) > 1e15 end)
-  if not (mark.bins or context.log.x or fractions[1]) then
-    width = greatest - least < 20 and 1 or math.ceil((greatest - least + 1) / count)
-    count = math.ceil((greatest - least + 1) / width)
-    least, greatest = least - 0.5, least - 0.5 + count * width
-  end
-  return spaced(least, greatest, check.count(count, context.what .. ": bins", 1, 100000), context.log.x)
-end
-
----@param mark lectern.Mark
----@param context lectern.MarkContext
----@return lectern.Layer[]
-local function histogram(mark, context)
-  local values, tally = sample_of(mark.histogram, context.log.x, "x", context)
-  if not values[1] then
-    return { tally }
-  end
-  local edges, counts = bin_edges(mark, context), {}
-  for _, value in ipairs(values) do
-    local bin, beyond = 1, #edges
-    while beyond - bin > 1 do
-      local middle = (bin + beyond) // 2
-      bin, beyond = value < edges[middle] and bin or middle, value < edges[middle] and middle or beyond
-    end
-    counts[bin] = value >= edges[1] and value <= edges[#edges] and (counts[bin] or 0) + 1 or counts[bin]
-  end
-  local left, right, bottom, top = {}, {}, {}, {}
-  for i, bin in ipairs(lists.keys(counts)) do
-    left[i], right[i], bottom[i] = edges[bin], edges[bin + 1], 0
-    top[i] = mark.density and counts[bin] / #values / (right[i] - left[i]) or counts[bin]
-  end
-  return { tally, layer("bars", RECTANGLE, context, #left, left, right, bottom, top) }
-end
-
----Tukey's box: the quartiles, whiskers to the last values within 1.5 boxes, and the rest as points.
----@param mark lectern.Mark
----@param context lectern.MarkContext
----@return lectern.Layer[]
-local function box(mark, context)
-  local logarithmic = context.log[mark.axis or "y"]
-  local values, tally = sample_of(mark.box, logarithmic, "y", context)
-  local at = context.category(mark.x == nil and tostring(mark.label or "") or text.plain(mark.x, 6))
-    + check.number(mark.offset or 0, context.what .. ": offset")
-  if not values[1] then
-    return { tally }
-  end
-  local quantile, half =
-    statistics.quantiles(values),
-    check.number(mark.breadth or 0.6, context.what .. ": breadth", "positive") / 2
-  local low, median, high = quantile(0.25), quantile(0.5), quantile(0.75)
-  local floor = logarithmic and low / (high / low) ^ 1.5 or low - 1.5 * (high - low)
-  local ceiling = logarithmic and high * (high / low) ^ 1.5 or high + 1.5 * (high - low)
-  local least, greatest, places, outliers = low, high, {}, {}
-  for _, value in ipairs(values) do
-    if value < floor or value > ceiling then
-      places[#places + 1], outliers[#outliers + 1] = at, value
-    else
-      least, greatest = math.min(least, value), math.max(greatest, value)
-    end
-  end
-  local left, right = at - half, at + half
-  return {
-    tally,
-    layer("box", RECTANGLE, context, 1, { left }, { right }, { low }, { high }),
-    layer(
-      "strokes",
-      RECTANGLE,
-      context,
-      3,
-      { at, at, left },
-      { at, at, right },
-      { least, high, median },
-      { low, greatest, median }
-    ),
-    outliers[1] and layer("outliers", POINT, context, #outliers, places, outliers),
-  }
+  return { lists.merge(layer("lines", POINT, context, count, x, y), { joined = true }) }
 end
 
 ---The borders halfway between the centres of neighbouring cells.
@@ -429,8 +244,8 @@ local GUIDE_PEN = { color = "grey", dash = "dashed", width = 0.8 }
 
 ---@type lectern.MarkKind[]
 local KINDS = {
-  { key = "histogram", options = { "bins", "density" }, build = histogram },
-  { key = "box", options = { "x", "offset", "breadth" }, build = box },
+  { key = "histogram", options = { "bins", "density" }, build = samples.histogram },
+  { key = "box", options = { "x", "offset", "breadth" }, build = samples.box },
   { key = "heatmap", options = { "x", "y" }, build = grid, pen = {} },
   { key = "surface", options = { "x", "y" }, build = grid, pen = {} },
   { key = "vline", options = {}, build = guide("vline", "x"), pen = GUIDE_PEN },

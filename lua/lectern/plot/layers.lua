@@ -1,0 +1,72 @@
+-- Layers: tables of points, each drawn in one way.
+local core = require("lectern.core")
+local lists = require("lectern.lists")
+
+local check = core.check
+local layers = {}
+
+---@class lectern.Layer
+---@field shape string a key of DRAW in lectern.plot.script
+---@field points string packed
+---@field columns integer
+---@field x integer[] the columns that lie along each axis; the first is the point itself
+---@field y integer[]
+---@field z? integer[]
+---@field edges integer[] the columns of the left, right, low and high edges of what it covers
+---@field joined? boolean
+---@field tight? boolean whether the axes should end where it does
+---@field block? integer points to a row of a grid
+---@field along? "x"|"y" the axis on which a guide lies
+---@field from? number and where
+---@field to? number
+---@field text? lectern.Line[]
+---@field align? string
+---@field pen lectern.Pen
+---@field axis "y"|"y2"
+
+layers.POINT = { x = { 1 }, y = { 2 }, edges = { 1, 1, 2, 2 } }
+layers.INTERVAL = { x = { 1 }, y = { 2, 3, 4 }, edges = { 1, 1, 3, 4 } }
+layers.RECTANGLE = { x = { 1, 2 }, y = { 4, 3 }, edges = { 1, 2, 3, 4 } }
+
+---@param shape string
+---@param form table
+---@param context lectern.MarkContext
+---@param count integer
+---@param ... number[]
+---@return lectern.Layer
+function layers.new(shape, form, context, count, ...)
+  local fields =
+    { shape = shape, points = core.pack_points(context.what, count, ...), columns = select("#", ...) }
+  return lists.merge(form, fields)
+end
+
+---A list that may have gaps, and its length.
+---@param list any
+---@param what string
+---@return any[]
+---@return integer
+function layers.values_of(list, what)
+  if type(list) ~= "table" or getmetatable(list) and getmetatable(list).__name then
+    check.expected(list, what, "a list of numbers")
+  elseif next(list) == nil then
+    check.fail(what .. " is empty")
+  end
+  return list, math.max(lists.lengths[list] or 0, #list)
+end
+
+---`count` + 1 numbers from `from` to `to`, evenly spaced as an axis shows them.
+---@param from number
+---@param to number
+---@param count integer
+---@param logarithmic any
+---@return number[]
+function layers.spaced(from, to, count, logarithmic)
+  local values = {}
+  for i = 0, count - 1 do
+    values[i + 1] = logarithmic and from * (to / from) ^ (i / count) or from + (to - from) * (i / count)
+  end
+  values[count + 1] = to
+  return values
+end
+
+return layers
