@@ -9,7 +9,9 @@ local function run(cell)
   log:write(("%s %s %s\n"):format(os.getenv("SLURM_ARRAY_TASK_ID"), options.workers, options.note))
   log:close()
   if os.getenv("SLURM_ARRAY_TASK_ID") == "2" and cell.n > 6 and os.remove("kill") then
-    os.execute("scancel --signal=KILL --full $SLURM_JOB_ID; sleep 60")
+    -- A cell starts while the one before is being stored. The pause leaves only this one unfinished.
+    os.execute("sleep 1; scancel --signal=KILL --full $SLURM_JOB_ID")
+    while true do os.execute("sleep 1") end
   end
   while io.open("hang") do end
   return { draw = math.random() }
