@@ -247,3 +247,19 @@ describe("a run that diverges in a cell", function()
     end
   end)
 end)
+
+describe("a cell that fails", function()
+  it("is the last that its worker is given", function()
+    local outcome, taken = require("lectern.sweep.outcome"), 0
+    local pool <close> = require("lectern.sweep.pool").new(
+      1,
+      function() return outcome.pack("failed", 0, "no") end
+    )
+    local function take()
+      taken = taken + 1
+      return taken
+    end
+    assert.is_false(pcall(pool.run, pool, take, error, function() end))
+    assert.equal(1, taken)
+  end)
+end)

@@ -72,6 +72,13 @@ function outcome.pack(status, seconds, result)
 end
 
 ---@param bytes string
+---@return boolean
+function outcome.has_rows(bytes)
+  local status = ("z"):unpack(bytes)
+  return status == "done" or status == "diverged"
+end
+
+---@param bytes string
 ---@return lectern.Outcome
 function outcome.unpack(bytes)
   local status, seconds, message, count, width, at = ("<zds8jj"):unpack(bytes)

@@ -56,10 +56,17 @@ function Pool:run(take, finish, tick)
       if not answer then
         answer = outcome.pack("lost", 0, "its worker " .. (worker:wait() or "exited"))
       end
+      -- The next cell starts while this one is stored, unless this one may end the sweep.
+      local sound = outcome.has_rows(answer)
+      if not sound then
+        finish(index, answer)
+      end
       if not feed(worker) then
         table.remove(busy, lists.positions(busy)[worker])
       end
-      finish(index, answer)
+      if sound then
+        finish(index, answer)
+      end
     end
     tick()
   end
