@@ -64,7 +64,7 @@ end
 function Keeper:load(store, failures)
   local found, outcomes, foreign = {}, self.sweep.outcomes, nil
   for _, cell in ipairs(store:cells(store:find(self.version))) do
-    found[cell.key] = (failures or cell.status == "done" or cell.status == "diverged") and cell or nil
+    found[cell.key] = (failures or outcome.has_rows(cell.outcome)) and cell or nil
   end
   for index, key in ipairs(self.keys) do
     local cell = not outcomes[index] and found[key]
