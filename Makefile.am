@@ -68,7 +68,7 @@ CLEANFILES = reference.md $(EXTRA_PROGRAMS)
 # By kind of file, since a build in the source tree leaves its products in the same folders.
 dist-hook:
 	cd $(srcdir) && find doc examples lua src tests -type f \
-	  -regex '.*\.\(1\|bash\|c\|h\|lua\|md\|png\|sh\)' | tar cf - -T - | tar xf - -C $(abs_builddir)/$(distdir)
+	  -regex '.*\.\(1\|bash\|c\|csv\|db\|db.shard.*\|h\|json\|lua\|md\|npy\|png\|sh\)' | tar cf - -T - | tar xf - -C $(abs_builddir)/$(distdir)
 
 reference.md: lectern$(EXEEXT) $(srcdir)/lua/lectern/api
 	$(AM_V_GEN)./lectern --reference > $@
@@ -115,7 +115,7 @@ tests_c_starved_LDADD = libbind.la $(LUA_LIBS) $(CMOCKA_LIBS)
 TESTS = tests/spec/protocols.lua tests/spec/resume.lua tests/spec/manual.lua tests/spec/slurm.lua \
 	tests/spec/prompt.lua tests/spec/figures.lua $(check_PROGRAMS) tests/spec/command.lua \
 	tests/spec/data.lua tests/spec/fit.lua tests/spec/frames.lua tests/spec/help.lua \
-	tests/spec/hostile.lua tests/spec/li_peng.lua tests/spec/networks.lua tests/spec/reading.lua \
+	tests/spec/hostile.lua tests/spec/li_peng.lua tests/spec/networks.lua tests/spec/reading.lua tests/spec/released.lua \
 	tests/spec/rules.lua tests/spec/saving.lua tests/spec/store.lua tests/spec/sweeps.lua \
 	tests/spec/theory.lua tests/spec/training.lua
 TEST_EXTENSIONS = .lua
