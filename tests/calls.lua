@@ -264,7 +264,7 @@ end
 
 -- A list of {name, fn, arguments}. A function that takes arguments must be listed above.
 function calls.list(folder)
-  local annotations = require("lectern.help.annotations")
+  local annotations = require("lectern.shell.help.annotations")
   local o, list = objects(folder), {}
   local given = arguments(o, folder)
   for _, entry in ipairs(annotations.entries()) do

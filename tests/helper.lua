@@ -1,8 +1,8 @@
 -- What the specs share.
 local core = require("lectern.core")
 local lectern = require("lectern")
-local program = require("lectern.program")
-local terminal = require("lectern.terminal")
+local program = require("lectern.base.subprocess")
+local terminal = require("lectern.base.terminal")
 
 local helper = { program = core.real_path("/proc/self/exe") }
 helper.source = core.real_path(debug.getinfo(1, "S").source:match("^@(.*)/") .. "/..")

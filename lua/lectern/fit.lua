@@ -1,15 +1,15 @@
 -- lectern.fit: from a dataset to a model, with an error measured on rows that had no part in it.
 local core = require("lectern.core")
-local dataset = require("lectern.dataset")
+local dataset = require("lectern.data.dataset")
 local frame = require("lectern.frame")
-local lists = require("lectern.lists")
-local member = require("lectern.fit.member")
-local model = require("lectern.model")
+local lists = require("lectern.base.lists")
+local member = require("lectern.fit.train")
+local model = require("lectern.fit.model")
 local outcome = require("lectern.sweep.outcome")
-local read = require("lectern.read")
-local scaler = require("lectern.scaler")
+local read = require("lectern.data.read")
+local scaler = require("lectern.data.scaler")
 local sweeps = require("lectern.sweep")
-local text = require("lectern.text")
+local text = require("lectern.base.text")
 
 local check = core.check
 

@@ -1,8 +1,8 @@
 -- Frames: tables of results, kept column by column. A frame never changes; nil is a missing value.
 local core = require("lectern.core")
-local lists = require("lectern.lists")
-local public = require("lectern.public")
-local text = require("lectern.text")
+local lists = require("lectern.base.lists")
+local public = require("lectern.base.public")
+local text = require("lectern.base.text")
 
 local check = core.check
 local frame, Frame = {}, {}
@@ -287,7 +287,7 @@ end
 Frame.summarize = public.on_demand("lectern.frame.summary", "summarize")
 Frame.means = public.on_demand("lectern.frame.summary", "means")
 Frame.write = public.on_demand("lectern.frame.csv", "write")
-Frame.plot = public.on_demand("lectern.frame.plot")
+Frame.plot = public.on_demand("lectern.plot.from_frame")
 Frame.format = public.on_demand("lectern.frame.format")
 class.__tostring = Frame.format
 public.methods(class, Frame)

@@ -2,11 +2,11 @@
 local check = require("lectern.core").check
 local gnuplot = require("lectern.plot.gnuplot")
 local label = require("lectern.plot.label")
-local lists = require("lectern.lists")
+local lists = require("lectern.base.lists")
 local panel = require("lectern.plot.panel")
-local public = require("lectern.public")
+local public = require("lectern.base.public")
 local style = require("lectern.plot.style")
-local text = require("lectern.text")
+local text = require("lectern.base.text")
 
 local plot, Figure = {}, {}
 plot.class = public.class("figure")

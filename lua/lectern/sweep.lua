@@ -2,11 +2,11 @@
 local Grid = require("lectern.sweep.grid")
 local Pool = require("lectern.sweep.pool")
 local core = require("lectern.core")
-local lists = require("lectern.lists")
+local lists = require("lectern.base.lists")
 local outcome = require("lectern.sweep.outcome")
-local settings = require("lectern.settings")
-local terminal = require("lectern.terminal")
-local traceback = require("lectern.traceback")
+local settings = require("lectern.base.settings")
+local terminal = require("lectern.base.terminal")
+local traceback = require("lectern.base.traceback")
 
 local check = core.check
 local sweeps = {}
@@ -128,7 +128,7 @@ end
 function sweeps.run(options)
   local sweep = prepare(options)
   local keeper = options.store ~= nil
-    and require("lectern.store.keeper").new(
+    and require("lectern.sweep.store.resume").new(
       sweep,
       check.string(options.store, "sweep: store"),
       lists.of(options.depends)

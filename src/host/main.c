@@ -76,7 +76,7 @@ static int protected_main(lua_State *L) {
     luaL_requiref(L, "lectern.host", open_host, false);
     luaL_requiref(L, "lectern.core", luaopen_lectern_core, false);
     lua_getglobal(L, "require");
-    lua_pushliteral(L, "lectern.cli");
+    lua_pushliteral(L, "lectern.shell.cli");
     lua_call(L, 1, 1);
     lua_newtable(L);
     for (int i = 0; argv[i]; i++) {

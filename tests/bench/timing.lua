@@ -1,7 +1,7 @@
 -- What the benchmarks share.
 local core = require("lectern.core")
 local lectern = require("lectern")
-local program = require("lectern.program")
+local program = require("lectern.base.subprocess")
 
 local timing = { now = core.now, program = require("lectern.host").program }
 timing.build = timing.program:match("(.*)/")

@@ -1,9 +1,9 @@
 -- Returns the function that the harness calls. A refusal is fine; an error from inside the library is
 -- a finding, and so is a result that cannot be used.
 require("lectern")
-local Table = require("lectern.read.table")
-local read = require("lectern.read")
-local storage = require("lectern.storage")
+local Table = require("lectern.data.read.table")
+local read = require("lectern.data.read")
+local storage = require("lectern.base.saved")
 
 local READERS = {
   table = function(bytes)

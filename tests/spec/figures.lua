@@ -82,7 +82,7 @@ describe("a figure", function()
     height = "15cm",
   }
 
-  for _, name in ipairs(require("lectern.lists").keys(FIGURES)) do
+  for _, name in ipairs(require("lectern.base.lists").keys(FIGURES)) do
     it("comes out in every format, with no word clipped: " .. name, function()
       for extension, start in pairs {
         pdf = "%%PDF",

@@ -1,7 +1,7 @@
-local annotations = require("lectern.help.annotations")
+local annotations = require("lectern.shell.help.annotations")
 local helper = require("helper")
 local lectern = require("lectern")
-local lists = require("lectern.lists")
+local lists = require("lectern.base.lists")
 
 describe("the annotations", function()
   local calls, objects = helper.quietly(require("calls").list, helper.folder())
@@ -51,7 +51,7 @@ describe("the annotations", function()
             lists.keys(
               lists.positions(
                 lists.map(
-                  require("lectern.help").options_of(call.name),
+                  require("lectern.shell.help").options_of(call.name),
                   function(option) return option.name end
                 )
               )

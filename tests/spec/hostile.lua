@@ -1,7 +1,7 @@
 -- Spoils one value at a time in a good call of every public function.
 local helper = require("helper")
 local lectern = require("lectern")
-local lists = require("lectern.lists")
+local lists = require("lectern.base.lists")
 
 -- Every place in a call's arguments, as a list of keys.
 local function places_in(value, path, found)

@@ -2,7 +2,7 @@
 local helper = require("helper")
 
 describe("the example of", function()
-  for _, entry in ipairs(require("lectern.help.annotations").entries()) do
+  for _, entry in ipairs(require("lectern.shell.help.annotations").entries()) do
     it(
       entry.name .. " runs without a warning",
       function() assert.equal("", select(2, helper.output { "-e", entry.example })) end

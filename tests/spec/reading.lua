@@ -30,7 +30,7 @@ describe("a table as people save it", function()
     ["text columns"] = 'name,a,b,y,note\n#1,1.5,3504,-2,"two\nlines"\n"x, y",0.11,20,4.25,\nz,7,8,9,"say ""hi"""\n',
     gaps = "a,b,y\n1.5,3504,-2\nNA,1,1\n0.11,20,4.25\n1,,1\n1,1,?\n#N/A,1,1\n7,8,9\n1,NaN,1\n",
   }
-  for _, name in ipairs(require("lectern.lists").keys(NAMED)) do
+  for _, name in ipairs(require("lectern.base.lists").keys(NAMED)) do
     it("gives the same numbers and names: " .. name, function()
       local data = helper.quietly(read, NAMED[name])
       assert.same({ EXPECTED, { "a", "b" }, { "y" } }, { rows_of(data), data.input_names, data.target_names })

@@ -67,7 +67,10 @@ describe("a released file opens:", function()
         assert.same(require("dkjson").decode(wanted.net), (require("dkjson").decode(actual.net)))
       end
     end
-    local names = require("lectern.lists").filter(released:names(), function(name) return name ~= "net" end)
+    local names = require("lectern.base.lists").filter(
+      released:names(),
+      function(name) return name ~= "net" end
+    )
     assert.equal(helper.csv(released:select(names)), helper.csv(ours:select(names)))
   end
 

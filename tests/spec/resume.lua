@@ -23,7 +23,7 @@ local CELLS = 270
 local function new_folder() return { folder = helper.file(SCRIPT, "script.lua"):match("(.*)/") } end
 
 local function results_in(place, ...)
-  helper.output({ table.unpack(require("lectern.lists").join({ ... }, { "script.lua" })) }, place)
+  helper.output({ table.unpack(require("lectern.base.lists").join({ ... }, { "script.lua" })) }, place)
   return helper.read(place.folder .. "/results.csv")
 end
 
@@ -101,7 +101,7 @@ end)
 
 describe("shards", function()
   it("cost about the same when the cells do not", function()
-    local Grid, shards = require("lectern.sweep.grid"), require("lectern.store.shards")
+    local Grid, shards = require("lectern.sweep.grid"), require("lectern.sweep.store.shards")
     for _, parameters in ipairs {
       { n = lectern.range(5, 65, 5), z = lectern.range(1, 64) },
       { a = lectern.range(1, 300), n = { 1, 2, 4, 65 } },

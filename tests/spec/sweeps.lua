@@ -9,7 +9,7 @@ describe("a sweep", function()
   end
 
   local function distinct(values)
-    return #require("lectern.lists").keys(require("lectern.lists").positions(values))
+    return #require("lectern.base.lists").keys(require("lectern.base.lists").positions(values))
   end
 
   it("orders its rows by name, the first slowest and the repeat fastest", function()

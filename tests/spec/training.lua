@@ -11,7 +11,7 @@ describe("a trainer", function()
     ["on a stream"] = { stream = true, momentum = 0.5 },
     ["on a stream of another precision"] = { stream = true, precision = "single" },
   }
-  for _, name in ipairs(require("lectern.lists").keys(CASES)) do
+  for _, name in ipairs(require("lectern.base.lists").keys(CASES)) do
     it("gives the same bits however it is cut or watched: " .. name, function()
       local whole, stepped, cut =
         helper.trainer(CASES[name]), helper.trainer(CASES[name]), helper.trainer(CASES[name])
@@ -114,7 +114,7 @@ describe("a trainer", function()
 
   it("refuses what does not fit", function()
     local function options(changes)
-      return require("lectern.lists").merge(
+      return require("lectern.base.lists").merge(
         { network = lectern.network { layers = { 4, 2 } }, data = helper.trainer().data, rate = 0.1 },
         changes
       )

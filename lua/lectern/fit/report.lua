@@ -1,8 +1,8 @@
 -- What a fit has to say for itself, in words and in figures.
 local core = require("lectern.core")
-local diagnostics = require("lectern.diagnostics")
-local lists = require("lectern.lists")
-local stop = require("lectern.stop")
+local diagnostics = require("lectern.theory.diagnostics")
+local lists = require("lectern.base.lists")
+local stop = require("lectern.train.stop")
 
 local report = {}
 
@@ -59,7 +59,7 @@ local function learning_figure(model)
       ending == "li_peng" and { vline = last.epoch, color = "black", dash = "dotted", label = "stop" } or nil,
     }
     panels[#panels + 1] = curves(history, "N", "dy", "Li and Peng's", "range", mark)
-    panels[#panels + 1] = require("lectern.li_peng").plot_rho(history, { title = "their zones" })
+    panels[#panels + 1] = require("lectern.theory.li_peng").plot_rho(history, { title = "their zones" })
   end
   return plot.panels(lists.merge(panels, { height = "66mm" }))
 end

@@ -17,7 +17,7 @@ function csv.field(value)
   elseif value == nil or type(value) == "boolean" then
     return value == nil and "" or tostring(value)
   elseif getmetatable(value) == core.classes.network then
-    value = require("lectern.storage").encode(value)
+    value = require("lectern.base.saved").encode(value)
   end
   value = tostring(value)
   if value:find(FORMULA) then
@@ -85,7 +85,7 @@ end
 ---@param path string
 ---@return lectern.Frame
 function csv.read(path)
-  local Table = require("lectern.read.table")
+  local Table = require("lectern.data.read.table")
   local names, columns, rows = {}, {}, -1
   local problem, at = core.scan(
     Table.decode(Table.bytes_of(path), nil, path),

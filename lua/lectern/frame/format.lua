@@ -1,7 +1,7 @@
 -- A frame as an aligned table.
 local check = require("lectern.core").check
-local lists = require("lectern.lists")
-local text = require("lectern.text")
+local lists = require("lectern.base.lists")
+local text = require("lectern.base.text")
 
 local LONGEST_CELL = 48
 

@@ -1,9 +1,9 @@
 -- Statistics over the groups of a frame's rows.
 local check = require("lectern.core").check
 local frame = require("lectern.frame")
-local lists = require("lectern.lists")
-local statistics = require("lectern.statistics")
-local text = require("lectern.text")
+local lists = require("lectern.base.lists")
+local statistics = require("lectern.base.statistics")
+local text = require("lectern.base.text")
 
 local summary = {}
 

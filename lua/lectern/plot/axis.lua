@@ -1,7 +1,7 @@
 -- The ends of an axis, and its ticks.
 local core = require("lectern.core")
 local label = require("lectern.plot.label")
-local lists = require("lectern.lists")
+local lists = require("lectern.base.lists")
 
 local axis = {}
 

@@ -1,7 +1,7 @@
 -- gnuplot's terminals, each scaled so that a figure comes out the same in all of them: text at the
 -- page's font size, and lines an eighth of that wide.
 local Writer = require("lectern.plot.writer")
-local lists = require("lectern.lists")
+local lists = require("lectern.base.lists")
 
 local fill = Writer.fill
 

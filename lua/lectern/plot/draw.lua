@@ -3,7 +3,7 @@ local Writer = require("lectern.plot.writer")
 local axis = require("lectern.plot.axis")
 local label = require("lectern.plot.label")
 local legend = require("lectern.plot.legend")
-local lists = require("lectern.lists")
+local lists = require("lectern.base.lists")
 local style = require("lectern.plot.style")
 
 local draw = {}

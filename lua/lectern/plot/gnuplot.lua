@@ -3,10 +3,10 @@ local Writer = require("lectern.plot.writer")
 local core = require("lectern.core")
 local devices = require("lectern.plot.devices")
 local label = require("lectern.plot.label")
-local lists = require("lectern.lists")
-local program = require("lectern.program")
+local lists = require("lectern.base.lists")
+local program = require("lectern.base.subprocess")
 local script = require("lectern.plot.script")
-local terminal = require("lectern.terminal")
+local terminal = require("lectern.base.terminal")
 
 local check = core.check
 local gnuplot = {}

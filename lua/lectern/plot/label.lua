@@ -1,8 +1,8 @@
 -- The text on a figure: its markup, its size, and its spelling for gnuplot and for LaTeX.
 local check = require("lectern.core").check
-local lists = require("lectern.lists")
-local public = require("lectern.public")
-local text = require("lectern.text")
+local lists = require("lectern.base.lists")
+local public = require("lectern.base.public")
+local text = require("lectern.base.text")
 
 local label = {}
 local Markup = public.class("markup")

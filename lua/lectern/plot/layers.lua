@@ -1,6 +1,6 @@
 -- Layers: tables of points, each drawn in one way.
 local core = require("lectern.core")
-local lists = require("lectern.lists")
+local lists = require("lectern.base.lists")
 
 local check = core.check
 local layers = {}

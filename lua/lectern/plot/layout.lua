@@ -3,7 +3,7 @@ local axis = require("lectern.plot.axis")
 local check = require("lectern.core").check
 local label = require("lectern.plot.label")
 local legend = require("lectern.plot.legend")
-local lists = require("lectern.lists")
+local lists = require("lectern.base.lists")
 
 local layout = {}
 

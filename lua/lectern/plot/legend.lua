@@ -2,7 +2,7 @@
 local axis = require("lectern.plot.axis")
 local core = require("lectern.core")
 local label = require("lectern.plot.label")
-local lists = require("lectern.lists")
+local lists = require("lectern.base.lists")
 local panel = require("lectern.plot.panel")
 
 local legend = {}

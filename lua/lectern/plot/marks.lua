@@ -2,9 +2,9 @@
 local core = require("lectern.core")
 local label = require("lectern.plot.label")
 local layers = require("lectern.plot.layers")
-local lists = require("lectern.lists")
+local lists = require("lectern.base.lists")
 local samples = require("lectern.plot.samples")
-local text = require("lectern.text")
+local text = require("lectern.base.text")
 
 local check = core.check
 local layer, spaced, values_of = layers.new, layers.spaced, layers.values_of

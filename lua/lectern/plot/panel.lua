@@ -1,11 +1,11 @@
 -- One set of axes with its marks, checked and ready to lay out.
 local core = require("lectern.core")
 local label = require("lectern.plot.label")
-local lists = require("lectern.lists")
+local lists = require("lectern.base.lists")
 local marks = require("lectern.plot.marks")
 local style = require("lectern.plot.style")
-local terminal = require("lectern.terminal")
-local text = require("lectern.text")
+local terminal = require("lectern.base.terminal")
+local text = require("lectern.base.text")
 
 local check = core.check
 local panel = {}

@@ -1,9 +1,9 @@
 -- The marks that show a sample: histograms and boxes.
 local check = require("lectern.core").check
 local layers = require("lectern.plot.layers")
-local lists = require("lectern.lists")
-local statistics = require("lectern.statistics")
-local text = require("lectern.text")
+local lists = require("lectern.base.lists")
+local statistics = require("lectern.base.statistics")
+local text = require("lectern.base.text")
 
 local layer, spaced, values_of = layers.new, layers.spaced, layers.values_of
 local POINT, RECTANGLE = layers.POINT, layers.RECTANGLE

@@ -2,13 +2,13 @@
 local core = require("lectern.core")
 local devices = require("lectern.plot.devices")
 local gnuplot = require("lectern.plot.gnuplot")
-local lists = require("lectern.lists")
+local lists = require("lectern.base.lists")
 local plot = require("lectern.plot")
-local public = require("lectern.public")
+local public = require("lectern.base.public")
 local script = require("lectern.plot.script")
 local style = require("lectern.plot.style")
-local terminal = require("lectern.terminal")
-local text = require("lectern.text")
+local terminal = require("lectern.base.terminal")
+local text = require("lectern.base.text")
 
 local screen, Live = {}, {}
 local class = public.class("live figure")

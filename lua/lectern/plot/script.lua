@@ -5,7 +5,7 @@ local axis = require("lectern.plot.axis")
 local draw = require("lectern.plot.draw")
 local label = require("lectern.plot.label")
 local layout = require("lectern.plot.layout")
-local lists = require("lectern.lists")
+local lists = require("lectern.base.lists")
 local style = require("lectern.plot.style")
 
 local fill = Writer.fill

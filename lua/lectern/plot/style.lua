@@ -1,6 +1,6 @@
 -- Colours, dashes, markers and page sizes.
 local check = require("lectern.core").check
-local lists = require("lectern.lists")
+local lists = require("lectern.base.lists")
 
 local style = {}
 

@@ -1,7 +1,7 @@
 -- A gnuplot script under construction. It knows how a device measures and spells things.
 local core = require("lectern.core")
 local label = require("lectern.plot.label")
-local lists = require("lectern.lists")
+local lists = require("lectern.base.lists")
 local style = require("lectern.plot.style")
 
 ---@class lectern.Writer

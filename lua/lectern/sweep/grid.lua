@@ -1,8 +1,8 @@
 -- The cells of a sweep, numbered from 1: parameters sorted by name, the first varying slowest and
 -- the repeat fastest.
 local check = require("lectern.core").check
-local lists = require("lectern.lists")
-local text = require("lectern.text")
+local lists = require("lectern.base.lists")
+local text = require("lectern.base.text")
 local packed = require("lectern.sweep.values")
 
 local MOST_CELLS = 10000000

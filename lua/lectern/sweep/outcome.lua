@@ -1,8 +1,8 @@
 -- What became of a cell, and how that crosses from one process to another.
 local core = require("lectern.core")
 local frame = require("lectern.frame")
-local lists = require("lectern.lists")
-local public = require("lectern.public")
+local lists = require("lectern.base.lists")
+local public = require("lectern.base.public")
 local values = require("lectern.sweep.values")
 
 local outcome = {}

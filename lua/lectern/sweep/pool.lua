@@ -1,7 +1,7 @@
 -- Worker processes. Each is forked before any result exists and forks again for every cell, so
 -- that all cells start from the same state, and a fork costs the same at the end as at the start.
 local core = require("lectern.core")
-local lists = require("lectern.lists")
+local lists = require("lectern.base.lists")
 local outcome = require("lectern.sweep.outcome")
 
 ---@class lectern.Pool

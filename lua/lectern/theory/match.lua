@@ -3,8 +3,8 @@
 local assign = require("lectern.theory.assignment")
 local core = require("lectern.core")
 local frame = require("lectern.frame")
-local lists = require("lectern.lists")
-local theory = require("lectern.theory")
+local lists = require("lectern.base.lists")
+local theory = require("lectern.theory.committee")
 
 local check = core.check
 

@@ -1,0 +1,30 @@
+-- lectern.export: an experiment's tables and figures into one folder.
+local core = require("lectern.core")
+local frame = require("lectern.frame")
+local lists = require("lectern.base.lists")
+local public = require("lectern.base.public")
+
+local check = core.check
+
+---@param folder string
+---@param items table<string, lectern.Frame|lectern.Figure>
+return function(folder, items)
+  if type(items) ~= "table" or getmetatable(items) then
+    check.expected(items, "export: the second argument", "a table of frames and figures by name")
+  end
+  local tables, figures = {}, {}
+  for _, name in ipairs(lists.keys(items)) do
+    local item, what = items[name], "export: " .. check.string(name, "export: each name")
+    if not (public.is(item, frame.class) or public.is(item, require("lectern.plot").class)) then
+      check.expected(item, what, "a frame or a figure")
+    end
+    table.insert(public.is(item, frame.class) and tables or figures, name)
+  end
+  core.make_folder(check.string(folder, "export: the folder"))
+  for _, name in ipairs(tables) do -- first, as they do not depend on gnuplot
+    items[name]:write(("%s/%s.csv"):format(folder, name))
+  end
+  for _, name in ipairs(figures) do
+    items[name]:save(("%s/%s.pdf"):format(folder, name), ("%s/%s.png"):format(folder, name))
+  end
+end

@@ -1,0 +1,237 @@
+-- Exact results for committee machines.
+local core = require("lectern.core")
+local frame = require("lectern.frame")
+local lists = require("lectern.base.lists")
+local public = require("lectern.base.public")
+local text = require("lectern.base.text")
+
+local check = core.check
+local theory = {}
+
+local MOST_MONITORED, MOST_VALUES = 200, 50000000
+
+---The network of a network or a teacher.
+---@param value any
+---@param what string
+---@param gaussian? boolean whether a teacher must have Gaussian inputs
+---@return lectern.Network
+function theory.network_of(value, what, gaussian)
+  if public.is(value, core.classes.teacher) then
+    if gaussian and value.inputs ~= "normal" then
+      check.fail(
+        ("%s has %s inputs, and the formula is for Gaussian ones; measure with net:error"):format(
+          what,
+          value.inputs
+        )
+      )
+    end
+    return value.network
+  elseif not public.is(value, core.classes.network) then
+    check.expected(value, what, "a network or a teacher")
+  end
+  return value
+end
+
+---@param student any
+---@param teacher any
+---@param who string
+---@param gaussian? boolean
+---@return lectern.Network
+---@return lectern.Network
+---@return string who
+local function networks(student, teacher, who, gaussian)
+  return theory.network_of(student, who .. ": the student"),
+    theory.network_of(teacher, who .. ": the teacher", gaussian),
+    who
+end
+
+---@param options lectern.CommitteeOptions
+---@return lectern.Network
+function theory.committee(options)
+  check.options(
+    options,
+    "committee",
+    { "inputs", "hidden", "activation", "norm", "orthogonal", "precision", "seed" }
+  )
+  local inputs, hidden =
+    check.count(options.inputs, "committee: inputs", 1, 100000),
+    check.count(options.hidden, "committee: hidden", 1, 1000)
+  local norm = check.number(options.norm or 1, "committee: norm", "not negative")
+  local shape = {
+    layers = { inputs, hidden, 1 },
+    activation = options.activation or "erf",
+    bias = false,
+    precision = options.precision,
+  }
+  local net = core.network(lists.merge(shape, { init = { normal = 1 }, seed = options.seed }))
+  local orthogonal = check.boolean(options.orthogonal or false, "committee: orthogonal")
+  if orthogonal and hidden > inputs then
+    check.fail(("committee: %d units cannot be orthogonal in %s"):format(hidden, text.count(inputs, "input")))
+  end
+  local rows, ones = net:weights(1), {}
+  local function dot(a, b)
+    local sum = 0
+    for i = 1, inputs do
+      sum = sum + a[i] * b[i]
+    end
+    return sum
+  end
+  for j, row in ipairs(rows) do
+    for earlier = 1, orthogonal and norm > 0 and j - 1 or 0 do -- Gram and Schmidt
+      local other = rows[earlier]
+      local share = dot(row, other) / norm ^ 2
+      for i = 1, inputs do
+        row[i] = row[i] - share * other[i]
+      end
+    end
+    local scale = norm / math.sqrt(dot(row, row))
+    for i = 1, inputs do
+      row[i] = row[i] * scale
+    end
+    ones[j] = 1
+  end
+  net:set_weights(1, rows)
+  net:set_weights(2, { ones })
+  return net
+end
+
+---@param student any
+---@param teacher any
+---@return lectern.Overlaps
+function theory.overlaps(student, teacher)
+  local ours, theirs, who = networks(student, teacher, "overlaps")
+  local all, K, overlaps = core.covariance(ours, theirs, who), ours.layers[2], { Q = {}, R = {}, T = {} }
+  for a, row in ipairs(all) do
+    table.insert(a <= K and overlaps.R or overlaps.T, table.move(row, K + 1, #row, 1, {}))
+    overlaps.Q[a] = a <= K and table.move(row, 1, K, 1, {}) or nil
+  end
+  return overlaps
+end
+
+---@param student any
+---@param teacher any
+---@return number
+function theory.generalization_error(student, teacher)
+  return core.exact_error(networks(student, teacher, "generalization_error", true))
+end
+
+---The names of a committee's values, in the order in which C gives them.
+---@param K integer
+---@param M integer
+---@return string[]
+local function value_names(K, M)
+  local names, pattern = { "error" }, math.max(K, M) > 9 and "%s%d_%d" or "%s%d%d"
+  for _, block in ipairs { { "Q", K, K }, { "R", K, M }, { "T", M, M } } do
+    for a = 1, block[2] do
+      for b = block[1] == "R" and 1 or a, block[3] do
+        names[#names + 1] = pattern:format(block[1], a, b)
+      end
+    end
+  end
+  for i = 1, K do
+    names[#names + 1] = "v" .. i
+  end
+  return names
+end
+
+---@param student any
+---@param teacher any
+---@return lectern.Monitor
+function theory.monitor(student, teacher)
+  local ours, theirs = networks(student, teacher, "theory.monitor", true)
+  local K, M = ours.layers[2], theirs.layers[2]
+  check.count(K + M, "theory.monitor: the number of hidden units in both", 2, MOST_MONITORED)
+  return core.committee_monitor(ours, theirs, value_names(K, M))
+end
+
+---@param rows any
+---@param name string
+---@param height integer
+---@param width integer
+local function check_matrix(rows, name, height, width)
+  local expected = ("a list of %s of %s"):format(text.count(height, "row"), text.count(width, "number"))
+  for i = 1, math.max(#check.list(rows, "saad_solla: " .. name, expected), height) do
+    if i > height or type(rows[i]) ~= "table" or #rows[i] ~= width then
+      check.fail(("saad_solla: %s must be %s"):format(name, expected))
+    end
+    for j = 1, width do
+      check.number(rows[i][j], ("saad_solla: %s[%d][%d]"):format(name, i, j))
+    end
+  end
+end
+
+---Q, R, T, v and A, from the options or from two networks.
+---@param options lectern.SaadSollaOptions
+---@return table
+local function starting_point(options)
+  if options.student == nil and options.teacher == nil then
+    return options
+  elseif options.Q or options.R or options.T or options.v or options.A then
+    check.fail("saad_solla: give either student and teacher, or their overlaps")
+  end
+  local student, teacher, who = networks(options.student, options.teacher, "saad_solla", true)
+  core.exact_error(student, teacher, who) -- refuses what the theory does not cover
+  if student.activation ~= "erf" then
+    check.fail("saad_solla: the equations are for erf hidden units, not " .. student.activation)
+  end
+  local noise_sd = options.teacher ~= teacher and options.teacher.noise_sd or nil
+  return lists.merge(
+    theory.overlaps(student, teacher),
+    { v = student:weights(2)[1], A = teacher:weights(2)[1], noise_sd = noise_sd }
+  )
+end
+
+---@param options lectern.SaadSollaOptions
+---@return lectern.Frame
+function theory.saad_solla(options)
+  check.options(
+    options,
+    "saad_solla",
+    { "Q", "R", "T", "v", "A", "student", "teacher", "eta", "eta_v", "noise_sd", "at" }
+  )
+  local start = starting_point(options)
+  local K, M =
+    #check.list(start.Q, "saad_solla: Q", "a list of rows"),
+    #check.list(start.T, "saad_solla: T", "a list of rows")
+  check.count(K + M, "saad_solla: the number of units in both networks", 2, 64)
+  check_matrix(start.Q, "Q", K, K)
+  check_matrix(start.R, "R", K, M)
+  check_matrix(start.T, "T", M, M)
+  local covariance, outputs = {}, {}
+  for a = 1, K + M do
+    covariance[a] = a <= K and lists.join(start.Q[a], start.R[a])
+      or lists.join(lists.map(start.R, function(row) return row[a - K] end), start.T[a - K])
+  end
+  for _, part in ipairs { { "v", K }, { "A", M } } do
+    local given = start[part[1]]
+    if given ~= nil and (type(given) ~= "table" or #given ~= part[2]) then
+      check.expected(given, "saad_solla: " .. part[1], "a list of " .. text.count(part[2], "number"))
+    end
+    for i = 1, part[2] do
+      outputs[#outputs + 1] = given and check.number(given[i], "saad_solla: each of " .. part[1]) or 1
+    end
+  end
+
+  local times, names = {}, value_names(K, M)
+  for _, time in ipairs(check.list(options.at, "saad_solla: at", "a list of times")) do
+    times[check.number(time, "saad_solla: each of at", "not negative")] = true
+  end
+  times = lists.keys(times)
+  check.count(#times, "saad_solla: the number of times", 1, MOST_VALUES // #names)
+  local values = core.saad_solla(
+    K,
+    covariance,
+    outputs,
+    times,
+    check.number(options.eta, "saad_solla: eta", "not negative"),
+    check.number(options.eta_v or 0, "saad_solla: eta_v", "not negative"),
+    check.number(options.noise_sd or start.noise_sd or 0, "saad_solla: noise_sd", "not negative")
+  )
+  local columns = { t = times }
+  for i, name in ipairs(names) do
+    columns[name] = values[i]
+  end
+  return frame.of_columns(lists.join({ "t" }, names), columns, #times)
+end
+
+return theory
