@@ -35,13 +35,13 @@ endif
 noinst_LTLIBRARIES = $(kernels) libcore.la libbind.la
 
 libcore_la_SOURCES = src/kernel/dispatch.c \
-	src/core/committee.c src/core/dataset.c src/core/host.c src/core/network.c src/core/number.c src/core/regression.c src/core/rho.c src/core/rng.c \
-	src/core/run.c src/core/saad_solla.c src/core/scanner.c src/core/table.c src/core/teacher.c src/core/trainer.c
+	src/core/committee.c src/core/dataset.c src/core/host.c src/core/network.c src/core/text/number.c src/core/regression.c src/core/rho.c src/core/rng.c \
+	src/core/run.c src/core/saad_solla.c src/core/text/scanner.c src/core/text/table.c src/core/teacher.c src/core/trainer.c
 libcore_la_LIBADD = $(kernels) $(GSL_LIBS) $(CSV_LIBS) -lm
 
-libbind_la_SOURCES = src/bind/check.c src/bind/database.c src/bind/dataset.c src/bind/file.c src/bind/frame.c src/bind/module.c \
+libbind_la_SOURCES = src/bind/check.c src/bind/os/database.c src/bind/dataset.c src/bind/os/file.c src/bind/frame.c src/bind/module.c \
 	src/bind/monitor.c src/bind/network.c src/bind/network_options.c src/bind/object.c \
-	src/bind/points.c src/bind/process.c src/bind/rho.c src/bind/rng.c src/bind/run.c src/bind/system.c src/bind/table.c src/bind/teacher.c \
+	src/bind/points.c src/bind/os/process.c src/bind/rho.c src/bind/rng.c src/bind/run.c src/bind/os/system.c src/bind/table.c src/bind/teacher.c \
 	src/bind/theory.c src/bind/trainer.c
 libbind_la_LIBADD = libcore.la $(SQLITE_LIBS)
 

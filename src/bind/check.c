@@ -2,7 +2,7 @@
 
 #include "bind/module.h"
 #include "core/host.h"
-#include "core/number.h"
+#include "core/text/number.h"
 
 #include <ctype.h>
 #include <string.h>

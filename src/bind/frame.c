@@ -1,7 +1,7 @@
 /* What frames need from C: rows, order, numbers as text, and the quantiles of confidence intervals.
  */
 #include "bind/object.h"
-#include "core/number.h"
+#include "core/text/number.h"
 
 #include <gsl/gsl_cdf.h>
 #include <string.h>

@@ -1,7 +1,7 @@
 /* The loops over a figure's points. A table of points is a string of doubles, row after row, which
  * gnuplot can read as it is. NaN stands for every kind of gap. */
 #include "bind/object.h"
-#include "core/number.h"
+#include "core/text/number.h"
 
 #include <string.h>
 

@@ -4,7 +4,7 @@
 #include "bind/dataset.h"
 #include "bind/monitor.h"
 #include "bind/network.h"
-#include "bind/system.h"
+#include "bind/os/system.h"
 #include "bind/trainer.h"
 
 /* The stack holds the arguments, two callbacks of the plan, and then the history's columns. */

@@ -1,6 +1,6 @@
 /* Text tables, for lua/lectern/read, which decides how one is laid out. Lines and columns count
  * from 1, and a table's text begins at a position in a string. */
-#include "core/table.h"
+#include "core/text/table.h"
 
 #include "bind/dataset.h"
 #include "core/network.h"

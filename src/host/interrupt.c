@@ -1,7 +1,7 @@
 /* Ctrl-C as a Lua error. A script may catch it, but a second one soon after the first keeps
  * coming until it has left the user's code, so that no loop around pcall can hold out. */
 #include "bind/check.h"
-#include "bind/system.h"
+#include "bind/os/system.h"
 #include "host/host.h"
 
 #include <signal.h>

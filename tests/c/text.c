@@ -1,6 +1,6 @@
 /* Numbers to and from text, against the C library. */
-#include "core/number.h"
 #include "core/rng.h"
+#include "core/text/number.h"
 #include "support.h"
 
 #include <math.h>

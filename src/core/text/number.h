@@ -1,6 +1,6 @@
 /* Numbers to and from text, with every digit and a decimal point in any locale. */
-#ifndef LECTERN_CORE_NUMBER_H
-#define LECTERN_CORE_NUMBER_H
+#ifndef LECTERN_CORE_TEXT_NUMBER_H
+#define LECTERN_CORE_TEXT_NUMBER_H
 
 #include <stdbool.h>
 #include <stddef.h>

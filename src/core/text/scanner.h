@@ -1,6 +1,6 @@
 /* Splits a text table into rows and fields. */
-#ifndef LECTERN_CORE_SCANNER_H
-#define LECTERN_CORE_SCANNER_H
+#ifndef LECTERN_CORE_TEXT_SCANNER_H
+#define LECTERN_CORE_TEXT_SCANNER_H
 
 #include "core/host.h"
 

@@ -1,4 +1,4 @@
-#include "bind/system.h"
+#include "bind/os/system.h"
 
 #include "bind/object.h"
 

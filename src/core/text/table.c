@@ -1,4 +1,4 @@
-#include "core/table.h"
+#include "core/text/table.h"
 
 #include "core/dataset.h"
 

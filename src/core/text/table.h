@@ -1,9 +1,9 @@
 /* The numbers in the body of a text table, with what each column turned out to hold. */
-#ifndef LECTERN_CORE_TABLE_H
-#define LECTERN_CORE_TABLE_H
+#ifndef LECTERN_CORE_TEXT_TABLE_H
+#define LECTERN_CORE_TEXT_TABLE_H
 
-#include "core/number.h"
-#include "core/scanner.h"
+#include "core/text/number.h"
+#include "core/text/scanner.h"
 
 typedef struct {
     char delimiter, mark;

@@ -1,4 +1,4 @@
-#include "core/scanner.h"
+#include "core/text/scanner.h"
 
 #include <csv.h>
 #include <stdlib.h>
