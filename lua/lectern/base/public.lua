@@ -1,7 +1,15 @@
 -- Makes Lua functions fit to hand to users: an error in one names the caller's line.
-local check = require("lectern.core").check
+local core = require("lectern.core")
 
+local check = core.check
 local public = {}
+
+---The metatable of each class by name: those of C, and those of the Lua modules loaded so far.
+---@type table<string, table>
+public.classes = {}
+for name, class in pairs(core.classes) do
+  public.classes[name] = class
+end
 
 ---Wraps the Lua functions of a table, in place.
 ---@generic T: table
@@ -36,12 +44,14 @@ function public.methods(class, methods)
   end
 end
 
----The metatable for objects that are Lua tables.
+---Makes and registers the metatable for objects that are Lua tables.
 ---@param name string
 ---@return table
 function public.class(name)
   local methods = {}
-  return { __name = name, __index = methods, methods = methods }
+  local class = { __name = name, __index = methods, methods = methods }
+  public.classes[name] = class
+  return class
 end
 
 ---A function whose module is loaded at its first call, which keeps start-up short.
