@@ -3,13 +3,26 @@ local core = require("lectern.core")
 
 local text = {}
 
+---Lua's reserved words, as a set.
+---@type table<string, boolean>
+text.KEYWORDS = {}
+for word in
+  ([[and break do else elseif end false for function goto if in local nil not or
+    repeat return then true until while]]):gmatch("%a+")
+do
+  text.KEYWORDS[word] = true
+end
+
 ---"1 row", "2 rows"
 ---@param count integer
 ---@param noun string
 ---@param plural? string
 ---@return string
 function text.count(count, noun, plural)
-  return ("%d %s"):format(count, count == 1 and noun or plural or noun .. "s")
+  if count ~= 1 then
+    noun = plural or noun .. "s"
+  end
+  return ("%d %s"):format(count, noun)
 end
 
 ---A value without quotes: a float to `digits` significant digits, or else to every digit.
@@ -20,8 +33,10 @@ function text.plain(value, digits)
   if type(value) ~= "number" then
     return tostring(value)
   end
-  local whole = math.abs(value) < 1e9 and value == math.floor(value)
-  return core.format_number(value, not whole and digits or nil)
+  if math.abs(value) < 1e9 and value == math.floor(value) then
+    digits = nil -- a whole number is not rounded
+  end
+  return core.format_number(value, digits)
 end
 
 ---A string, number or boolean as it would be typed.
@@ -48,7 +63,8 @@ function text.duration(seconds)
   return ("%d h %02d min"):format(whole // 3600, whole % 3600 // 60)
 end
 
----The columns that a string fills on a terminal. East Asian letters fill two.
+---The columns that a string fills on a terminal. East Asian letters and emoji fill two, and
+---combining accents none.
 ---@param line string
 ---@return integer
 function text.width(line)
@@ -66,24 +82,25 @@ function text.width(line)
   return width
 end
 
----One line of at most `most` characters, with no control characters.
+---One line of at most `max_length` characters, with no control characters.
 ---@param line string
----@param most integer
+---@param max_length integer
 ---@return string
-function text.shorten(line, most)
-  local cut = utf8.len(line) and utf8.offset(line, most + 1) or most + 1
-  if cut <= #line then
-    line = line:sub(1, (utf8.len(line) and utf8.offset(line, most) or most) - 1) .. "…"
+function text.shorten(line, max_length)
+  local is_utf8 = utf8.len(line) ~= nil
+  local function offset(character) return is_utf8 and utf8.offset(line, character) or character end
+  if offset(max_length + 1) <= #line then
+    line = line:sub(1, offset(max_length) - 1) .. "…"
   end
   return (line:gsub("[%z\1-\31\127]", " "))
 end
 
----"a, b, c", cut short after `most` of them.
----@param words any[]
----@param most? integer
+---"a, b, c", cut short after `max_count` of them.
+---@param words (string|number)[]
+---@param max_count? integer
 ---@return string
-function text.list(words, most)
-  local shown = math.min(#words, most or 8)
+function text.list(words, max_count)
+  local shown = math.min(#words, max_count or 8)
   local rest = #words > shown and (" and %d more"):format(#words - shown) or ""
   return table.concat(words, ", ", 1, shown) .. rest
 end
