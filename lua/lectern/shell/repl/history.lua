@@ -2,45 +2,65 @@
 -- prompts at once lose nothing. A line that continues an entry starts with a tab.
 local core = require("lectern.core")
 local host = require("lectern.host")
+local lists = require("lectern.base.lists")
 
 local history = {}
 
-local KEPT = 5000
-local last_entry
+local MAX_ENTRIES = 5000
+local last_entry ---@type string?
 
 ---@return string? folder
 local function folder()
-  local state, home = os.getenv("XDG_STATE_HOME") or "", os.getenv("HOME") or ""
-  return state:find("^/") and state .. "/lectern" or home ~= "" and home .. "/.local/state/lectern" or nil
+  local state = os.getenv("XDG_STATE_HOME") or ""
+  if state:find("^/") then
+    return state .. "/lectern"
+  end
+  local home = os.getenv("HOME") or ""
+  if home ~= "" then
+    return home .. "/.local/state/lectern"
+  end
+  return nil
 end
 
 ---@param entry string
 ---@return string
 local function encode(entry) return entry:gsub("^\t+", ""):gsub("\n", "\n\t") .. "\n" end
 
-function history.load()
-  local path = folder() and folder() .. "/history"
-  local file <close> = path and io.open(path)
+---@param path string
+---@return string[]
+local function read_entries(path)
+  local file <close> = io.open(path)
+  local content = file and file:read("a") or ""
   local entries = {}
-  for line in (file and file:read("a") or ""):gmatch("(.-)\n") do
+  for line in content:gmatch("(.-)\n") do
     if line:find("^\t") and entries[1] then
       entries[#entries] = entries[#entries] .. "\n" .. line:sub(2)
     else
       entries[#entries + 1] = line
     end
   end
-  local kept = {}
-  for i = math.max(#entries - KEPT + 1, 1), #entries do
-    host.remember(entries[i])
-    kept[#kept + 1] = #entries > 2 * KEPT and encode(entries[i]) or nil
+  return entries
+end
+
+---Gives the latest entries to readline. Once the file has twice as many, it is cut down to those.
+function history.load()
+  local place = folder()
+  if not place then
+    return
   end
-  last_entry = entries[#entries]
-  if kept[1] then
-    pcall(core.write_file, path, table.concat(kept))
+  local path = place .. "/history"
+  local entries = read_entries(path)
+  local latest = table.move(entries, math.max(#entries - MAX_ENTRIES + 1, 1), #entries, 1, {})
+  for _, entry in ipairs(latest) do
+    host.remember(entry)
+  end
+  last_entry = latest[#latest]
+  if #entries > 2 * MAX_ENTRIES then
+    pcall(core.write_file, path, table.concat(lists.map(latest, encode)))
   end
 end
 
----The prompt works on without a history file, where there can be none.
+---Adds an entry. If the file cannot be written, the entry lasts only as long as this prompt.
 ---@param entry string
 function history.add(entry)
   if entry == last_entry or not entry:find("%S") then
@@ -49,8 +69,10 @@ function history.add(entry)
   last_entry = entry
   host.remember(entry)
   local place = folder()
-  local file <close> = place and pcall(core.make_folder, place, true) and io.open(place .. "/history", "a")
-    or nil
+  if not place or not pcall(core.make_folder, place, true) then
+    return
+  end
+  local file <close> = io.open(place .. "/history", "a")
   if file then
     file:write(encode(entry))
   end

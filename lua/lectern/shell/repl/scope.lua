@@ -3,8 +3,10 @@
 local lexer = require("lectern.shell.lexer")
 local lists = require("lectern.base.lists")
 
+local MAX_LOCALS = 255 -- of a Lua function
+
 ---@class lectern.Scope
----@field private holders table<string, function> for each name, a closure whose one upvalue it is
+---@field private holders table<string, function> for each name, a closure that has the variable as its one upvalue
 local Scope = {}
 Scope.__index = Scope
 
@@ -17,7 +19,22 @@ function Scope:names() return lists.keys(self.holders) end
 ---@param name string
 ---@return boolean known
 ---@return any value
-function Scope:lookup(name) return self.holders[name] ~= nil, self.holders[name] and self.holders[name]() end
+function Scope:lookup(name)
+  local holder = self.holders[name]
+  if not holder then
+    return false, nil
+  end
+  return true, holder()
+end
+
+---Turns a stretch of the source into spaces, so that all else keeps its position and line.
+---@param source string
+---@param first integer
+---@param last integer
+---@return string
+local function blank_out(source, first, last)
+  return source:sub(1, first - 1) .. source:sub(first, last):gsub("[^\n]", " ") .. source:sub(last + 1)
+end
 
 ---The locals that a chunk declares at its top level, and the chunk without their attributes:
 ---a constant would be compiled away, and a variable to be closed would close at once.
@@ -28,18 +45,17 @@ function Scope:lookup(name) return self.holders[name] ~= nil, self.holders[name]
 local function declarations(source, tokens)
   local names = {}
   for i, token in ipairs(tokens) do
-    local at = token.text == "local"
-      and token.depth == 0
-      and i + (tokens[i + 1].text == "function" and 2 or 1)
-    while at do
-      names[#names + 1], at = tokens[at].text, at + 1
-      if tokens[at] and tokens[at].text == "<" then
-        local first, last = tokens[at].first, tokens[at + 2].first
-        source, at =
-          source:sub(1, first - 1) .. source:sub(first, last):gsub("[^\n]", " ") .. source:sub(last + 1),
-          at + 3
-      end
-      at = tokens[at] and tokens[at].text == "," and at + 1
+    if token.text == "local" and token.depth == 0 then
+      local at = tokens[i + 1].text == "function" and i + 2 or i + 1
+      repeat
+        names[#names + 1] = tokens[at].text
+        if tokens[at + 1] and tokens[at + 1].text == "<" then
+          source = blank_out(source, tokens[at + 1].first, tokens[at + 3].first)
+          at = at + 3
+        end
+        local separator = tokens[at + 1]
+        at = at + 2
+      until not separator or separator.text ~= ","
     end
   end
   return names, source
@@ -49,31 +65,50 @@ end
 ---@return string
 local function holder_code(name) return ("%s = function() return %s end"):format(name, name) end
 
+---Adds a last statement to a chunk, which hands `__keep` a holder for each top-level local.
+---@param source string
+---@param tokens lectern.Token[]
+---@return string
+local function keeping_locals(source, tokens)
+  local names, body = declarations(source, tokens)
+  local keep = (" ;__keep {%s} "):format(table.concat(lists.map(names, holder_code), ", "))
+  for _, token in ipairs(tokens) do
+    if token.text == "return" and token.depth == 0 then
+      return body:sub(1, token.first - 1) .. keep .. body:sub(token.first)
+    end
+  end
+  return body .. "\n" .. keep
+end
+
 ---Compiles a chunk within the scope.
 ---@param source string
 ---@param chunk_name string
 ---@return function? chunk
 ---@return string? problem
 function Scope:load(source, chunk_name)
-  local plain, problem = load(source, chunk_name, "t")
-  if not plain then
-    return nil, problem
+  local compiles, syntax_error = load(source, chunk_name, "t")
+  if not compiles then
+    return nil, syntax_error
   end
-  local tokens, used, returns = lexer.tokens(source), {}, nil
+  local tokens = lexer.tokens(source)
+  local used = {} -- the holders of the variables that the chunk mentions
   for _, token in ipairs(tokens) do
     used[token.text] = self.holders[token.text]
-    returns = token.text == "return" and token.depth == 0 and token.first or returns
   end
-  local declared, body = declarations(source, tokens)
-  local keep = (" ;__keep {%s} "):format(table.concat(lists.map(declared, holder_code), ", "))
-  body = returns and body:sub(1, returns - 1) .. keep .. body:sub(returns) or body .. "\n" .. keep
+
+  -- Declare those variables outside the chunk, which makes them its upvalues.
   local upvalues = table.concat(lists.join({ "__keep" }, lists.keys(used)), ", ")
-  local maker
-  maker, problem = load(("local %s = ... return function(...) %s\nend"):format(upvalues, body), chunk_name)
-  if not maker then
+  local code = ("local %s = ... return function(...) %s\nend"):format(
+    upvalues,
+    keeping_locals(source, tokens)
+  )
+  local make_chunk, problem = load(code, chunk_name)
+  if not make_chunk then
     return nil, problem
   end
-  local chunk = maker(function(holders) self.holders = lists.merge(self.holders, holders) end)
+  local chunk = make_chunk(function(holders) self.holders = lists.merge(self.holders, holders) end)
+
+  -- Then put the real variables in their place.
   for i = 1, debug.getinfo(chunk, "u").nups do
     local holder = used[debug.getupvalue(chunk, i)]
     if holder then
@@ -86,11 +121,15 @@ end
 ---Keeps the locals of a chunk that is failing. Call it from the message handler.
 ---@param chunk function
 function Scope:rescue(chunk)
-  local level = 2
-  while debug.getinfo(level, "f") and debug.getinfo(level, "f").func ~= chunk do
+  local level = 1
+  repeat
     level = level + 1
-  end
-  for i = 1, debug.getinfo(level, "f") and 255 or 0 do
+    local frame = debug.getinfo(level, "f")
+    if not frame then -- the chunk has left the stack by a tail call
+      return
+    end
+  until frame.func == chunk
+  for i = 1, MAX_LOCALS do
     local name, value = debug.getlocal(level, i)
     if name and name:find("^[%a_]") then
       self.holders[name] = function() return value end

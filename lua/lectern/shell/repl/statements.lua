@@ -1,6 +1,5 @@
 -- Cuts what was typed or pasted into statements that can run one at a time.
 local lexer = require("lectern.shell.lexer")
-local lists = require("lectern.base.lists")
 
 local statements = {}
 
@@ -9,59 +8,70 @@ local statements = {}
 ---@field line integer of the input, from 1
 ---@field expression boolean whether it has a value to show
 
----Tokens that can only carry on the line before.
-local CONTINUING = lists.positions { "and", "or" }
-
 ---@param source string
 ---@return "expression"|"statement"|"incomplete"|"wrong"
 local function classify(source)
-  local _, as_expression = load("return " .. source)
-  local _, as_statement = load(source)
-  if not (as_expression and as_statement) then
-    return as_expression and "statement" or "expression"
+  local _, expression_error = load("return " .. source)
+  if not expression_error then
+    return "expression"
   end
-  return (as_expression:find("<eof>$") or as_statement:find("<eof>$")) and "incomplete" or "wrong"
+  local _, statement_error = load(source)
+  if not statement_error then
+    return "statement"
+  elseif expression_error:find("<eof>$") or statement_error:find("<eof>$") then
+    return "incomplete"
+  end
+  return "wrong"
 end
 
----@param source string
----@param line integer
----@return lectern.Statement?
-local function finished(source, line)
-  local kind = classify(source)
-  return (kind == "expression" or kind == "statement")
-      and { source = source, line = line, expression = kind == "expression" }
-    or nil
+---Whether a token may start a statement. Outside all blocks and brackets, one may start after a
+---semicolon, or on a new line unless that carries on the line before, as `.. "b"` and `or c` do.
+---@param token lectern.Token
+---@param previous? lectern.Token
+---@return boolean
+local function may_start(token, previous)
+  if not previous or token.depth ~= 0 or previous.depth ~= 0 then
+    return false
+  elseif previous.text == ";" then
+    return true
+  elseif token.line == previous.line then
+    return false
+  elseif token.kind == "keyword" then
+    return token.text ~= "and" and token.text ~= "or"
+  end
+  return token.kind == "name" or token.kind == "number" or token.text == "#"
 end
 
 ---Splits at the semicolons and line ends that lie outside all blocks and brackets.
 ---@param input string
 ---@return lectern.Statement[]? statements nil if more input is needed
 function statements.split(input)
-  local found, tokens = {}, lexer.tokens(input)
+  local tokens = lexer.tokens(input)
   local start = tokens[1]
+  local found = {}
   for i, token in ipairs(tokens) do
-    local previous = tokens[i - 1]
-    local starts_anew = previous and token.depth == 0 and previous.depth == 0
-    if starts_anew and previous.text ~= ";" then
-      local word = (token.kind == "name" or token.kind == "keyword" or token.kind == "number")
-        and not CONTINUING[token.text]
-      starts_anew = token.line > previous.line and (word or token.text == "#")
-    end
-    local statement = starts_anew and finished(input:sub(start.first, token.first - 1), start.line)
-    if statement then
-      found[#found + 1], start = statement, token
+    if may_start(token, tokens[i - 1]) then
+      local source = input:sub(start.first, token.first - 1)
+      local kind = classify(source)
+      if kind == "expression" or kind == "statement" then
+        found[#found + 1] = { source = source, line = start.line, expression = kind == "expression" }
+        start = token
+      end
     end
   end
   local rest = input:sub(start and start.first or 1)
   local kind = classify(rest)
   if kind == "incomplete" then
     return nil
+  elseif not start then
+    return found
   end
-  if start then -- what is wrong stays a statement, and fails as one
-    local expression = kind == "expression"
-      or kind == "wrong" and start.kind ~= "keyword" and not rest:find("[^=~<>]=[^=]")
-    found[#found + 1] = { source = rest, line = start.line, expression = expression }
+  local expression = kind == "expression"
+  if kind == "wrong" then -- guess which was meant, so that running it gives the more useful error
+    local assigns = rest:find("[^=~<>]=[^=]")
+    expression = start.kind ~= "keyword" and not assigns
   end
+  found[#found + 1] = { source = rest, line = start.line, expression = expression }
   return found
 end
 
@@ -70,7 +80,10 @@ end
 ---@return string?
 function statements.target(source)
   local name, value = source:gsub("^local%s+", ""):match("^([%a_][%w_.]*)%s*=([^=].*)$")
-  return name and load(value .. "\n:method()") and name or nil
+  if name and load(value .. "\n:method()") then
+    return name
+  end
+  return nil
 end
 
 return statements
