@@ -14,7 +14,8 @@ public.methods(core.classes.network, { save = save })
 public.methods(core.classes.trainer, { run = run.run, history = run.history, save = save })
 settings.seed(0)
 
-return public.functions {
+local lectern
+lectern = public.functions {
   version = core.version,
   kernel = core.kernel,
   rng = core.rng,
@@ -58,5 +59,6 @@ return public.functions {
   live = public.on_demand("lectern.plot.screen", "live"),
   export = public.on_demand("lectern.plot.export"),
   options = public.on_demand("lectern.shell.options", "parse"),
-  help = public.on_demand("lectern.shell.help", "show"),
+  help = function(...) require("lectern.shell.help").show(lectern, ...) end,
 }
+return lectern

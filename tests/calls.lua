@@ -272,7 +272,7 @@ function calls.list(folder)
     assert(own ~= nil or entry.module or not entry.parameters[1], "no call of " .. entry.name)
     if not entry.module and own ~= false then
       own = entry.class and { o[entry.name:match("^%a+")], table.unpack(own or {}) } or own or {}
-      list[#list + 1] = { name = entry.name, fn = annotations.value_of(entry), arguments = own }
+      list[#list + 1] = { name = entry.name, fn = annotations.value_of(lectern, entry), arguments = own }
     end
   end
   return list, o

@@ -1,4 +1,4 @@
-/* The lectern program: starts Lua, finds the library's files and hands over to lectern.cli. */
+/* The lectern program: starts Lua, finds the library's files and hands over to shell/cli.lua. */
 #include "bind/module.h"
 #include "host/host.h"
 
@@ -56,6 +56,7 @@ static int open_host(lua_State *L) {
     host_open_readline(L);
     host_open_interrupt(L);
 
+    /* table.insert(package.searchers, 2, search_library) */
     lua_getglobal(L, "table");
     lua_getfield(L, -1, "insert");
     lua_getglobal(L, "package");
@@ -69,21 +70,30 @@ static int open_host(lua_State *L) {
     return 1;
 }
 
+/* Pushes what require(name) returns. */
+static void push_module(lua_State *L, const char *name) {
+    lua_getglobal(L, "require");
+    lua_pushstring(L, name);
+    lua_call(L, 1, 1);
+}
+
 /* Takes argv, and returns the exit status. */
 static int protected_main(lua_State *L) {
     char **argv = lua_touserdata(L, 1);
     luaL_openlibs(L);
     luaL_requiref(L, "lectern.host", open_host, false);
     luaL_requiref(L, "lectern.core", luaopen_lectern_core, false);
-    lua_getglobal(L, "require");
-    lua_pushliteral(L, "lectern.shell.cli");
-    lua_call(L, 1, 1);
+
+    /* The library loads first, and becomes the first argument of cli(lectern, words). */
+    push_module(L, "lectern");
+    push_module(L, "lectern.shell.cli");
+    lua_insert(L, -2);
     lua_newtable(L);
     for (int i = 0; argv[i]; i++) {
         lua_pushstring(L, argv[i]);
         lua_rawseti(L, -2, i);
     }
-    lua_call(L, 1, 1);
+    lua_call(L, 2, 1);
     return 1;
 }
 

@@ -47,6 +47,16 @@ describe("the program", function()
     contains(result.errors, "s.lua:4")
     helper.lacks(result.errors, "lua/lectern")
     contains(helper.lectern({ "-e", "error { code = 7 }" }).errors, "{ code = 7 }")
+    contains(helper.lectern({ "-e", "error { lectern.fit }" }).errors, "{ function lectern.fit }")
+  end)
+
+  it("lists the flags that it shares with scripts, as they do", function()
+    local usage = output { "--help" }
+    local script_usage = output { helper.file("lectern.options {}"), "--help" }
+    for _, flag in ipairs { "--seed N", "--workers N", "--shard I/N", "--slurm N", "--sbatch OPTIONS" } do
+      contains(usage, "\n  " .. flag .. " ")
+      contains(script_usage, flag:match("%S+"))
+    end
   end)
 
   it(

@@ -2,6 +2,8 @@ local annotations = require("lectern.shell.help.annotations")
 local helper = require("helper")
 local lectern = require("lectern")
 local lists = require("lectern.base.lists")
+local public = require("lectern.base.public")
+local render = require("lectern.shell.help.render")
 
 describe("the annotations", function()
   local calls, objects = helper.quietly(require("calls").list, helper.folder())
@@ -13,51 +15,54 @@ describe("the annotations", function()
   it("have every public function, and no other", function()
     local real = {}
     for name, value in pairs(lectern) do
-      real["lectern." .. name] = type(value) ~= "string" or nil
-      for member in pairs(type(value) == "table" and name ~= "functions" and value or {}) do
-        real[("lectern.%s.%s"):format(name, member)] = true
+      if type(value) ~= "string" then
+        real["lectern." .. name] = true
+      end
+      if type(value) == "table" and name ~= "functions" then
+        for member in pairs(value) do
+          real[("lectern.%s.%s"):format(name, member)] = true
+        end
       end
     end
     for _, class in pairs(annotations.nouns()) do
-      local meta, variable = annotations.metatable_of(class.noun), class.methods[1].name:match("^%a+")
+      local meta = public.classes[class.noun]
+      local variable = class.methods[1].name:match("^%a+")
       for method in pairs(meta.methods) do
         real[variable .. ":" .. method] = true
       end
       local fields = lists.positions(lists.map(class.fields, function(field) return field.name end))
-      for field in pairs(meta.properties or class.noun ~= "frame" and objects[variable] or {}) do
-        assert.is_truthy(fields[field] or field:find("^_"), variable .. "." .. field)
+      if class.noun ~= "frame" then -- on a frame, pairs gives the rows
+        for field in pairs(meta.properties or objects[variable]) do
+          assert.is_truthy(fields[field] or field:find("^_"), variable .. "." .. field)
+        end
       end
     end
     assert.same(lists.keys(real), lists.keys(documented))
   end)
+
+  -- The options that a call lists when it is given an unknown one at this position.
+  local function accepted_options(call, position)
+    local arguments = lists.join(call.arguments)
+    arguments[position] = { ["?"] = true }
+    local _, message = pcall(call.fn, table.unpack(arguments))
+    local accepted = {}
+    for name in message:match("choose from (.*)%)"):gmatch("[%w_]+") do
+      accepted[name] = true
+    end
+    return lists.keys(accepted)
+  end
 
   it("have every option, and no other", function()
     local checked = 0
     calls[#calls + 1] = { name = "lectern.options", fn = lectern.options, arguments = {} }
     for _, call in ipairs(calls) do
       local entry = documented[call.name]
-      for position, parameter in ipairs(entry.options and entry.parameters or {}) do
-        if parameter.name == "options" then
-          local arguments = lists.join(call.arguments)
-          arguments[position + (entry.class and 1 or 0)] = { ["?"] = true }
-          local accepted = {}
-          for name in
-            select(2, pcall(call.fn, table.unpack(arguments))):match("choose from (.*)%)"):gmatch("[%w_]+")
-          do
-            accepted[name] = true
-          end
-          assert.same(
-            lists.keys(accepted),
-            lists.keys(
-              lists.positions(
-                lists.map(
-                  require("lectern.shell.help").options_of(call.name),
-                  function(option) return option.name end
-                )
-              )
-            ),
-            call.name
-          )
+      for position, parameter in ipairs(entry.parameters) do
+        if entry.options and parameter.name == "options" then
+          local options = require("lectern.shell.help").options_of(call.name)
+          local names = lists.map(options, function(option) return option.name end)
+          local accepted = accepted_options(call, entry.class and position + 1 or position)
+          assert.same(accepted, lists.keys(lists.positions(names)), call.name)
           checked = checked + 1
         end
       end
@@ -69,6 +74,45 @@ describe("the annotations", function()
     for name, entry in pairs(documented) do
       assert.is_true(entry.summary ~= "" and entry.example ~= nil, name)
     end
+  end)
+end)
+
+describe("an alias for a list of choices", function()
+  local CHAPTER = [==[
+---@meta
+
+-- Sample
+
+---@alias lectern.Output lectern.Unit|"softmax"
+---@alias lectern.Tree number|lectern.Tree[]
+
+---@class lectern.SampleOptions
+---@field unit? lectern.Unit Of the layer.
+---@field units? lectern.Unit|lectern.Unit[] Of each layer.
+---@field output? lectern.Output Of the last.
+---@field tree? lectern.Tree Its shape.
+
+---@param options lectern.SampleOptions
+---@param measure? lectern.Measure Of the error.
+function lectern.sample(options, measure) end
+]==]
+  local LATER_CHAPTER = '---@meta\n\n-- Later\n\n---@alias lectern.Unit "tanh"|"relu" A hidden unit.\n'
+  local INTERNAL = '---@meta\n\n---@alias lectern.Measure "rms"|"mae"\n'
+  local entry = annotations.parse({ CHAPTER, LATER_CHAPTER }, INTERNAL).entries[1]
+
+  it("is spelt out, whichever file declares it, and no other alias is", function()
+    assert.same(
+      { '"tanh"|"relu"', '"tanh"|"relu"|("tanh"|"relu")[]', '"tanh"|"relu"|"softmax"', "lectern.Tree" },
+      lists.map(entry.options, function(option) return option.type end)
+    )
+    assert.equal('"rms"|"mae"', entry.parameters[2].type)
+  end)
+
+  it("gives Tab and help each choice once", function()
+    assert.same({ "tanh", "relu" }, entry.options[2].choices)
+    local page = render.for_terminal(function(_, words) return words end, 100).entry(entry)
+    helper.contains(page, 'Of the error. One of "rms", "mae".')
+    helper.contains(page, 'Of each layer. Its choices include "tanh", "relu".')
   end)
 end)
 
@@ -89,6 +133,7 @@ describe("help", function()
     helper.contains(help("lectern.network { layers = { 1, 1 } }"), "net:backprop(x, y, rate)")
     helper.contains(help("lectern.stop"), "lectern.stop.patience")
     helper.contains(help(""), "sweep, results")
+    assert.equal(help(""), help("lectern"))
   end)
 
   it("helps with a name that it does not know", function()

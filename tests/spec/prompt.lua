@@ -327,6 +327,17 @@ describe("piped input", function()
     end
   )
 
+  it("names the library's functions, and is quoted in an error from a cell", function()
+    local input = [[
+      { lectern.range, lectern.frame({}).sort }
+      local function cell() error { lectern.fit } end
+      lectern.sweep { run = cell }]]
+    local result = helper.lectern({}, { input = input })
+    assert.equal("{ function lectern.range, function frame:sort }\n", result.output)
+    contains(result.errors, "error: { function lectern.fit }")
+    contains(result.errors, ":  local function cell()")
+  end)
+
   it("stops at an error, with a failing status", function()
     for _, input in ipairs { "print(1)\nerror('no')\nprint(2)", "print(1)\nif true then" } do
       local result = helper.lectern({}, { input = input })

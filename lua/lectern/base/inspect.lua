@@ -1,14 +1,26 @@
 -- Values as the prompt shows them: tables opened up, with cycles and great sizes cut short.
-local lexer = require("lectern.shell.lexer")
 local lists = require("lectern.base.lists")
 local text = require("lectern.base.text")
 
-local MOST_ITEMS, MOST_DEPTH, MOST_IN_ALL, LONGEST_STRING = 40, 4, 400, 2000
-local IS_KEYWORD = lists.positions(lexer.KEYWORDS)
+local MAX_DEPTH = 4
+local MAX_ITEMS_IN_TABLE = 40
+local MAX_ITEMS_IN_ALL = 400
+local MAX_KEYS_SORTED = 10000
+local MAX_STRING_BYTES = 2000
+local MAX_NESTED_STRING_BYTES = 200
+
+---Gives the public name of a function, if it has one.
+---@alias lectern.Namer fun(value: function): string?
+
+---@class lectern.InspectOptions
+---@field paint? fun(style: string, words: string): string
+---@field width? integer
+---@field name_of? lectern.Namer
 
 ---@class lectern.Printer
 ---@field paint fun(style: string, words: string): string
 ---@field width integer
+---@field name_of? lectern.Namer
 ---@field open table<table, boolean> the tables that are being shown
 ---@field budget integer items that may still be shown
 
@@ -16,9 +28,9 @@ local IS_KEYWORD = lists.positions(lexer.KEYWORDS)
 ---@return integer
 local function visible_width(line) return text.width((line:gsub("\27%[%d+m", ""))) end
 
----Sets items on one line if they fit, and else fills or stacks them.
+---Puts braces around items: on one line if they fit, and else on several.
 ---@param items string[]
----@param fill boolean
+---@param fill boolean whether several items may share one of those lines
 ---@param width integer
 ---@return string
 local function enclose(items, fill, width)
@@ -37,35 +49,86 @@ local function enclose(items, fill, width)
   return "{\n  " .. table.concat(lines, "\n"):gsub("\n", "\n  ") .. "\n}"
 end
 
+---The keys of a table that lie outside its list part.
+---@param value table
+---@return any[] keys sorted; of a huge table, only some
+---@return integer count of them all
+local function other_keys(value)
+  local length = rawlen(value)
+  local keys = {}
+  local count = 0
+  for key in next, value do
+    if math.type(key) ~= "integer" or key < 1 or key > length then
+      count = count + 1
+      if count <= MAX_KEYS_SORTED then
+        keys[count] = key
+      end
+    end
+  end
+  return lists.sorted(keys), count
+end
+
 local show
+
+---@param printer lectern.Printer
+---@param key any
+---@return string
+local function show_key(printer, key)
+  if type(key) == "string" and key:find("^[%a_][%w_]*$") and not text.KEYWORDS[key] then
+    return key
+  end
+  return ("[%s]"):format(show(printer, key, MAX_DEPTH))
+end
 
 ---@param printer lectern.Printer
 ---@param value table
 ---@param depth integer
 ---@return string
 local function show_table(printer, value, depth)
-  local length, named, count, items, flat = rawlen(value), {}, 0, {}, true
-  for key in next, value do
-    if math.type(key) ~= "integer" or key < 1 or key > length then
-      count = count + 1
-      named[key] = count <= 10000 or nil
-    end
+  local length = rawlen(value)
+  local keys, key_count = other_keys(value)
+  local total = length + key_count
+  if total == 0 then
+    return "{}"
   end
-  local keys, total = lists.keys(named), length + count
-  for i = 1, math.min(total, MOST_ITEMS) do
+  local items = {}
+  local is_flat_list = true
+  for i = 1, math.min(total, MAX_ITEMS_IN_TABLE) do
     if printer.budget <= 0 then
       break
     end
     printer.budget = printer.budget - 1
-    local key = i <= length and i or keys[i - length]
-    local prefix = i <= length and ""
-      or type(key) == "string" and key:find("^[%a_][%w_]*$") and not IS_KEYWORD[key] and key .. " = "
-      or ("[%s] = "):format(show(printer, key, MOST_DEPTH))
-    items[i] = prefix .. show(printer, rawget(value, key), depth + 1)
-    flat = flat and i <= length and type(rawget(value, key)) ~= "table"
+    if i <= length then
+      items[i] = show(printer, rawget(value, i), depth + 1)
+      is_flat_list = is_flat_list and type(rawget(value, i)) ~= "table"
+    else
+      local key = keys[i - length]
+      items[i] = show_key(printer, key) .. " = " .. show(printer, rawget(value, key), depth + 1)
+      is_flat_list = false
+    end
   end
-  items[#items + 1] = total > #items and printer.paint("faint", ("... %d more"):format(total - #items)) or nil
-  return total == 0 and "{}" or enclose(items, flat, printer.width - 2 * depth)
+  if total > #items then
+    items[#items + 1] = printer.paint("faint", ("... %d more"):format(total - #items))
+  end
+  return enclose(items, is_flat_list, printer.width - 2 * depth)
+end
+
+---A string in quotes, unless it stands alone and is several lines of printable text.
+---@param printer lectern.Printer
+---@param value string
+---@param depth integer
+---@return string
+local function show_string(printer, value, depth)
+  local max_bytes = depth == 0 and MAX_STRING_BYTES or MAX_NESTED_STRING_BYTES
+  local note = ""
+  if #value > max_bytes then
+    note = printer.paint("faint", (" ... %d bytes in all"):format(#value))
+    value = value:sub(1, max_bytes):gsub("[\194-\244][\128-\191]*$", "") -- leave no half of a character
+  end
+  if depth == 0 and value:find("\n") and not value:find("[\0-\8\11-\31]") then
+    return value .. note
+  end
+  return printer.paint("green", text.literal(value)) .. note
 end
 
 ---@param printer lectern.Printer
@@ -73,24 +136,26 @@ end
 ---@param depth integer
 ---@return string
 function show(printer, value, depth)
-  local kind, meta = type(value), debug.getmetatable(value)
+  local kind = type(value)
+  local meta = debug.getmetatable(value)
   if kind == "number" then
-    local words = depth == 0 and tostring(value) or text.plain(value, 6)
-    return printer.paint("cyan", value == value and words or "NaN")
+    if value ~= value then
+      return printer.paint("cyan", "NaN")
+    end
+    return printer.paint("cyan", depth == 0 and tostring(value) or text.plain(value, 6))
   elseif kind == "string" then
-    local most = depth == 0 and LONGEST_STRING or 200
-    local whole = #value <= most and value or value:sub(1, most):gsub("[\194-\244][\128-\191]*$", "")
-    local rest = #value > most and printer.paint("faint", (" ... %d bytes in all"):format(#value)) or ""
-    local lines = depth == 0 and whole:find("\n") and not whole:find("[\0-\8\11-\31]")
-    return (lines and whole or printer.paint("green", text.literal(whole))) .. rest
+    return show_string(printer, value, depth)
+  elseif kind == "nil" or kind == "boolean" then
+    return printer.paint("yellow", tostring(value))
   elseif kind == "function" then
-    local name = require("lectern.shell.help").name_of(value)
+    local name = printer.name_of and printer.name_of(value)
     return name and "function " .. name or tostring(value)
   elseif kind ~= "table" or meta and rawget(meta, "__tostring") then
-    return (kind == "nil" or kind == "boolean") and printer.paint("yellow", tostring(value))
-      or tostring(value)
-  elseif printer.open[value] or depth >= MOST_DEPTH and next(value) ~= nil then
-    return printer.paint("faint", printer.open[value] and "<cycle>" or "{...}")
+    return tostring(value)
+  elseif printer.open[value] then
+    return printer.paint("faint", "<cycle>")
+  elseif depth >= MAX_DEPTH and next(value) ~= nil then
+    return printer.paint("faint", "{...}")
   end
   printer.open[value] = true
   local shown = show_table(printer, value, depth)
@@ -99,10 +164,15 @@ function show(printer, value, depth)
 end
 
 ---@param value any
----@param paint? fun(style: string, words: string): string
----@param width? integer
+---@param options lectern.InspectOptions
 ---@return string
-return function(value, paint, width)
-  paint = paint or function(_, words) return words end
-  return show({ paint = paint, width = width or 80, open = {}, budget = MOST_IN_ALL }, value, 0)
+return function(value, options)
+  local printer = {
+    paint = options.paint or function(_, words) return words end,
+    width = options.width or 80,
+    name_of = options.name_of,
+    open = {},
+    budget = MAX_ITEMS_IN_ALL,
+  }
+  return show(printer, value, 0)
 end

@@ -3,7 +3,29 @@ local check = require("lectern.core").check
 
 local traceback = {}
 
-local MOST_CALLS = 10
+local MAX_CALLS = 10
+
+-- These two hold for the whole process, so that a sweep's cells report as the prompt does.
+local recorded_lines = {} ---@type table<string, string[]> by the name of their chunk
+local name_of ---@type lectern.Namer?
+
+---Keeps input that is in no file, so that reports can quote it.
+---@param chunk_name string
+---@param input string
+---@return integer first_line its number among all the lines kept under that name
+function traceback.record_input(chunk_name, input)
+  local lines = recorded_lines[chunk_name] or {}
+  recorded_lines[chunk_name] = lines
+  local first_line = #lines + 1
+  for line in (input .. "\n"):gmatch("(.-)\n") do
+    lines[#lines + 1] = line
+  end
+  return first_line
+end
+
+---Says how to name the functions in a table that is raised as an error.
+---@param namer lectern.Namer
+function traceback.name_functions_with(namer) name_of = namer end
 
 ---Whether an error is the one that Ctrl-C raises, here or in the stock interpreter.
 ---@param problem any
@@ -18,7 +40,7 @@ end
 function traceback.message(problem)
   local meta = debug.getmetatable(problem)
   if type(problem) == "table" and not (meta and rawget(meta, "__tostring")) then
-    return "error: " .. require("lectern.base.inspect")(problem)
+    return "error: " .. require("lectern.base.inspect")(problem, { name_of = name_of })
   end
   local printable, message = pcall(tostring, problem)
   return printable and message or "an error that cannot be printed"
@@ -34,11 +56,10 @@ function traceback.calls(boundary)
     if not frame or frame.func == boundary then
       break
     elseif frame.currentline > 0 and not check.is_library(frame.source) then
-      local place = frame.name
-          and frame.name ~= "?"
-          and frame.what ~= "main"
-          and (" in %s"):format(frame.name)
-        or ""
+      local place = ""
+      if frame.name and frame.name ~= "?" and frame.what ~= "main" then
+        place = " in " .. frame.name
+      end
       calls[#calls + 1] =
         { file = frame.short_src, line = frame.currentline, source = frame.source, place = place }
     end
@@ -46,19 +67,17 @@ function traceback.calls(boundary)
   return calls
 end
 
----The lines typed at the prompt, which have no file.
----@type table<string, string[]>
-traceback.typed = {}
-
 ---@param source string a chunk's name
 ---@param number integer
 ---@return string?
 local function source_line(source, number)
-  if traceback.typed[source] then
-    return traceback.typed[source][number]
+  if recorded_lines[source] then
+    return recorded_lines[source][number]
+  elseif source:sub(1, 1) ~= "@" then
+    return nil
   end
-  local file <close> = source:sub(1, 1) == "@" and io.open(source:sub(2)) or nil
-  if not file or not file:seek("set") then
+  local file <close> = io.open(source:sub(2))
+  if not file or not file:seek("set") then -- a pipe cannot be read a second time
     return nil
   end
   for _ = 2, number do
@@ -75,20 +94,21 @@ function traceback.handler(boundary)
     if traceback.is_interrupt(problem) then
       return "interrupted"
     end
-    local lines, calls = { traceback.message(problem) }, traceback.calls(boundary)
-    local traced = lines[1]:find("\ntraceback:\n") -- it has come from a cell, with the calls there
-    lines[2] = calls[1] and not traced and "traceback:" or nil
-    for i = 1, math.min(#calls, MOST_CALLS) do
-      local call = calls[i]
-      local code = (source_line(call.source, call.line) or ""):match("%S.*")
-      lines[#lines + 1] = ("  %s:%d%s%s"):format(
-        call.file,
-        call.line,
-        call.place,
-        code and ":  " .. code or ""
-      )
+    local message = traceback.message(problem)
+    local calls = traceback.calls(boundary)
+    local lines = { message }
+    if calls[1] and not message:find("\ntraceback:\n") then -- an error from a cell has that heading already
+      lines[2] = "traceback:"
     end
-    lines[#lines + 1] = #calls > MOST_CALLS and "  ..." or nil
+    for i = 1, math.min(#calls, MAX_CALLS) do
+      local call = calls[i]
+      local line = ("  %s:%d%s"):format(call.file, call.line, call.place)
+      local code = (source_line(call.source, call.line) or ""):match("%S.*")
+      lines[#lines + 1] = code and line .. ":  " .. code or line
+    end
+    if #calls > MAX_CALLS then
+      lines[#lines + 1] = "  ..."
+    end
     return table.concat(lines, "\n")
   end
 end

@@ -2,40 +2,53 @@
 local annotations = require("lectern.shell.help.annotations")
 local core = require("lectern.core")
 local lists = require("lectern.base.lists")
+local protocols = require("lectern.shell.protocols")
 local render = require("lectern.shell.help.render")
 local terminal = require("lectern.base.terminal")
 local text = require("lectern.base.text")
 
 local help = {}
 
+local MAX_WIDTH = 100
+
 ---The public name of one of our functions or tables, such as "lectern.sweep" or "net:forward".
+---@param lectern lectern the library
 ---@param value any
 ---@return string?
-function help.name_of(value)
-  for _, entry in ipairs(value ~= nil and annotations.entries() or {}) do
-    if rawequal(annotations.value_of(entry), value) then
+function help.name_of(lectern, value)
+  if value == nil then
+    return nil
+  end
+  for _, entry in ipairs(annotations.entries()) do
+    if rawequal(annotations.value_of(lectern, entry), value) then
       return entry.name
     end
   end
   return nil
 end
 
+---A name without "lectern.", and with a dot for a colon.
+---@param name string
+---@return string
+local function normalized(name) return (name:gsub("^lectern%.", ""):gsub(":", ".")) end
+
 ---The entries that a user may mean by a name: "lectern.trainer", "trainer", "run" or "trainer.run".
 ---@param name string
 ---@return lectern.Topic[]
 local function entries_named(name)
-  local wanted = name:gsub("^lectern%.", ""):gsub(":", ".")
-  for _, exact in ipairs { true, false } do
-    local found = lists.filter(annotations.entries(), function(entry)
-      local own = entry.name:gsub("^lectern%.", ""):gsub(":", ".")
-      local spelt_out = entry.class and entry.class.noun .. own:match("%..*")
-      return own == wanted or spelt_out == wanted or not exact and own:match("[^.]*$") == wanted
-    end)
-    if found[1] then
-      return found
+  local wanted = normalized(name)
+  local exact, by_last_word = {}, {}
+  for _, entry in ipairs(annotations.entries()) do
+    local own = normalized(entry.name)
+    local last_word = own:match("[^.]*$")
+    local with_noun = entry.class and entry.class.noun .. "." .. last_word -- "network.forward"
+    if wanted == own or wanted == with_noun then
+      exact[#exact + 1] = entry
+    elseif wanted == last_word then
+      by_last_word[#by_last_word + 1] = entry
     end
   end
-  return {}
+  return exact[1] and exact or by_last_word
 end
 
 ---@param name string
@@ -58,66 +71,69 @@ end
 ---@param page lectern.Renderer
 ---@param name string
 ---@return string[]
-local function pages_for_name(page, name)
-  local pages = lists.map(entries_named(name), page.entry)
-  local class = annotations.nouns()[name]
-  pages[#pages + 1] = class and page.class(class)
-  local in_program = package.loaded["lectern.shell.cli"] -- stock Lua has no protocols
-  local listing = in_program and require("lectern.shell.protocols").listing() or ""
-  local protocol = ("\n" .. listing):match("\n" .. name:gsub("%p", "%%%0") .. "  +([^\n]*)")
-  pages[#pages + 1] = protocol
-    and ("The protocol %s: %s.\nIn the shell, lectern %s --help lists its options."):format(
-      name,
-      protocol,
-      name
-    )
-
-  if pages[1] then
-    return pages
-  end
-  local mentions = lists.filter(
-    annotations.entries(),
-    function(entry) return #name > 2 and page.entry(entry):lower():find(name:lower(), 1, true) end
-  )
+local function pages_for_unknown_name(page, name)
   local hint = core.check.hint(name, help.topics()):gsub(" %(choose.*", "")
   local heading = ("There is no help on %s%s"):format(text.literal(name), hint ~= "" and hint or ".")
-  return {
-    heading,
-    mentions[1] and "These mention it:\n" .. page.index(mentions) or "help() lists everything.",
-  }
+  local function mentions_name(entry) return page.entry(entry):lower():find(name:lower(), 1, true) end
+  local mentions = #name > 2 and lists.filter(annotations.entries(), mentions_name) or {}
+  if mentions[1] then
+    return { heading, "These mention it:\n" .. page.index(mentions) }
+  end
+  return { heading, "help() lists everything." }
 end
 
 ---@param page lectern.Renderer
----@param value any
+---@param name string
 ---@return string[]
-local function pages_for_value(page, value)
-  local name, meta = help.name_of(value), debug.getmetatable(value)
+local function pages_for_name(page, name)
+  local pages = lists.map(entries_named(name), page.entry)
+  local class = annotations.nouns()[name]
+  if class then
+    pages[#pages + 1] = page.class(class)
+  end
+  local summary = protocols.summary(name)
+  if summary then
+    local template = "The protocol %s: %s.\nIn the shell, lectern %s --help lists its options."
+    pages[#pages + 1] = template:format(name, summary, name)
+  end
+  return pages[1] and pages or pages_for_unknown_name(page, name)
+end
+
+---@param lectern lectern the library
+---@param page lectern.Renderer
+---@param value any
+---@return string
+local function page_for_value(lectern, page, value)
+  local name = help.name_of(lectern, value)
+  if name then
+    return page.entry(entries_named(name)[1])
+  end
+  local meta = debug.getmetatable(value)
   local class = meta and annotations.nouns()[rawget(meta, "__name")]
-  if name or class then
-    return { name and page.entry(entries_named(name)[1]) or page.class(class) }
+  if class then
+    return page.class(class)
   end
+  local origin = ""
   local info = type(value) == "function" and debug.getinfo(value, "S")
-  local origin = info and info.what == "Lua" and (", from %s:%d"):format(info.short_src, info.linedefined)
-    or ""
-  return { ("This %s%s is not part of Lectern. help() lists what is."):format(type(value), origin) }
-end
-
----@param ... any
-function help.show(...)
-  local topic = ...
-  local page = render.for_terminal(
-    terminal.painter(terminal.OUTPUT),
-    math.min(core.terminal_size(terminal.OUTPUT) or 80, 100)
-  )
-  local pages
-  if select("#", ...) == 0 or rawequal(topic, require("lectern")) then
-    pages = { page.overview() }
-  else
-    pages = type(topic) == "string" and pages_for_name(page, topic) or pages_for_value(page, topic)
+  if info and info.what == "Lua" then
+    origin = (", from %s:%d"):format(info.short_src, info.linedefined)
   end
-  print(table.concat(pages, "\n\n"))
+  return ("This %s%s is not part of Lectern. help() lists what is."):format(type(value), origin)
 end
 
-help.reference = render.manual
+---@param lectern lectern the library
+---@param ... any the topic, if there is one; help(nil) is not the same as help()
+function help.show(lectern, ...)
+  local topic = ...
+  local width = math.min(core.terminal_size(terminal.OUTPUT) or 80, MAX_WIDTH)
+  local page = render.for_terminal(terminal.painter(terminal.OUTPUT), width)
+  if select("#", ...) == 0 or rawequal(topic, lectern) then
+    print(page.overview())
+  elseif type(topic) == "string" then
+    print(table.concat(pages_for_name(page, topic), "\n\n"))
+  else
+    print(page_for_value(lectern, page, topic))
+  end
+end
 
 return help

@@ -1,17 +1,9 @@
 -- Splits Lua source into tokens. It accepts anything, so that it can read half a line.
 local lists = require("lectern.base.lists")
+local text = require("lectern.base.text")
 
 local lexer = {}
 
-lexer.KEYWORDS = {}
-for word in
-  ([[and break do else elseif end false for function goto if in local nil not or
-    repeat return then true until while]]):gmatch("%a+")
-do
-  table.insert(lexer.KEYWORDS, word)
-end
-
-local IS_KEYWORD = lists.positions(lexer.KEYWORDS)
 local OPENS = lists.positions { "function", "do", "if", "repeat", "(", "[", "{" }
 local CLOSES = lists.positions { "end", "until", ")", "]", "}" }
 
@@ -37,6 +29,21 @@ local function long_bracket(source, at)
   return last or #source, not last
 end
 
+---Where the string that opens with a quote at `at` closes.
+---@param source string
+---@param at integer
+---@return integer last
+---@return boolean unfinished
+local function quoted_string(source, at)
+  local quote_or_backslash = "[\\" .. source:sub(at, at) .. "]"
+  local found = source:find(quote_or_backslash, at + 1)
+  while found and source:sub(found, found) == "\\" do
+    found = source:find(quote_or_backslash, found + 2)
+  end
+  return found or #source, not found
+end
+
+---Reads the token or comment that starts at `at`.
 ---@param source string
 ---@param at integer
 ---@return string kind
@@ -49,41 +56,45 @@ local function scan(source, at)
   local last, unfinished = long_bracket(source, at)
   if last then
     return "string", last, unfinished
-  end
-  local quote = source:match("^[\"']", at)
-  if quote then
-    repeat
-      at = source:find("[\\" .. quote .. "]", at + (source:sub(at, at) == "\\" and 2 or 1)) or #source + 1
-    until source:sub(at, at) ~= "\\"
-    return "string", math.min(at, #source), at > #source
+  elseif source:find("^[\"']", at) then
+    return "string", quoted_string(source, at)
   end
   local after = source:match("^[A-Za-z_][A-Za-z0-9_]*()", at)
   if after then
-    return IS_KEYWORD[source:sub(at, after - 1)] and "keyword" or "name", after - 1
+    return text.KEYWORDS[source:sub(at, after - 1)] and "keyword" or "name", after - 1
   end
   after = source:match("^%.?%d[%w.]*()", at)
   if after then
     return "number", after - 1
   end
-  return "symbol",
-    (source:match("^%.+()", at) or source:match("^[=~<>]=()", at) or source:match("^::()", at) or at + 1) - 1
+  after = source:match("^%.+()", at) or source:match("^[=~<>]=()", at) or source:match("^::()", at)
+  return "symbol", after and after - 1 or at
 end
 
 ---The tokens, without comments.
 ---@param source string
 ---@return lectern.Token[]
 function lexer.tokens(source)
-  local tokens, line, depth, counted = {}, 1, 0, 1
+  local tokens = {}
+  local depth = 0
+  local line = 1
+  local previous_first = 1
   local at = source:find("%S")
   while at do
     local kind, last, unfinished = scan(source, at)
     if kind ~= "comment" then
-      local text = source:sub(at, last)
-      line, counted = line + select(2, source:sub(counted, at - 1):gsub("\n", "")), at
-      depth = depth - (CLOSES[text] and 1 or 0)
+      local _, line_ends = source:sub(previous_first, at - 1):gsub("\n", "")
+      line = line + line_ends
+      previous_first = at
+      local word = source:sub(at, last)
+      if CLOSES[word] then
+        depth = depth - 1
+      end
       tokens[#tokens + 1] =
-        { kind = kind, text = text, first = at, line = line, depth = depth, unfinished = unfinished }
-      depth = depth + (OPENS[text] and 1 or 0)
+        { kind = kind, text = word, first = at, line = line, depth = depth, unfinished = unfinished }
+      if OPENS[word] then
+        depth = depth + 1
+      end
     end
     at = source:find("%S", last + 1)
   end

@@ -2,6 +2,7 @@
 local core = require("lectern.core")
 local lists = require("lectern.base.lists")
 local settings = require("lectern.base.settings")
+local terminal = require("lectern.base.terminal")
 local text = require("lectern.base.text")
 
 local check = core.check
@@ -13,34 +14,48 @@ local options = {}
 local function to_number(word)
   local base, exponent = word:match("^(%d+)%^(%-?%d+)$")
   local value = base and tonumber(base) ^ tonumber(exponent) or tonumber(word)
-  return value and math.abs(value) < math.huge and value or nil
+  if value and math.abs(value) < math.huge then
+    return value
+  end
+  return nil
 end
 
----@param least number
+---Gives the value of a word, or else nil and what the word should have been.
+---@alias lectern.Converter fun(word: string): lectern.OptionValue?, string?
+---@alias lectern.OptionValue number|string|number[]|string[]
+
+---@param kind "integer"|"float"
+---@param min number
 ---@param expected string
----@param whole? boolean
----@return fun(word: string): number?, string?
-local function number_from(least, expected, whole)
+---@return lectern.Converter
+local function number_converter(kind, min, expected)
   return function(word)
     local value = to_number(word)
-    value = value and (not whole and value + 0.0 or math.tointeger(value))
-    return value and value >= least and value or nil, expected
+    if value then
+      value = kind == "float" and value + 0.0 or math.tointeger(value)
+    end
+    if value and value >= min then
+      return value
+    end
+    return nil, expected
   end
 end
 
----For each type of option, a function that gives the value of a word or nil, and what it expects.
----@type table<string, fun(word: string): any, string?>
+---@type table<string, lectern.Converter>
 local TYPES = {
-  count = number_from(1, "a whole number, 1 or more", true),
-  integer = number_from(-math.huge, "a whole number", true),
-  number = number_from(-math.huge, "a number"),
-  positive = number_from(2.0 ^ -1074, "a number above 0"),
-  nonnegative = number_from(0, "a number, 0 or more"),
+  count = number_converter("integer", 1, "a whole number, 1 or more"),
+  integer = number_converter("integer", -math.huge, "a whole number"),
+  number = number_converter("float", -math.huge, "a number"),
+  positive = number_converter("float", 2.0 ^ -1074, "a number above 0"),
+  nonnegative = number_converter("float", 0, "a number, 0 or more"),
   string = function(word) return word end,
   share = function(word)
     local index, count = word:match("^(%d%d?%d?%d?%d?%d?)/(%d%d?%d?%d?%d?%d?)$")
     index, count = tonumber(index), tonumber(count)
-    return index and index >= 1 and index <= count and { index, count } or nil, "I/N, with I from 1 to N"
+    if index and index >= 1 and index <= count then
+      return { index, count }
+    end
+    return nil, "I/N, with I from 1 to N"
   end,
   words = function(line) -- split at spaces, except within quotes
     local words = {}
@@ -52,14 +67,39 @@ local TYPES = {
   end,
 }
 
+---@class lectern.SharedOption: lectern.Option
+---@field placeholder string what stands for its value in `lectern --help`
+---@field brief? string its words there, where they differ from those in a script's `--help`
+
 ---The flags of the program, which also work after a script that calls lectern.options.
----@type lectern.Option[]
-options.SHARED = {
-  { "seed", nil, "the seed of all random streams (default: 0)", type = "integer" },
-  { "workers", nil, "processes for a sweep (default: one for each core)", type = "count" },
-  { "shard", nil, "compute share I of N, given as I/N, into a file of its own", type = "share" },
-  { "slurm", nil, "compute on Slurm, as this many tasks", type = "count" },
-  { "sbatch", nil, 'options for sbatch, as in --sbatch "--time=60 -p short"', type = "words" },
+---@type lectern.SharedOption[]
+local SHARED = {
+  { "seed", nil, "the seed of all random streams (default: 0)", type = "integer", placeholder = "N" },
+  { "workers", nil, "processes for a sweep (default: one for each core)", type = "count", placeholder = "N" },
+  {
+    "shard",
+    nil,
+    "compute share I of N, given as I/N, into a file of its own",
+    type = "share",
+    placeholder = "I/N",
+    brief = "compute one share of a sweep into a file of its own",
+  },
+  {
+    "slurm",
+    nil,
+    "compute on Slurm, as this many tasks",
+    type = "count",
+    placeholder = "N",
+    brief = "compute sweeps on Slurm, as N tasks",
+  },
+  {
+    "sbatch",
+    nil,
+    'options for sbatch, as in --sbatch "--time=60 -p short"',
+    type = "words",
+    placeholder = "OPTIONS",
+    brief = "pass these on to sbatch",
+  },
 }
 
 ---How to read a table, for scripts that do.
@@ -73,48 +113,112 @@ local TABLE = {
   { "encoding", nil, "the file's, if it is not UTF-8" },
 }
 
----@param name string
----@param value any
-function options.apply_shared(name, value)
-  if name == "seed" then
-    settings.seed(value)
-  else
-    settings[name] = name == "sbatch" and lists.join(settings.sbatch or {}, value) or value
-  end
-end
-
+---The type that an option declares, or else the one that its default implies.
 ---@param option lectern.Option
 ---@return string
 local function type_of(option)
-  local sample = lists.of(option[2])[1]
   if option.type then
     return check.choice(option.type, "options: type", lists.keys(TYPES))
-  elseif math.type(sample) == "integer" then
-    return sample >= 1 and "count" or "integer"
   end
-  return math.type(sample) and "number" or "string"
+  local default = lists.of(option[2])[1]
+  if math.type(default) == "integer" then
+    return default >= 1 and "count" or "integer"
+  end
+  return math.type(default) and "number" or "string"
 end
 
 ---The value of an option's word, or nil and what is wrong with it.
 ---@param option lectern.Option
 ---@param word string
----@return any value
+---@return lectern.OptionValue? value
 ---@return string? complaint
-function options.convert(option, word)
-  local listed, values = not option.positional and (option.list or type(option[2]) == "table"), {}
-  for part in (word .. ","):gmatch(listed and " *([^,]-) *," or "(.*),") do
+local function convert(option, word)
+  local function convert_one(part)
     local value, expected = TYPES[type_of(option)](part)
     if option.choices and not lists.positions(option.choices)[value] then
       return nil, ("--%s cannot be %q%s"):format(option[1], part, check.hint(part, option.choices))
     elseif value == nil then
       return nil, ("--%s must be %s, not %q"):format(option[1], expected, part)
     end
+    return value
+  end
+  local takes_list = option.list or type(option[2]) == "table"
+  if option.positional or not takes_list then -- a positional list comes as separate words
+    return convert_one(word)
+  end
+  local values = {}
+  for part in (word .. ","):gmatch(" *([^,]-) *,") do
+    local value, complaint = convert_one(part)
+    if value == nil then
+      return nil, complaint
+    end
     values[#values + 1] = value
   end
-  return listed and values or values[1]
+  return values
 end
 
----@param value any
+---@param name string
+---@param value lectern.OptionValue
+local function apply_shared(name, value)
+  if name == "seed" then
+    settings.seed(value --[[@as integer]])
+  elseif name == "sbatch" then
+    settings.sbatch = lists.join(settings.sbatch or {}, value --[=[@as string[]]=])
+  else
+    settings[name] = value --[=[@as integer|integer[]]=]
+  end
+end
+
+---"--seed", "--workers" and the others.
+---@return string[]
+function options.shared_flags()
+  return lists.map(SHARED, function(option) return "--" .. option[1] end)
+end
+
+---The lines on the shared flags in `lectern --help`.
+---@return string
+function options.shared_usage()
+  local lines = {}
+  for i, option in ipairs(SHARED) do
+    local flag = ("--%s %s"):format(option[1], option.placeholder)
+    lines[i] = ("  %-16s %s"):format(flag, option.brief or option[3])
+  end
+  return table.concat(lines, "\n")
+end
+
+---Acts on a shared flag that stands before the script's name.
+---@param flag string one of `options.shared_flags()`
+---@param word string
+---@return string? complaint what is wrong with the word, if anything
+function options.set_shared(flag, word)
+  local option = SHARED[lists.positions(options.shared_flags())[flag]]
+  local value, complaint = convert(option, word)
+  if value ~= nil then
+    apply_shared(option[1], value)
+  end
+  return complaint
+end
+
+---Warns of a flag that was put after a script which will never look at it.
+---@param source string the script
+---@param words string[] its arguments, with its name at 0
+function options.warn_of_ignored_flags(source, words)
+  local is_ours = lists.positions(lists.join(options.shared_flags(), { "--help", "--out" }))
+  local flag = lists.filter(words, function(word) return is_ours[word:match("^[^=]*")] end)[1]
+  if not flag then
+    return
+  end
+  for _, token in ipairs(require("lectern.shell.lexer").tokens(source)) do
+    if token.text == "arg" or token.text == "..." or token.text == "options" then
+      return
+    end
+  end
+  local advice = "put the flag before the script's name, or call lectern.options"
+  terminal.warn(("%s never reads its arguments, so %s has no effect; %s"):format(words[0], flag, advice))
+end
+
+---A default as it would be typed on the command line.
+---@param value lectern.OptionValue|boolean
 ---@return string
 local function as_typed(value)
   return table.concat(lists.map(lists.of(value), function(element) return text.plain(element) end), ",")
@@ -127,13 +231,14 @@ local function field_of(option) return (option[1]:gsub("-", "_")) end
 ---@param parser table argparse's
 ---@param option lectern.Option
 local function declare(parser, option)
-  check.options(option, "options", { "type", "list", "choices", "positional", "required" }, true)
-  local name, default, help = check.string(option[1], "options: an option's name"), option[2], option[3] or ""
+  local name = check.string(option[1], "options: an option's name")
+  local default = option[2]
+  local help = option[3] or ""
   if default == false then
     parser:flag("--" .. name, help)
     return
   end
-  type_of(option)
+  type_of(option) -- refuses an unknown type, even if the option is never given
   if option.choices then
     help = ("%s: %s"):format(help, table.concat(option.choices, ", "))
   end
@@ -141,10 +246,9 @@ local function declare(parser, option)
     help = ("%s (default: %s)"):format(help, as_typed(default))
   end
   local declared = option.positional and parser:argument(name, help) or parser:option("--" .. name, help)
-  declared
-    :target(field_of(option))
-    :argname(name:upper())
-    :convert(function(word) return options.convert(option, word) end)
+  declared:target(field_of(option))
+  declared:argname(name:upper())
+  declared:convert(function(word) return convert(option, word) end)
   if option.type == "words" then
     declared:count("*")
   elseif option.positional and (default ~= nil or option.list) then
@@ -161,8 +265,9 @@ local function attach_negatives(words)
   local attached = {}
   for _, word in ipairs(words) do
     local previous = attached[#attached] or ""
-    if previous == "--sbatch" or word:find("^%-%.?%d") and previous:find("^%-%-[^=]+$") then
-      attached[#attached] = attached[#attached] .. "=" .. word
+    local is_negative_value = word:find("^%-%.?%d") and previous:find("^%-%-[^=]+$")
+    if is_negative_value or previous == "--sbatch" then
+      attached[#attached] = previous .. "=" .. word
     else
       attached[#attached + 1] = word
     end
@@ -170,57 +275,102 @@ local function attach_negatives(words)
   return attached
 end
 
+---The options that a script lists, and those that its `quick`, `table` and `out` add.
+---@param declaration lectern.OptionsDeclaration
+---@return lectern.Option[]
+local function own_options(declaration)
+  local own = lists.join(declaration)
+  if declaration.quick then
+    local changes = {}
+    for i, name in ipairs(lists.keys(declaration.quick)) do
+      changes[i] = ("--%s %s"):format(name, as_typed(declaration.quick[name]))
+    end
+    own[#own + 1] = { "quick", false, "a small version: " .. table.concat(changes, " ") }
+  end
+  if declaration.table then
+    own = lists.join(own, TABLE)
+  end
+  if declaration.out then
+    own[#own + 1] = { "out", declaration.out, "the folder for tables and figures" }
+  end
+  return own
+end
+
+---The values that the words give, by field. On a mistake in them, the process exits.
+---@param own lectern.Option[]
+---@param description? string
+---@param words string[]
+---@return table<string, any>
+local function read_words(own, description, words)
+  local script = arg and arg[0]
+  local name = settings.command or script or "script"
+  local parser = require("argparse")(name, description):help_max_width(80):usage_max_width(80)
+  for _, option in ipairs(own) do
+    check.options(option, "options", { "type", "list", "choices", "positional", "required" }, true)
+    declare(parser, option)
+  end
+  for _, option in ipairs(SHARED) do
+    declare(parser, option)
+  end
+  local parsed, result = parser:pparse(attach_negatives(words))
+  if not parsed then
+    io.stderr:write(("%s: %s\nTry '%s --help'.\n"):format(name, result, name))
+    os.exit(2)
+  end
+  return result
+end
+
+---Moves the options on how to read a table into a table of their own, for lectern.read.
+---@param values table<string, any>
+local function gather_table_options(values)
+  values.table = {}
+  for _, option in ipairs(TABLE) do
+    local name = option[1]
+    values.table[name] = values[name]
+    values[name] = nil
+  end
+  if values.table.header then
+    values.table.header = values.table.header == "true"
+  end
+end
+
 ---@param declaration lectern.OptionsDeclaration
 ---@param words? string[]
 ---@return table<string, any>
 function options.parse(declaration, words)
   check.options(declaration, "options", { "description", "out", "quick", "table" }, true)
-  local own = lists.join(declaration)
-  if declaration.quick then
-    local changes = lists.map(
-      lists.keys(declaration.quick),
-      function(name) return ("--%s %s"):format(name, as_typed(declaration.quick[name])) end
-    )
-    own[#own + 1] = { "quick", false, "a small version: " .. table.concat(changes, " ") }
-  end
-  own = lists.join(own, declaration.table and TABLE or {})
-  if declaration.out then
-    own[#own + 1] = { "out", declaration.out, "the folder for tables and figures" }
-  end
+  local own = own_options(declaration)
+  local given = read_words(own, declaration.description, words or arg or {})
 
-  local name = settings.command or arg and arg[0] or "script"
-  local parser = require("argparse")(name, declaration.description):help_max_width(80):usage_max_width(80)
-  for _, option in ipairs(lists.join(own, options.SHARED)) do
-    declare(parser, option)
-  end
-  local parsed, given = parser:pparse(attach_negatives(words or arg or {}))
-  if not parsed then
-    io.stderr:write(("%s: %s\nTry '%s --help'.\n"):format(name, given, name))
-    os.exit(2)
-  end
-
-  for _, option in ipairs(options.SHARED) do
-    for _, value in ipairs(option.type == "words" and given[option[1]] or { given[option[1]] }) do
-      options.apply_shared(option[1], value)
+  for _, option in ipairs(SHARED) do
+    local name = option[1]
+    if option.type == "words" then -- it may be given several times
+      for _, value in ipairs(given[name]) do
+        apply_shared(name, value)
+      end
+    elseif given[name] ~= nil then
+      apply_shared(name, given[name])
     end
   end
+
   -- `workers` is no field, so that a sweep which captures these values is the same on any machine.
   local values = setmetatable({ seed = settings.root_seed }, {
-    __index = function(_, key) return key == "workers" and (settings.workers or settings.cores()) or nil end,
+    __index = function(_, key)
+      if key == "workers" then
+        return settings.workers or settings.cores()
+      end
+    end,
   })
+  local quick_defaults = given.quick and declaration.quick or {}
   for _, option in ipairs(own) do
     local field = field_of(option)
     values[field] = given[field]
     if values[field] == nil then
-      values[field] = given.quick and declaration.quick and declaration.quick[option[1]] or option[2]
+      values[field] = quick_defaults[option[1]] or option[2]
     end
   end
   if declaration.table then
-    values.table = {}
-    for _, option in ipairs(TABLE) do
-      values.table[option[1]], values[option[1]] = values[option[1]], nil
-    end
-    values.table.header = ({ ["true"] = true, ["false"] = false })[values.table.header]
+    gather_table_options(values)
   end
   if declaration.out then
     core.make_folder(values.out)

@@ -1,13 +1,17 @@
--- The scripts that come with the program.
+-- The scripts that come with the program. Under the stock interpreter there are none.
 local core = require("lectern.core")
-local host = require("lectern.host")
 local lists = require("lectern.base.lists")
+
+local in_program, host = pcall(require, "lectern.host")
 
 local protocols = {}
 
 ---The scripts' paths by name. examples/lessons/1-one-step.lua goes by lesson-1.
 ---@return table<string, string>
 local function paths()
+  if not in_program then
+    return {}
+  end
   local found = {}
   for _, folder in ipairs { host.examples, host.examples .. "/lessons" } do
     for _, file in ipairs(core.list_folder(folder) or {}) do
@@ -27,13 +31,26 @@ function protocols.names() return lists.keys(paths()) end
 ---@return string? path
 function protocols.find(name) return paths()[name] end
 
----Each name with the first line of its script.
+---What a protocol does, from the first line of its script.
+---@param name string
+---@return string? summary nil if there is no such protocol
+function protocols.summary(name)
+  local path = protocols.find(name)
+  if not path then
+    return nil
+  end
+  local file <close> = assert(io.open(path))
+  return file:read("l"):match("^%-%- (.*)") or ""
+end
+
+---A line for each protocol, with its name and summary.
 ---@return string
 function protocols.listing()
-  return table.concat(lists.map(protocols.names(), function(name)
-    local file <close> = assert(io.open(protocols.find(name) --[[@as string]]))
-    return ("%-20s %s\n"):format(name, file:read("l"):match("^%-%- (.*)") or "")
-  end))
+  local lines = {}
+  for i, name in ipairs(protocols.names()) do
+    lines[i] = ("%-20s %s\n"):format(name, protocols.summary(name))
+  end
+  return table.concat(lines)
 end
 
 ---Copies a script to the current folder.

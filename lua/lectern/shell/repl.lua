@@ -3,143 +3,166 @@ local Scope = require("lectern.shell.repl.scope")
 local core = require("lectern.core")
 local history = require("lectern.shell.repl.history")
 local host = require("lectern.host")
+local inspect = require("lectern.base.inspect")
 local lexer = require("lectern.shell.lexer")
-local pretty = require("lectern.base.inspect")
+local public = require("lectern.base.public")
 local statements = require("lectern.shell.repl.statements")
 local terminal = require("lectern.base.terminal")
 local traceback = require("lectern.base.traceback")
 
-local repl = {}
-
 local CHUNK_NAME = "=stdin"
-local scope, typed = Scope.new(), {}
-local last_target ---@type string? what a line that starts with a method call carries on
-traceback.typed[CHUNK_NAME] = typed
 
----@param ... any
-local function show(...)
-  local paint, width, shown = terminal.painter(terminal.OUTPUT), core.terminal_size(terminal.OUTPUT), {}
-  for i = 1, select("#", ...) do
-    local value = select(i, ...)
-    local figures = package.loaded["lectern.plot"]
-    if figures and getmetatable(value) == figures.class then
-      value:show()
+---@class lectern.Prompt
+---@field private scope lectern.Scope
+---@field private name_of lectern.Namer
+---@field private interactive boolean whether the input is a terminal
+---@field private last_target? string the variable that a line such as `:method()` would apply to
+local Prompt = {}
+Prompt.__index = Prompt
+
+---@param name_of lectern.Namer
+---@return lectern.Prompt
+function Prompt.new(name_of)
+  local interactive = core.terminal_size(terminal.INPUT) ~= nil
+  return setmetatable({ scope = Scope.new(), name_of = name_of, interactive = interactive }, Prompt)
+end
+
+---Prints values, and draws those that are figures.
+---@private
+---@param values { n: integer, [integer]: any }
+function Prompt:show(values)
+  local options = {
+    paint = terminal.painter(terminal.OUTPUT),
+    width = core.terminal_size(terminal.OUTPUT),
+    name_of = self.name_of,
+  }
+  local figure_class = public.classes.figure -- nil until the first figure is made
+  local shown = {}
+  for i = 1, values.n do
+    if figure_class and public.is(values[i], figure_class) then
+      values[i]:show()
     else
-      shown[#shown + 1] = pretty(value, paint, width)
+      shown[#shown + 1] = inspect(values[i], options)
     end
   end
   if shown[1] then
-    print(table.concat(shown, table.concat(shown):find("\n") and "\n" or "\t"))
+    local separator = table.concat(shown):find("\n") and "\n" or "\t"
+    print(table.concat(shown, separator))
   end
 end
 
----@param quiet boolean
----@param ... any
-local function take_values(quiet, ...)
-  if select("#", ...) > 0 then
-    rawset(_G, "_", (...))
-    if not quiet then
-      show(...)
-    end
-  end
-end
-
+---@private
 ---@param statement lectern.Statement
 ---@param first_line integer of the input that it is part of
----@param quiet boolean whether to keep its value to itself
-local function execute(statement, first_line, quiet)
-  local source = ("\n"):rep(first_line + statement.line - 2)
-    .. (statement.expression and "return " or "")
-    .. statement.source
-  local chunk, problem = scope:load(source, CHUNK_NAME)
+---@param quiet boolean whether to leave its values unprinted
+function Prompt:execute(statement, first_line, quiet)
+  local padding = ("\n"):rep(first_line + statement.line - 2) -- so that errors give the right line
+  local source = padding .. (statement.expression and "return " or "") .. statement.source
+  local chunk, problem = self.scope:load(source, CHUNK_NAME)
   if not chunk then
     error(problem, 0)
   end
-  last_target = statement.expression and "_" or statements.target(statement.source)
-  take_values(quiet or statement.source:find(";%s*$") ~= nil, chunk())
+  self.last_target = statement.expression and "_" or statements.target(statement.source)
+  local values = table.pack(chunk())
+  if values.n == 0 then
+    return
+  end
+  rawset(_G, "_", values[1])
+  if not quiet and not statement.source:find(";%s*$") then
+    self:show(values)
+  end
 end
+
+---@private
+---@param name string
+---@return boolean
+function Prompt:is_variable(name) return self.scope:lookup(name) or rawget(_G, name) ~= nil end
 
 ---Spells out the prompt's own shorthands: `?name`, and a method call on a line of its own.
+---@private
 ---@param input string
 ---@return string
-local function expand(input)
+function Prompt:expand(input)
   local topic = input:match("^%s*%?%s*(.-)%s*$") or input:match("^%s*([%a_][%w_.:]*)%?%s*$")
-  if topic then
-    local is_variable = scope:lookup(topic:match("^[%w_]*")) or rawget(_G, topic:match("^[%w_]*")) ~= nil
-    return ("lectern.help(%s)"):format(
-      topic == "" and "" or is_variable and topic:gsub(":", ".") or ("%q"):format(topic)
-    )
-  elseif last_target and input:find("^%s*:[%a_]") then
-    return (last_target == "_" and "_" or ("%s = %s"):format(last_target, last_target)) .. input
+  if topic == "" then
+    return "lectern.help()"
+  elseif topic and self:is_variable(topic:match("^[%w_]*")) then
+    return ("lectern.help(%s)"):format((topic:gsub(":", ".")))
+  elseif topic then
+    return ("lectern.help(%q)"):format(topic)
   end
-  return input
+  local target = self.last_target
+  if not target or not input:find("^%s*:[%a_]") then
+    return input
+  elseif target == "_" then
+    return "_" .. input
+  end
+  return ("%s = %s"):format(target, target) .. input
 end
 
----Reads lines until they make whole statements.
----@param read fun(so_far: string?): string|false|nil
----@return lectern.Statement[]? statements nil at the end of the input
----@return string input
-local function read_statements(read)
-  local input
-  while true do
-    local line = read(input)
-    if line == false then
-      return {}, ""
-    elseif not line then -- what is unfinished fails as the statement it is
-      return input and { { source = input, line = 1, expression = false } }, input
-    end
-    input = (input and input .. "\n" or "") .. line:gsub("\r\n?", "\n"):gsub("\n$", "")
-    local found = statements.split(expand(input))
-    if found then
-      return found, input
-    end
+---@private
+---@param earlier string the lines so far of an unfinished input, each with its line end
+---@return string|false|nil line false after Ctrl-C, and nil at the end of the input
+function Prompt:read_line(earlier)
+  if not self.interactive then
+    local line = io.stdin:read("l")
+    return line and line:gsub("^\u{FEFF}", "")
   end
-end
-
----@param so_far string?
----@return string|false|nil
-local function read_edited(so_far)
   local paint = terminal.painter(terminal.OUTPUT)
-  local prompt = paint("bold", so_far and "    ...> " or "lectern> "):gsub("\27%[%d+m", "\1%0\2")
-  local line = host.read_line(
-    prompt,
-    function(before, word)
-      return require("lectern.shell.repl.complete")((so_far and so_far .. "\n" or "") .. before, word, scope)
-    end
-  )
+  local label = paint("bold", earlier == "" and "lectern> " or "    ...> ")
+  label = label:gsub("\27%[%d+m", "\1%0\2") -- tells readline that the colour codes have no width
+  local line = host.read_line(label, function(before, word)
+    local complete = require("lectern.shell.repl.complete")
+    return complete(earlier .. before, word, self.scope, self.name_of)
+  end)
   if not line then
     io.stdout:write(line == false and "^C\n" or "\n")
   end
   return line
 end
 
----@return string?
-local function read_piped()
-  local line = io.stdin:read("l")
-  return line and line:gsub("^\u{FEFF}", "")
+---Reads lines until they make whole statements.
+---@private
+---@return lectern.Statement[]? statements nil at the end of the input
+---@return string input
+function Prompt:read_statements()
+  local input
+  while true do
+    local earlier = input and input .. "\n" or ""
+    local line = self:read_line(earlier)
+    if line == false then
+      return {}, ""
+    elseif not line and not input then
+      return nil, ""
+    elseif not line then -- the input ends in mid-statement: running that gives the syntax error
+      return { { source = input, line = 1, expression = false } }, input
+    end
+    input = earlier .. line:gsub("\r\n?", "\n"):gsub("\n$", "")
+    local found = statements.split(self:expand(input))
+    if found then
+      return found, input
+    end
+  end
 end
 
 ---Reads and runs one input.
----@param interactive boolean
+---@private
 ---@return boolean more
-local function step(interactive)
-  local found, input = read_statements(interactive and read_edited or read_piped)
+function Prompt:step()
+  local found, input = self:read_statements()
   if not found then
     return false
   end
-  local first_line = #typed + 1
-  for line in (input .. "\n"):gmatch("(.-)\n") do
-    typed[#typed + 1] = line
-  end
-  if interactive then
+  local first_line = traceback.record_input(CHUNK_NAME, input)
+  if self.interactive then
     history.add(input)
   end
-  local only = #lexer.tokens(input) == 1 and input:match("^%s*(%a+)%s*$")
-  if (only == "exit" or only == "quit") and not scope:lookup(only) and rawget(_G, only) == nil then
+  local word = #lexer.tokens(input) == 1 and input:match("^%s*(%a+)%s*$")
+  if (word == "exit" or word == "quit") and not self:is_variable(word) then
     return false
   end
   for i, statement in ipairs(found) do
-    execute(statement, first_line, i < #found)
+    self:execute(statement, first_line, i < #found)
   end
   return true
 end
@@ -147,14 +170,14 @@ end
 ---Runs a script so that its top-level locals are there at the prompt, even if it fails.
 ---@param source string
 ---@param chunk_name string
-function repl.run_script(source, chunk_name)
-  local chunk, problem = scope:load(source, chunk_name)
+function Prompt:run_script(source, chunk_name)
+  local chunk, problem = self.scope:load(source, chunk_name)
   if not chunk then
     error(problem, 0)
   end
-  local handler = traceback.handler(repl.run_script)
+  local handler = traceback.handler(Prompt.run_script)
   local succeeded, report = xpcall(chunk, function(raised)
-    scope:rescue(chunk)
+    self.scope:rescue(chunk)
     return handler(raised)
   end, table.unpack(arg))
   if not succeeded then
@@ -162,29 +185,40 @@ function repl.run_script(source, chunk_name)
   end
 end
 
----@return boolean clean whether piped input ran to its end without an error
-function repl.run()
-  local interactive = core.terminal_size(terminal.INPUT) ~= nil
-  if interactive then
+---@param report string a message, and perhaps a traceback
+local function print_error(report)
+  local paint = terminal.painter(terminal.ERRORS)
+  local message, calls = report:match("^(.-)(\ntraceback:.*)$")
+  if message then
+    io.stderr:write(paint("red", message), paint("faint", calls), "\n")
+  else
+    io.stderr:write(paint("red", report), "\n")
+  end
+end
+
+---Reads and runs input until it ends. Piped input also ends at its first error.
+---@return boolean clean false if it ended at an error
+function Prompt:run()
+  if self.interactive then
     host.start_editing()
     history.load()
     print(("Lectern %s, %s kernel. help() shows the way; Ctrl-D leaves."):format(core.version, core.kernel))
   end
-  local handler, paint = traceback.handler(step), terminal.painter(terminal.ERRORS)
+  local handler = traceback.handler(self.step)
   while true do
-    local succeeded, result = xpcall(step, handler, interactive)
+    local succeeded, result = xpcall(self.step, handler, self)
     host.take_interrupt()
     io.stdout:flush()
     if not succeeded then
-      last_target = nil
-      local report = tostring(result)
-      local message, calls = report:match("^(.-)(\ntraceback:.*)$")
-      io.stderr:write(paint("red", message or report), calls and paint("faint", calls) or "", "\n")
-    end
-    if succeeded and not result or not (succeeded or interactive) then
-      return succeeded
+      self.last_target = nil
+      print_error(tostring(result))
+      if not self.interactive then
+        return false
+      end
+    elseif not result then
+      return true
     end
   end
 end
 
-return repl
+return Prompt

@@ -2,38 +2,46 @@
 --
 -- A file begins with its chapter's title. A comment block ends either in a function or in the
 -- table of a class or module. Its prose comes first, with any example, and its tags last.
-local core = require("lectern.core")
 local lists = require("lectern.base.lists")
+local public = require("lectern.base.public")
 
 local annotations = {}
 
 ---@class lectern.Field an option, a parameter or a result
 ---@field name string
----@field type string
+---@field type string with aliases for lists of choices spelt out
+---@field choices string[] the strings that the type names
 ---@field optional boolean
 ---@field prose string
 
----@class lectern.Block
+---@class lectern.Block what one comment block says
 ---@field name string
+---@field chapter string
 ---@field prose string[] paragraphs
 ---@field summary string the first sentence
 ---@field example? string
----@field fields lectern.Field[]
----@field chapter string
-
----@class lectern.Class: lectern.Block
 ---@field parents string[]
----@field noun? string what its objects call themselves
----@field methods lectern.Topic[]
-
----@class lectern.Topic: lectern.Block
+---@field fields lectern.Field[]
 ---@field parameters lectern.Field[]
 ---@field results lectern.Field[]
+
+---@class lectern.Class: lectern.Block
+---@field noun? string the `__name` of its objects, such as "network"
+---@field methods lectern.Topic[]
+
+---@class lectern.Topic: lectern.Block a function, a method or a module
 ---@field options? lectern.Field[]
 ---@field items? lectern.Class what its table of options holds by position
 ---@field class? lectern.Class of which it is a method
----@field module? boolean
+---@field module boolean
 
+---@class lectern.Api
+---@field entries lectern.Topic[] in the manual's order
+---@field classes table<string, lectern.Class> by name
+---@field nouns table<string, lectern.Class> by noun
+---@field aliases table<string, string> the type for which each stands
+
+---The files of lectern/api that make up the manual, in its order.
 local CHAPTERS = {
   "networks",
   "data",
@@ -47,25 +55,18 @@ local CHAPTERS = {
   "scripts",
 }
 
----Where the objects of each class get their methods, if not from C.
-local MODULES = {
-  frame = { "lectern.frame", "class" },
-  figure = { "lectern.plot", "class" },
-  model = { "lectern.fit.model", "class" },
-  scaler = { "lectern.data.scaler", "class" },
-  ["live figure"] = { "lectern.plot.screen", "class" },
-  ["function family"] = { "lectern.data.test_function", "class" },
-  ["test function"] = { "lectern.data.test_function", "instance_class" },
-}
+local BRACKET_DEPTH =
+  { ["("] = 1, ["["] = 1, ["{"] = 1, ["<"] = 1, [")"] = -1, ["]"] = -1, ["}"] = -1, [">"] = -1 }
 
----Splits a type from the words after it. A type may hold spaces inside brackets and after a colon.
+---Splits a type from the words after it. A type may hold spaces inside brackets, and after a colon
+---or a comma.
 ---@param words string
 ---@return string type
 ---@return string rest
 local function split_type(words)
   local depth = 0
-  for at, letter in words:gmatch("()(.)") do
-    depth = depth + (letter:find("[({<[]") and 1 or letter:find("[)}>%]]") and -1 or 0)
+  for at, letter in words:gmatch("()([][(){}<> ])") do
+    depth = depth + (BRACKET_DEPTH[letter] or 0)
     if letter == " " and depth == 0 and not words:sub(at - 1, at - 1):find("[:,]") then
       return words:sub(1, at - 1), words:sub(at + 1)
     end
@@ -73,36 +74,76 @@ local function split_type(words)
   return words, ""
 end
 
----@param block table
+---Spells out the aliases in a type that stand for choices, such as `"rms"|"mse"`. Others keep their names.
+---@param kind string
+---@param aliases table<string, string>
+---@return string
+local function expand_choices(kind, aliases)
+  local expanded = kind:gsub("(lectern%.[%w_]+)(%[?)", function(name, bracket)
+    if not aliases[name] then
+      return nil
+    end
+    local others = lists.merge(aliases)
+    others[name] = nil -- an alias may mention itself
+    local choices = expand_choices(aliases[name], others)
+    if not choices:find('^"') then
+      return nil
+    end
+    return bracket == "" and choices or ("(%s)["):format(choices)
+  end)
+  return expanded
+end
+
+---@param name string with a question mark if it is optional
+---@param kind string
+---@param prose string
+---@param aliases table<string, string>
+---@return lectern.Field
+local function new_field(name, kind, prose, aliases)
+  kind = expand_choices(kind, aliases)
+  local choices = {}
+  for choice in kind:gmatch('"(.-)"') do
+    if not lists.positions(choices)[choice] then
+      choices[#choices + 1] = choice
+    end
+  end
+  local bare_name, mark = name:match("^(.-)(%??)$")
+  return { name = bare_name, type = kind, choices = choices, optional = mark == "?", prose = prose }
+end
+
+---@param block lectern.Block
 ---@param tag string
 ---@param words string
-local function read_tag(block, tag, words)
+---@param aliases table<string, string>
+local function read_tag(block, tag, words, aliases)
   if tag == "class" then
-    block.name, block.parents = words:match("^[%w.]+"), {}
+    block.name = words:match("^[%w.]+")
     for parent in words:gmatch("[:,] ([%w.]+)") do
       table.insert(block.parents, parent)
     end
   elseif tag == "field" or tag == "param" then
-    local name, optional, rest = words:match("^([^ ?]+)(%??) (.*)$")
+    local name, rest = words:match("^(%S+) (.*)$")
     local kind, prose = split_type(rest)
-    table.insert(
-      tag == "field" and block.fields or block.parameters,
-      { name = name, optional = optional ~= "", type = kind, prose = prose }
-    )
+    local list = tag == "field" and block.fields or block.parameters
+    table.insert(list, new_field(name, kind, prose, aliases))
   elseif tag == "return" then
     local kind, rest = split_type(words)
-    table.insert(block.results, { type = kind, name = rest:match("^%S*"), prose = rest:match("^%S* ?(.*)$") })
+    local name, prose = rest:match("^(%S*) ?(.*)$")
+    table.insert(block.results, new_field(name, kind, prose, aliases))
   end
 end
 
 ---@param lines string[] without their leading dashes
----@return table
-local function read_block(lines)
-  local block, prose = { fields = {}, parameters = {}, results = {}, prose = {}, methods = {} }, {}
+---@param chapter string
+---@param aliases table<string, string>
+---@return lectern.Block
+local function read_block(lines, chapter, aliases)
+  local block = { chapter = chapter, prose = {}, parents = {}, fields = {}, parameters = {}, results = {} }
+  local prose = {}
   for _, line in ipairs(lines) do
     local tag, words = line:match("^@(%w+) ?(.*)$")
     if tag then
-      read_tag(block, tag, words)
+      read_tag(block, tag, words, aliases)
     else
       prose[#prose + 1] = line
     end
@@ -114,103 +155,144 @@ local function read_block(lines)
   for paragraph in (words .. "\n\n"):gmatch("%s*(%S.-)\n\n") do
     table.insert(block.prose, (paragraph:gsub("\n", " ")))
   end
-  block.summary = ((block.prose[1] or "") .. " "):match("^(.-%.) ") or ""
+  local first_paragraph = block.prose[1] or ""
+  block.summary = (first_paragraph .. " "):match("^(.-%.) ") or ""
   return block
 end
 
-local entries, classes, nouns
-
----@param class lectern.Class
----@return lectern.Field[] fields its own, and then its parents'
-local function all_fields(class)
-  return lists.join(
-    class.fields,
-    table.unpack(lists.map(class.parents, function(parent) return all_fields(classes[parent]) end))
-  )
+---Files a block under what the line after it declares.
+---@param api lectern.Api
+---@param block lectern.Block
+---@param line string
+---@param variables table<string, lectern.Class> the file's classes so far, by the variable that holds their methods
+local function add_block(api, block, line, variables)
+  if block.name then
+    local class = block --[[@as lectern.Class]]
+    class.methods = {}
+    api.classes[class.name] = class
+    local variable, noun = line:match("^local (%w+) = {} %-%- (.*)$")
+    if variable then
+      class.noun = noun
+      variables[variable] = class
+      api.nouns[noun] = class
+    end
+  end
+  local module_name = line:match("^(lectern%.[%w_]+) = ")
+  local name = module_name or line:match("^function ([%w_.:]+)")
+  if name then
+    local entry = block --[[@as lectern.Topic]]
+    entry.name = name
+    entry.module = module_name ~= nil
+    entry.class = variables[name:match("^(%w+):")]
+    table.insert(api.entries, entry)
+    if entry.class then
+      table.insert(entry.class.methods, entry)
+    end
+  end
 end
 
+---@param api lectern.Api
 ---@param source string
----@param variables table<string, lectern.Class>
-local function read_file(source, variables)
-  local chapter, lines = source:match("\n%-%- ([^\n]*)"), {}
+local function read_chapter(api, source)
+  local chapter = source:match("\n%-%- ([^\n]*)")
+  local variables = {}
+  local comment = {}
   for line in (source .. "\n"):gmatch("(.-)\n") do
     if line:find("^%-%-%-") then
-      lines[#lines + 1] = line:sub(4)
-    elseif lines[1] then
-      local block, declared =
-        read_block(lines), line:match("^function ([%w_.:]+)") or line:match("^(lectern%.[%w_]+) = ")
-      block.chapter, lines = chapter, {}
-      local variable, noun = line:match("^local (%w+) = {} %-%- (.*)$")
-      if block.name then
-        classes[block.name], block.noun = block, noun
-      end
-      if variable then
-        variables[variable], nouns[noun] = block, block
-      elseif declared then
-        block.name, block.module, block.class =
-          declared, line:find("^lectern") ~= nil, variables[declared:match("^(%w+):")]
-        entries[#entries + 1] = block
-        table.insert(block.class and block.class.methods or {}, block)
-      end
+      comment[#comment + 1] = line:sub(4)
+    elseif comment[1] then
+      add_block(api, read_block(comment, chapter, api.aliases), line, variables)
+      comment = {}
     end
   end
 end
 
-local function read_all()
-  entries, classes, nouns = {}, {}, {}
-  local folder = debug.getinfo(1, "S").source:match("^@(.*)/shell/help/") .. "/api/"
-  for _, chapter in ipairs(CHAPTERS) do
-    local file <close> = assert(io.open(folder .. chapter .. ".lua"))
-    read_file(file:read("a"), {})
+---@param api lectern.Api
+---@param class lectern.Class
+---@return lectern.Field[] fields its own, and then its parents'
+local function all_fields(api, class)
+  local fields = class.fields
+  for _, parent in ipairs(class.parents) do
+    fields = lists.join(fields, all_fields(api, api.classes[parent]))
   end
-  for _, entry in ipairs(entries) do
-    for _, parameter in ipairs(entry.parameters) do
-      local class = parameter.name == "options" and classes[parameter.type:match("^[%w.]*")]
-      for _, field in ipairs(class and all_fields(class) or {}) do
-        entry.options = entry.options or {}
-        if field.name == "[integer]" then
-          entry.items = classes[field.type:match("^[%w.]*")]
-        else
-          table.insert(entry.options, field)
-        end
-      end
+  return fields
+end
+
+---If an entry has a parameter named `options`, gives the entry the fields of that parameter's class.
+---@param api lectern.Api
+---@param entry lectern.Topic
+local function attach_options(api, entry)
+  local function class_of(field) return api.classes[field.type:match("^[%w.]*")] end
+  local parameter = lists.filter(entry.parameters, function(field) return field.name == "options" end)[1]
+  local class = parameter and class_of(parameter)
+  if not class then
+    return
+  end
+  entry.options = {}
+  for _, field in ipairs(all_fields(api, class)) do
+    if field.name == "[integer]" then
+      entry.items = class_of(field)
+    else
+      table.insert(entry.options, field)
     end
   end
+end
+
+---@param chapters string[] the text of each file
+---@param internal? string the text of a file that is no chapter, and lends only its aliases
+---@return lectern.Api
+function annotations.parse(chapters, internal)
+  local api = { entries = {}, classes = {}, nouns = {}, aliases = {} }
+  for _, source in ipairs(lists.join(chapters, { internal })) do
+    for name, words in source:gmatch("\n%-%-%-@alias (%S+) ([^\n]*)") do
+      api.aliases[name] = split_type(words)
+    end
+  end
+  for _, source in ipairs(chapters) do
+    read_chapter(api, source)
+  end
+  for _, entry in ipairs(api.entries) do
+    attach_options(api, entry)
+  end
+  return api
+end
+
+---@param name string of a file in lectern/api
+---@return string
+local function read_api_file(name)
+  local library = debug.getinfo(1, "S").source:match("^@(.*)/shell/help/")
+  local file <close> = assert(io.open(("%s/api/%s.lua"):format(library, name)))
+  return file:read("a")
+end
+
+local cached_api ---@type lectern.Api?
+
+---@return lectern.Api
+local function library_api()
+  cached_api = cached_api or annotations.parse(lists.map(CHAPTERS, read_api_file), read_api_file("internal"))
+  return cached_api
 end
 
 ---Every function and module, in the manual's order.
 ---@return lectern.Topic[]
-function annotations.entries()
-  if not entries then
-    read_all()
-  end
-  return entries
-end
+function annotations.entries() return library_api().entries end
 
----The classes of objects, by what those call themselves.
+---The classes of objects, by their `__name`.
 ---@return table<string, lectern.Class>
-function annotations.nouns()
-  annotations.entries()
-  return nouns
-end
+function annotations.nouns() return library_api().nouns end
 
----The metatable of a class of objects, if it has been loaded.
----@param noun string
----@return table?
-function annotations.metatable_of(noun)
-  local place = MODULES[noun]
-  return core.classes[noun] or (package.loaded[place[1]] or {})[place[2]]
-end
-
----What an entry describes.
+---The function or module that an entry describes.
+---@param lectern lectern the library
 ---@param entry lectern.Topic
----@return any
-function annotations.value_of(entry)
-  local meta = entry.class and annotations.metatable_of(entry.class.noun)
-  ---@type any
-  local value = entry.class and (meta and meta.methods) or require("lectern")
-  for name in entry.name:gmatch("[.:]([%w_]+)") do
-    value = (meta or not entry.class) and value[name] or nil
+---@return function|table|nil value nil for a method of a class that is not loaded yet
+function annotations.value_of(lectern, entry)
+  if entry.class then
+    local class = public.classes[entry.class.noun]
+    return class and class.methods[entry.name:match("[^:]*$")]
+  end
+  local value = lectern ---@type table
+  for name in entry.name:gmatch("%.([%w_]+)") do
+    value = value and value[name]
   end
   return value
 end

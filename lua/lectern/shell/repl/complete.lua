@@ -3,33 +3,50 @@ local core = require("lectern.core")
 local help = require("lectern.shell.help")
 local lexer = require("lectern.shell.lexer")
 local lists = require("lectern.base.lists")
+local public = require("lectern.base.public")
+local text = require("lectern.base.text")
 
-local C_CLASSES =
-  lists.positions(lists.map(lists.keys(core.classes), function(name) return core.classes[name] end))
+local MAX_FIELD_TABLES = 10 -- a chain of metatables may be a loop
+
+local IS_C_CLASS = {}
+for _, class in pairs(core.classes) do
+  IS_C_CLASS[class] = true
+end
 
 ---The tables in which a value's fields are found, nearest first.
 ---@param value any
 ---@return table[]
 local function field_tables(value)
-  local found = { type(value) == "table" and value or nil }
-  local meta = debug.getmetatable(value) ---@type table?
-  while meta and #found < 10 do
+  local found = {}
+  if type(value) == "table" then
+    found[1] = value
+  end
+  local meta = debug.getmetatable(value)
+  while meta and #found < MAX_FIELD_TABLES do
     local index = rawget(meta, "__index")
-    index = type(index) == "table" and index or rawget(meta, "methods")
-    found[#found + 1] = type(index) == "table" and index or nil
-    found[#found + 1] = C_CLASSES[meta] and meta.properties or nil
-    meta = type(index) == "table" and debug.getmetatable(index) or nil
+    if type(index) ~= "table" then
+      index = rawget(meta, "methods")
+    end
+    if type(index) ~= "table" then
+      break
+    end
+    found[#found + 1] = index
+    if IS_C_CLASS[meta] then
+      found[#found + 1] = meta.properties
+    end
+    meta = debug.getmetatable(index)
   end
   return found
 end
 
 ---@param value any
----@param key any
+---@param key string|number
 ---@return any
 local function field_of(value, key)
   local meta = debug.getmetatable(value)
-  if C_CLASSES[meta] or type(key) == "number" and meta == require("lectern.frame").class then
-    return value[key] -- our own code
+  local is_frame = meta ~= nil and meta == public.classes.frame
+  if IS_C_CLASS[meta] or is_frame and type(key) == "number" then
+    return value[key] -- this runs only our own code
   end
   for _, fields in ipairs(field_tables(value)) do
     if rawget(fields, key) ~= nil then
@@ -39,13 +56,18 @@ local function field_of(value, key)
   return nil
 end
 
+---@param token? lectern.Token
+---@return string
+local function text_of(token) return token and token.text or "" end
+
 ---The value of the chain such as `a.b[1]:c` that ends at a token.
 ---@param tokens lectern.Token[]
 ---@param last integer
 ---@param scope lectern.Scope
 ---@return any
 local function resolve(tokens, last, scope)
-  local token, before = tokens[last], tokens[last - 1] and tokens[last - 1].text
+  local token = tokens[last]
+  local before = text_of(tokens[last - 1])
   if not token then
     return nil
   elseif token.text == "]" and last > 3 and tokens[last - 2].text == "[" then
@@ -63,96 +85,121 @@ local function resolve(tokens, last, scope)
   return rawget(_G, token.text)
 end
 
+---The names that may follow a value and a dot or colon. After a colon they are its functions. After
+---a dot they are all its fields, except that our own objects leave out their methods.
 ---@param value any
----@param methods boolean whether only functions will do
+---@param after_colon boolean
 ---@return string[]
-local function field_names(value, methods)
-  local names, meta = {}, debug.getmetatable(value)
-  local ours = meta and rawget(meta, "methods")
+local function field_names(value, after_colon)
+  local meta = debug.getmetatable(value)
+  local is_ours = meta and rawget(meta, "methods")
+  local function suits(name, is_method)
+    if is_ours then
+      return is_method == after_colon and not name:find("^_")
+    end
+    return is_method or not after_colon
+  end
+  local names = {}
   for _, fields in ipairs(field_tables(value)) do
-    local callable = not (C_CLASSES[meta] and fields == meta.properties)
+    local are_properties = IS_C_CLASS[meta] and fields == meta.properties
     for name, field in next, fields do
-      local is_method = callable and type(field) == "function"
-      if
-        type(name) == "string"
-        and not (ours and name:find("^_"))
-        and (is_method == methods or not (methods or ours))
-      then
-        names[#names + 1] = name:match("^[%a_][%w_]*$")
+      local is_method = type(field) == "function" and not are_properties
+      if type(name) == "string" and name:find("^[%a_][%w_]*$") and suits(name, is_method) then
+        names[#names + 1] = name
       end
     end
   end
   return names
 end
 
----The options that may come next, if the tokens end where a constructor expects a name.
+---If the tokens end where a table constructor expects a name, finds the start of that constructor.
+---@param tokens lectern.Token[]
+---@return integer? brace its position among the tokens
+---@return table<string, boolean> given the names that it has already
+local function open_constructor(tokens)
+  local last = tokens[#tokens]
+  if text_of(last) == "{" then
+    return #tokens, {}
+  elseif text_of(last) ~= "," then
+    return nil, {}
+  end
+  local given = {}
+  local at = #tokens
+  while tokens[at] and tokens[at].depth >= last.depth do
+    if tokens[at].depth == last.depth and text_of(tokens[at + 1]) == "=" then
+      given[tokens[at].text] = true
+    end
+    at = at - 1
+  end
+  return text_of(tokens[at]) == "{" and at or nil, given
+end
+
+---The options that may come next, if the tokens end inside the braces of a call.
 ---@param tokens lectern.Token[]
 ---@param scope lectern.Scope
----@return lectern.Field[]?
-local function open_options(tokens, scope)
-  local last, given = tokens[#tokens], {}
-  if not last or (last.text ~= "{" and last.text ~= ",") then
-    return nil
+---@param name_of lectern.Namer
+---@return lectern.Field[]
+local function remaining_options(tokens, scope, name_of)
+  local brace, given = open_constructor(tokens)
+  if not brace then
+    return {}
   end
-  local open, depth = #tokens, last.depth + (last.text == "{" and 1 or 0)
-  while tokens[open] and tokens[open].depth >= depth do
-    given[tokens[open].text] = given[tokens[open].text]
-      or tokens[open].depth == depth and (tokens[open + 1] or last).text == "="
-    open = open - 1
+  local callee = text_of(tokens[brace - 1]) == "(" and brace - 2 or brace - 1
+  local name = name_of(resolve(tokens, callee, scope))
+  if not name and text_of(tokens[callee - 1]) == ":" then
+    name = tokens[callee].text -- after a call, as in `lectern.trainer {...}:run {`, only this is known
   end
-  local callee = open - (tokens[open - 1] and tokens[open - 1].text == "(" and 2 or 1)
-  if callee < 1 or tokens[open].text ~= "{" then
-    return nil
+  if not name then
+    return {}
   end
-  -- After a call, as in `lectern.trainer {...}:run {`, only the method's name is known.
-  local name = help.name_of(resolve(tokens, callee, scope))
-    or callee > 1 and tokens[callee - 1].text == ":" and tokens[callee].text
-  local options = name and help.options_of(name) or nil
-  return options and lists.filter(options, function(option) return not given[option.name] end)
+  return lists.filter(help.options_of(name) or {}, function(option) return not given[option.name] end)
 end
 
 ---The words that an option takes, if the tokens end in `name = "`.
 ---@param tokens lectern.Token[]
 ---@param scope lectern.Scope
+---@param name_of lectern.Namer
 ---@return string[]?
-local function choices(tokens, scope)
-  local count, words = #tokens, {}
-  local options = count > 3
-    and tokens[count - 1].text == "="
-    and open_options(table.move(tokens, 1, count - 3, 1, {}), scope)
-  for _, option in ipairs(options or {}) do
-    for word in (option.name == tokens[count - 2].text and option.type or ""):gmatch('"(.-)"') do
-      words[#words + 1] = word
+local function option_choices(tokens, scope, name_of)
+  local name_at = #tokens - 2
+  if text_of(tokens[name_at + 1]) ~= "=" then
+    return nil
+  end
+  local before_name = table.move(tokens, 1, name_at - 1, 1, {})
+  for _, option in ipairs(remaining_options(before_name, scope, name_of)) do
+    if option.name == tokens[name_at].text and option.choices[1] then
+      return option.choices
     end
   end
-  return words[1] and words
+  return nil
 end
 
 ---@param before string the input up to the word
 ---@param word string
 ---@param scope lectern.Scope
+---@param name_of lectern.Namer
 ---@return string[]? candidates nil inside a string, where file names are wanted
-return function(before, word, scope)
+return function(before, word, scope, name_of)
+  local function matching(names)
+    local distinct = lists.keys(lists.positions(names))
+    return lists.filter(distinct, function(name) return name:sub(1, #word) == word end)
+  end
   local tokens = lexer.tokens(before)
   local last = tokens[#tokens] or {}
-  local function matching(names)
-    return lists.filter(
-      lists.keys(lists.positions(names)),
-      function(name) return name:sub(1, #word) == word end
-    )
-  end
   if before:find("^%s*%?%s*$") or before:find("help%s*%(?%s*[\"']$") then
     return matching(help.topics())
   elseif last.unfinished then
-    local words = choices(tokens, scope)
-    return words and matching(words)
+    local choices = option_choices(tokens, scope, name_of)
+    return choices and matching(choices)
   elseif last.text == "." or last.text == ":" then
     return matching(field_names(resolve(tokens, #tokens - 1, scope), last.text == ":"))
   end
-  local options =
-    matching(lists.map(open_options(tokens, scope) or {}, function(option) return option.name end))
-  if options[1] then
-    return #options == 1 and { options[1] .. " = " } or options
+  local options = remaining_options(tokens, scope, name_of)
+  local names = matching(lists.map(options, function(option) return option.name end))
+  if #names == 1 then
+    return { names[1] .. " = " }
+  elseif #names > 1 then
+    return names
   end
-  return matching(lists.join(scope:names(), field_names(_G, false), lexer.KEYWORDS))
+  return matching(lists.join(scope:names(), field_names(_G, false), lists.keys(text.KEYWORDS)))
 end
