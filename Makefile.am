@@ -35,14 +35,20 @@ endif
 noinst_LTLIBRARIES = $(kernels) libcore.la libbind.la
 
 libcore_la_SOURCES = src/kernel/dispatch.c \
-	src/core/committee.c src/core/dataset.c src/core/host.c src/core/network.c src/core/text/number.c src/core/regression.c src/core/rho.c src/core/rng.c \
-	src/core/run.c src/core/saad_solla.c src/core/text/scanner.c src/core/text/table.c src/core/teacher.c src/core/trainer.c
+	src/core/arithmetic.c src/core/array.c src/core/binary.c src/core/committee.c src/core/dataset.c \
+	src/core/host.c src/core/job.c src/core/measure.c src/core/network.c src/core/points.c \
+	src/core/probe.c src/core/regression.c src/core/rho.c src/core/rng.c src/core/saad_solla.c \
+	src/core/sort.c src/core/source.c src/core/teacher.c src/core/text/digits.c src/core/text/number.c \
+	src/core/text/scanner.c src/core/text/table.c src/core/text/writer.c src/core/trainer.c
 libcore_la_LIBADD = $(kernels) $(GSL_LIBS) $(CSV_LIBS) -lm
 
-libbind_la_SOURCES = src/bind/check.c src/bind/os/database.c src/bind/dataset.c src/bind/os/file.c src/bind/frame.c src/bind/module.c \
-	src/bind/monitor.c src/bind/network.c src/bind/network_options.c src/bind/object.c \
-	src/bind/points.c src/bind/os/process.c src/bind/rho.c src/bind/rng.c src/bind/run.c src/bind/os/system.c src/bind/table.c src/bind/teacher.c \
-	src/bind/theory.c src/bind/trainer.c
+libbind_la_SOURCES = \
+	src/bind/array.c src/bind/check.c src/bind/dataset.c src/bind/frame.c src/bind/job.c \
+	src/bind/lists.c src/bind/matrix.c src/bind/module.c src/bind/monitor.c src/bind/network.c \
+	src/bind/network_options.c src/bind/object.c src/bind/os/database.c src/bind/os/file.c \
+	src/bind/os/output.c src/bind/os/process.c src/bind/os/system.c src/bind/points.c src/bind/remedy.c \
+	src/bind/rho.c src/bind/rng.c src/bind/state.c src/bind/table.c src/bind/teacher.c src/bind/theory.c \
+	src/bind/trainer.c
 libbind_la_LIBADD = libcore.la $(SQLITE_LIBS)
 
 luadir = $(prefix)/share/lua/5.4
@@ -117,7 +123,7 @@ TESTS = tests/spec/protocols.lua tests/spec/resume.lua tests/spec/manual.lua tes
 	tests/spec/data.lua tests/spec/fit.lua tests/spec/frames.lua tests/spec/help.lua \
 	tests/spec/hostile.lua tests/spec/li_peng.lua tests/spec/networks.lua tests/spec/reading.lua tests/spec/released.lua \
 	tests/spec/rules.lua tests/spec/saving.lua tests/spec/store.lua tests/spec/sweeps.lua \
-	tests/spec/theory.lua tests/spec/training.lua
+	tests/spec/theory.lua tests/spec/training.lua tests/spec/arrays.lua tests/spec/structure.lua
 TEST_EXTENSIONS = .lua
 LOG_DRIVER = env AM_TAP_AWK='$(AWK)' $(SHELL) $(srcdir)/build-aux/tap-driver.sh
 LUA_LOG_DRIVER = $(LOG_DRIVER)

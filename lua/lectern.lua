@@ -3,62 +3,109 @@ local core = require("lectern.core")
 core.check.set_library((debug.getinfo(1, "S").source:gsub("%.lua$", "")))
 
 local dataset = require("lectern.data.dataset")
+local frame = require("lectern.frame")
 local lists = require("lectern.base.lists")
 local public = require("lectern.base.public")
-local run = require("lectern.train.run")
 local settings = require("lectern.base.settings")
+require("lectern.train.trainer")
 
-require("lectern.train.describe")
-local save = public.on_demand("lectern.base.saved", "save")
-public.methods(core.classes.network, { save = save })
-public.methods(core.classes.trainer, { run = run.run, history = run.history, save = save })
+local classes, on_demand = core.classes, public.on_demand
+
+-- The methods that live further down the list of folders than their classes, or that load on demand.
+local save = on_demand("lectern.base.saved", "save")
+public.methods(classes.array, { save = on_demand("lectern.base.npy", "save") })
+public.methods(classes.network, { save = save })
+public.methods(classes.trainer, {
+  run = on_demand("lectern.train.run", "run"),
+  history = on_demand("lectern.train.run", "history"),
+  save = save,
+})
+public.methods(frame.class, {
+  summarize = on_demand("lectern.frame.summary", "summarize"),
+  means = on_demand("lectern.frame.summary", "means"),
+  write = on_demand("lectern.frame.csv", "write"),
+  format = on_demand("lectern.frame.format"),
+  dataset = on_demand("lectern.data.from_frame"),
+  plot = on_demand("lectern.plot.from_frame"),
+})
+frame.class.__tostring = on_demand("lectern.frame.format")
+classes.array.__tostring = on_demand("lectern.base.tabulate", "array")
+classes.array.__pairs = ipairs
+
+---@param rows table<string, any>[]|string
+---@param leading? string[]
+---@return lectern.Frame
+local function new_frame(rows, leading)
+  if type(rows) == "string" then
+    return require("lectern.data.read.frame")(rows)
+  end
+  return frame.new(rows, leading)
+end
+
+---@param path string
+---@return any
+local function load(path)
+  require("lectern.fit.model") -- the one kind of saved object whose class is not loaded yet
+  return require("lectern.base.saved").load(path)
+end
+
 settings.seed(0)
 
 local lectern
 lectern = public.functions {
   version = core.version,
   kernel = core.kernel,
+  array = core.array,
   rng = core.rng,
   seed = settings.seed,
   network = core.network,
   teacher = core.teacher,
   trainer = core.trainer,
   dataset = dataset.new,
-  scaler = require("lectern.data.scaler").new,
-  multiple_correlation = public.on_demand("lectern.theory.diagnostics", "multiple_correlation"),
-  onset = public.on_demand("lectern.theory.diagnostics", "onset"),
+  scaler = on_demand("lectern.data.scaler", "new"),
+  multiple_correlation = on_demand("lectern.theory.diagnostics", "multiple_correlation"),
+  onset = on_demand("lectern.theory.diagnostics", "onset"),
   rho = core.rho,
   zone = core.zone,
-  rho_monitor = core.rho_monitor,
-  stop = require("lectern.train.stop"),
+  rho_monitor = on_demand("lectern.theory.rho", "monitor"),
+  stop = public.functions {
+    patience = on_demand("lectern.train.stop", "patience"),
+    gl = on_demand("lectern.train.stop", "gl"),
+    pq = on_demand("lectern.train.stop", "pq"),
+    up = on_demand("lectern.train.stop", "up"),
+    target = on_demand("lectern.train.stop", "target"),
+    any = on_demand("lectern.train.stop", "any"),
+    replay = on_demand("lectern.train.stop", "replay"),
+    li_peng = on_demand("lectern.theory.rho", "rule"),
+  },
   functions = require("lectern.data.test_families"),
   family = require("lectern.data.test_function").new,
-  trial = public.on_demand("lectern.theory.li_peng", "trial"),
-  plot_rho = public.on_demand("lectern.theory.li_peng", "plot_rho"),
-  frame = require("lectern.frame").new,
+  trial = on_demand("lectern.theory.li_peng", "trial"),
+  plot_rho = on_demand("lectern.theory.li_peng", "plot_rho"),
+  frame = new_frame,
   theory = public.functions {
-    committee = public.on_demand("lectern.theory.committee", "committee"),
-    overlaps = public.on_demand("lectern.theory.committee", "overlaps"),
-    generalization_error = public.on_demand("lectern.theory.committee", "generalization_error"),
-    monitor = public.on_demand("lectern.theory.committee", "monitor"),
-    saad_solla = public.on_demand("lectern.theory.committee", "saad_solla"),
-    match_units = public.on_demand("lectern.theory.match"),
+    committee = on_demand("lectern.theory.committee", "committee"),
+    overlaps = on_demand("lectern.theory.committee", "overlaps"),
+    generalization_error = on_demand("lectern.theory.committee", "generalization_error"),
+    monitor = on_demand("lectern.theory.committee", "monitor"),
+    saad_solla = on_demand("lectern.theory.committee", "saad_solla"),
+    match_units = on_demand("lectern.theory.match"),
   },
-  transition = public.on_demand("lectern.frame.transition"),
+  transition = on_demand("lectern.frame.transition"),
   range = lists.range,
   doubling = lists.doubling,
-  sweep = public.on_demand("lectern.sweep", "sweep"),
-  results = public.on_demand("lectern.sweep.store.results"),
-  merge = public.on_demand("lectern.sweep.store.shards", "merge"),
-  read = public.on_demand("lectern.data.read", "read"),
-  load = public.on_demand("lectern.base.saved", "load"),
-  fit = public.on_demand("lectern.fit"),
-  plot = public.on_demand("lectern.plot", "new"),
-  panels = public.on_demand("lectern.plot", "panels"),
-  markup = public.on_demand("lectern.plot.label", "markup"),
-  live = public.on_demand("lectern.plot.screen", "live"),
-  export = public.on_demand("lectern.plot.export"),
-  options = public.on_demand("lectern.shell.options", "parse"),
+  sweep = function(options) return require("lectern.sweep").sweep(lectern, options) end,
+  results = on_demand("lectern.sweep.store.results"),
+  merge = on_demand("lectern.sweep.store.shards", "merge"),
+  read = on_demand("lectern.data.read"),
+  load = load,
+  fit = on_demand("lectern.fit"),
+  plot = on_demand("lectern.plot", "new"),
+  panels = on_demand("lectern.plot", "panels"),
+  markup = on_demand("lectern.plot.label", "markup"),
+  live = on_demand("lectern.plot.screen", "live"),
+  export = on_demand("lectern.plot.export"),
+  options = on_demand("lectern.shell.options", "parse"),
   help = function(...) require("lectern.shell.help").show(lectern, ...) end,
 }
 return lectern

@@ -8,6 +8,7 @@ local function objects(folder)
   local o =
     { teacher = lectern.teacher { layers = { 2, 3, 1 } }, rng = lectern.rng(1), live = lectern.live() }
   o.data = o.teacher:sample(12)
+  o.array = lectern.array { { 1, 2 }, { 3, 4 } }
   o.scaler = lectern.scaler(o.data)
   o.unit = o.scaler:apply(o.data)
   o.net = lectern.network { layers = { 2, 3, 1 }, output = "logistic" }
@@ -96,6 +97,15 @@ local function arguments(o, folder)
     ["data:split"] = { 0.5, { shuffle = true, seed = 1 } },
     ["data:folds"] = { 3, { shuffle = false } },
     ["data:write"] = { out, "fann" },
+    ["lectern.array"] = { { x, x } },
+    ["array:dot"] = { x },
+    ["array:map"] = { math.exp },
+    ["array:sum"] = { 1 },
+    ["array:mean"] = { 2 },
+    ["array:norm"] = { 1 },
+    ["array:save"] = { out .. ".npy" },
+    ["rng:array"] = { 2, 3 },
+    ["frame:dataset"] = { { target = "b", inputs = { "a", "success" }, one_hot = "success" } },
     ["lectern.scaler"] = { o.data, "standard" },
     ["scaler:apply"] = { o.data },
     ["scaler:invert"] = { { y } },

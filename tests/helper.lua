@@ -145,9 +145,18 @@ function helper.relatively_near(expected, actual, tolerance)
 end
 
 -- All of a network's weights and biases, as bytes.
-helper.bits = core.pack_weights
+function helper.bits(net)
+  local pieces = {}
+  for _, layer in ipairs(core.get_state(net).parameters) do
+    table.insert(pieces, core.array_bytes(layer.weights))
+    table.insert(pieces, layer.biases and core.array_bytes(layer.biases) or "")
+  end
+  return table.concat(pieces)
+end
 
-function helper.csv(frame) return require("lectern.frame.csv").encode(frame) end
+function helper.csv(frame)
+  return require("lectern.base.files").to_string(require("lectern.frame.csv").content(frame))
+end
 
 function helper.rows_of(data)
   local rows = {}

@@ -3,18 +3,16 @@ local core = require("lectern.core")
 local dataset = require("lectern.data.dataset")
 local frame = require("lectern.frame")
 local lists = require("lectern.base.lists")
-local member = require("lectern.fit.train")
 local model = require("lectern.fit.model")
-local outcome = require("lectern.sweep.outcome")
-local read = require("lectern.data.read")
 local scaler = require("lectern.data.scaler")
 local sweeps = require("lectern.sweep")
 local text = require("lectern.base.text")
+local training = require("lectern.fit.train")
 
 local check = core.check
 
 local OPTIONS = { "stop", "hidden", "rate", "epochs", "folds", "seed", "workers" }
-local LEAST_ROWS, MOST_REGRESSORS = 10, 1000
+local LEAST_ROWS = 10
 
 ---@param data lectern.Dataset
 ---@param options lectern.FitOptions
@@ -41,60 +39,49 @@ end
 ---@param data lectern.Dataset
 ---@return string?
 local function without_rho(data)
-  if #data.target_names > 1 or #data.input_names > MOST_REGRESSORS then
+  if #data.target_names > 1 or #data.input_names > core.max_regressors then
     return #data.target_names > 1 and "ρ is defined for one target only" or "there are too many inputs for R"
   end
   local R = core.regress(data, 1)
   return not R and "the target is constant" or R == 0 and "R is 0, and ρ divides by it" or nil
 end
 
----The squared errors of linear regression on a fold, summed for each target.
+---What linear regression on a fold's training rows predicts for its held-out ones.
 ---@param fold lectern.Fold
----@return number[]
-local function linear_errors(fold)
-  local inputs, sums = #fold.train.input_names, {}
-  local line = core.network { layers = { inputs, 1 }, seed = 0 }
-  for t = 1, inputs <= MOST_REGRESSORS and #fold.train.target_names or 0 do
-    local _, _, coefficients, intercept = core.regress(fold.train, t)
-    line:set_weights(1, { coefficients })
-    line:set_biases(1, { intercept })
-    local outputs, targets = line:predict(fold.test), fold.test:column(inputs + t)
-    sums[t] = 0
-    for row = 1, #targets do
-      sums[t] = sums[t] + (outputs[row][1] - targets[row]) ^ 2
-    end
+---@return lectern.Array? predictions none if there are too many inputs
+local function linear_predictions(fold)
+  local inputs, targets = #fold.train.input_names, #fold.train.target_names
+  if inputs > core.max_regressors then
+    return nil
   end
-  return sums
+  local coefficients, intercepts = {}, {}
+  for t = 1, targets do
+    coefficients[t], intercepts[t] = select(3, core.regress(fold.train, t))
+  end
+  return fold.test:inputs():dot(core.array(coefficients):transpose()) + intercepts
 end
 
----A result cannot be a frame, but can be its bytes.
----@param rows lectern.Frame
----@return string
-local function bytes_from(rows) return outcome.pack("done", 0, rows) end
+---@class lectern.FoldResult
+---@field network? lectern.Network
+---@field history? lectern.Frame
+---@field predictions? lectern.Array for the held-out rows
+---@field linear? lectern.Array the same, by linear regression
 
 ---Trains on one fold, and predicts its held-out rows.
 ---@param fold lectern.Fold
 ---@param options lectern.FitOptions
----@return table
+---@return lectern.FoldResult
 local function fit_fold(fold, options)
   local scale = scaler.new(fold.train, options.stop == "li-peng" and "minmax" or "standard")
   local train, held = scale:apply(fold.train), scale:apply(fold.test)
-  local result = {}
+  local result = { linear = linear_predictions(fold) }
   local predictions
   if options.stop == "li-peng" then
-    predictions = member.by_rho(train, nil, options, true):predict(held)
+    predictions = core.predict(training.by_rho(train, nil, options, true), held)
   else
-    local curve
-    result.network, predictions, curve = member.validated(train, held, options)
-    result.history = bytes_from(curve)
+    result.network, predictions, result.history = training.validated(train, held, options)
   end
-  predictions = scale:invert(predictions)
-  local linear, columns, names = linear_errors(fold), {}, fold.train.target_names
-  for t, name in ipairs(names) do
-    columns[name] = lists.map(predictions, function(outputs) return outputs[t] end)
-    result["linear" .. t] = linear[t]
-  end
-  result.predictions = bytes_from(frame.of_columns(names, columns, #predictions))
+  result.predictions = scaler.scale_targets(scale, predictions, true)
   return result
 end
 
@@ -102,23 +89,16 @@ end
 ---@param data lectern.Dataset
 ---@param fold lectern.Fold
 ---@param options lectern.FitOptions
----@return table
+---@return lectern.FoldResult
 local function fit_by_rho(data, fold, options)
   local net, history
   if options.stop == "li-peng" then
-    net, history = member.by_rho(scaler.new(data):apply(data), nil, options, true)
+    net, history = training.by_rho(scaler.new(data):apply(data), nil, options, true)
   else
     local scale = scaler.new(fold.train)
-    net, history = member.by_rho(scale:apply(fold.train), scale:apply(fold.test), {}, false)
+    net, history = training.by_rho(scale:apply(fold.train), scale:apply(fold.test), {}, false)
   end
-  return { network = net, history = bytes_from(history) }
-end
-
----@param bytes string
----@return lectern.Frame
-local function frame_from(bytes)
-  local packed = outcome.unpack(bytes)
-  return frame.of_columns(packed.names, packed.columns, packed.count)
+  return { network = net, history = history }
 end
 
 ---The mean of networks with one hidden layer is one network with all their hidden units. Each has
@@ -157,41 +137,52 @@ local function average(nets, scalers, common)
   return mean
 end
 
+---One target's held-out predictions, in the order of the dataset's rows.
+---@param folds lectern.Fold[]
+---@param results lectern.FoldResult[]
+---@param field "predictions"|"linear"
+---@param target integer
+---@return number[]
+local function held_out(folds, results, field, target)
+  local predicted = {}
+  for f, fold in ipairs(folds) do
+    for i, value in ipairs(core.column(results[f][field], target)) do
+      predicted[fold.rows[i]] = value
+    end
+  end
+  return predicted
+end
+
 ---@param data lectern.Dataset
 ---@param folds lectern.Fold[]
----@param results lectern.Frame
+---@param results lectern.FoldResult[]
 ---@return lectern.Frame errors for each target
 ---@return lectern.Frame predictions for each row and target
 local function cross_validation(data, folds, results)
-  local errors, names = {}, { "row", "target", "observed", "predicted" }
+  local errors = {}
   local columns = { row = {}, target = {}, observed = {}, predicted = {} }
-  local held_out = lists.map(folds, function(_, f) return frame_from(results[f].predictions) end)
   for t, name in ipairs(data.target_names) do
-    local observed, squares, linear, offset = data:column(#data.input_names + t), 0, 0, (t - 1) * #data
+    local observed, predicted = core.column(data:targets(), t), held_out(folds, results, "predictions", t)
     for row = 1, #data do
-      columns.row[offset + row], columns.target[offset + row], columns.predicted[offset + row] = row, name, 0
+      local at = (t - 1) * #data + row
+      columns.row[at], columns.target[at] = row, name
+      columns.observed[at], columns.predicted[at] = observed[row], predicted[row]
     end
-    table.move(observed, 1, #data, offset + 1, columns.observed)
-    for f, fold in ipairs(folds) do
-      for i, predicted in ipairs(held_out[f]._columns[name]) do
-        columns.predicted[offset + fold.rows[i]], squares =
-          predicted, squares + (predicted - observed[fold.rows[i]]) ^ 2
-      end
-      linear = results[f]["linear" .. t] and linear + results[f]["linear" .. t]
+    errors[t] = { target = name, network = core.error(predicted, observed, "rms", "fit") }
+    if results[1].linear then
+      errors[t].linear = core.error(held_out(folds, results, "linear", t), observed, "rms", "fit")
+      errors[t].R = core.regress(data, t)
     end
-    errors[t] =
-      { target = name, network = math.sqrt(squares / #data), linear = linear and math.sqrt(linear / #data) }
-    errors[t].R = linear and core.regress(data, t) or nil
   end
-  return frame.new(errors, { "target", "network", "linear", "R" }),
-    frame.of_columns(names, columns, #columns.row)
+  local predictions = frame.of_columns({ "row", "target", "observed", "predicted" }, columns, #columns.row)
+  return frame.new(errors, { "target", "network", "linear", "R" }), predictions
 end
 
 ---@param data lectern.Dataset
 ---@return table fields of a model, as far as the data decides them
 local function describe_inputs(data)
   local names, columns = data.input_names, core.summarize_columns(data)
-  local origin = read.origin(data)
+  local origin = dataset.schema(data).origin
     or {
       named = not names[1]:find("^x1?$"),
       columns = #columns,
@@ -221,7 +212,7 @@ return function(data, options)
   if undefined and by_rho then
     check.fail(("fit: cannot stop by ρ, as %s; leave stop out"):format(undefined))
   end
-  local results = sweeps.run {
+  local results = sweeps.map {
     grid = { fold = lists.range(1, #folds + (undefined and 0 or 1)) },
     seed = rng,
     workers = options.workers,
@@ -233,13 +224,13 @@ return function(data, options)
   fields.scaler = scaler.new(data, by_rho and "minmax" or "standard")
   fields.network = by_rho and results[#results].network
     or average(
-      table.move(results:column("network"), 1, #folds, 1, {}),
+      lists.map(folds, function(_, f) return results[f].network end),
       lists.map(folds, function(fold) return scaler.new(fold.train, "standard") end),
       fields.scaler
     )
   fields.errors, fields.predictions = cross_validation(data, folds, results)
-  fields.curve = not by_rho and frame_from(results[1].history) or nil
-  fields.history = not undefined and frame_from(results[#results].history) or nil
+  fields.curve = not by_rho and results[1].history or nil
+  fields.history = not undefined and results[#results].history or nil
   fields.diagnosis = undefined and ("none, as %s."):format(undefined)
     or require("lectern.fit.report").diagnosis(fields.history)
   return model.new(fields)

@@ -2,6 +2,7 @@
 local core = require("lectern.core")
 local lists = require("lectern.base.lists")
 local public = require("lectern.base.public")
+local state = require("lectern.base.state")
 local text = require("lectern.base.text")
 
 local check = core.check
@@ -29,13 +30,11 @@ function frame.of_columns(names, columns, count, traits)
   return setmetatable({ _names = names, _columns = columns, _count = count, _traits = traits or {} }, class)
 end
 
----@param rows table<string, any>[]|string
+---@param rows table<string, any>[]
 ---@param leading? string[] columns to put first
 ---@return lectern.Frame
 function frame.new(rows, leading)
-  if type(rows) == "string" then
-    return require("lectern.frame.csv").read(rows)
-  elseif type(rows) ~= "table" or (rows[1] == nil and next(rows) ~= nil) then
+  if type(rows) ~= "table" or (rows[1] == nil and next(rows) ~= nil) then
     check.expected(rows, "frame: the argument", "a list of rows or the name of a CSV file")
   end
   local columns = {}
@@ -112,6 +111,20 @@ function frame.take(self, rows)
   return frame.of_columns(self._names, columns, #rows, self._traits)
 end
 
+---The columns with the ends of a column's confidence interval, if it has one. Frames know them by the
+---names that `summarize` and `transition` give, which also survive a CSV file.
+---@param self lectern.Frame
+---@param name string
+---@return string? low
+---@return string? high
+function frame.interval_of(self, name)
+  local stem = name == "critical" and "" or name:match("^(.*)mean$")
+  if stem and self._columns[stem .. "low"] and self._columns[stem .. "high"] then
+    return stem .. "low", stem .. "high"
+  end
+  return nil, nil
+end
+
 local MISSING, NOT_A_NUMBER = {}, {}
 
 ---The row numbers for each combination of values in some columns, in order of first appearance.
@@ -178,8 +191,7 @@ function Frame.names(self) return lists.join(self._names) end
 ---@return any[]
 function Frame.column(self, name)
   local column = table.move(frame.values(self, name, "frame:column"), 1, self._count, 1, {})
-  lists.lengths[column] = #column < self._count and self._count or nil
-  return column
+  return lists.with_length(column, self._count)
 end
 
 ---@param self lectern.Frame
@@ -284,12 +296,10 @@ function Frame.groups(self, ...)
   end
 end
 
-Frame.summarize = public.on_demand("lectern.frame.summary", "summarize")
-Frame.means = public.on_demand("lectern.frame.summary", "means")
-Frame.write = public.on_demand("lectern.frame.csv", "write")
-Frame.plot = public.on_demand("lectern.plot.from_frame")
-Frame.format = public.on_demand("lectern.frame.format")
-class.__tostring = Frame.format
+state.describe(class, {
+  fields = { "_names", "_columns", "_count", "_traits" },
+  new = function(fields) return setmetatable(fields, class) end,
+})
 public.methods(class, Frame)
 
 return frame

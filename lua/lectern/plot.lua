@@ -23,12 +23,7 @@ plot.OPTIONS = lists.join(panel.OPTIONS, style.PAGE_OPTIONS)
 ---@param value any
 ---@param what string
 ---@return lectern.Figure
-function plot.check(value, what)
-  if not public.is(value, plot.class) then
-    check.expected(value, what, "a figure")
-  end
-  return value
-end
+function plot.check(value, what) return public.check(value, plot.class, what) end
 
 ---@param options lectern.PlotOptions
 ---@param who string

@@ -1,7 +1,6 @@
 #include "bind/check.h"
 
-#include "bind/module.h"
-#include "core/host.h"
+#include "bind/array.h"
 #include "core/text/number.h"
 
 #include <ctype.h>
@@ -44,6 +43,10 @@ void bind_fail(lua_State *L, const char *format, ...) {
     __builtin_unreachable();
 }
 
+const char *bind_push_with_article(lua_State *L, const char *noun) {
+    return lua_pushfstring(L, "%s %s", strchr("aeiou", *noun) ? "an" : "a", noun);
+}
+
 /* Pushes and returns a few words for a value. */
 static const char *describe(lua_State *L, int index) {
     char number[LECTERN_NUMBER_BYTES];
@@ -60,7 +63,7 @@ static const char *describe(lua_State *L, int index) {
         return lua_pushfstring(L, "\"%s\"", lua_tostring(L, index));
     default:
         if (luaL_getmetafield(L, index, "__name") == LUA_TSTRING)
-            return lua_pushfstring(L, "a %s", lua_tostring(L, -1));
+            return bind_push_with_article(L, lua_tostring(L, -1));
         lua_pushnil(L);
         if (lua_istable(L, index) && !lua_next(L, index))
             return lua_pushliteral(L, "an empty table");
@@ -88,26 +91,28 @@ static size_t edit_distance(const char *a, const char *b) {
                 continue;
             }
             bool differ = tolower((unsigned char)a[i - 1]) != tolower((unsigned char)b[j - 1]);
-            d[i][j] = lectern_least(lectern_least(d[i - 1][j], d[i][j - 1]) + 1,
-                                    d[i - 1][j - 1] + differ);
+            d[i][j] =
+                lectern_min(lectern_min(d[i - 1][j], d[i][j - 1]) + 1, d[i - 1][j - 1] + differ);
             if (i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1])
-                d[i][j] = lectern_least(d[i][j], d[i - 2][j - 2] + 1);
+                d[i][j] = lectern_min(d[i][j], d[i - 2][j - 2] + 1);
         }
     return d[m][n];
 }
 
 /* Pushes and returns what to say after a wrong name: the likeliest right one, and all of them. */
 static const char *push_hint(lua_State *L, const char *word, const char *const *names) {
-    enum { MOST_LISTED = 40 };
+    enum { MAX_LISTED = 40 };
     const char *nearest = NULL;
-    size_t least = 2 + strlen(word) / 4;
+    size_t closest = 2 + strlen(word) / 4;
     for (const char *const *name = names; *name; name++) {
         size_t distance = edit_distance(word, *name);
         bool part =
             strlen(word) > 2 && strlen(*name) > 2 && (strstr(word, *name) || strstr(*name, word));
-        if (part && distance >= least && !nearest) nearest = *name;
-        if (distance < least && distance < lectern_most(strlen(*name), strlen(word)))
-            least = distance, nearest = *name;
+        if (part && distance >= closest && !nearest) nearest = *name;
+        if (distance < closest && distance < lectern_max(strlen(*name), strlen(word))) {
+            closest = distance;
+            nearest = *name;
+        }
     }
     luaL_Buffer hint;
     luaL_buffinit(L, &hint);
@@ -115,9 +120,9 @@ static const char *push_hint(lua_State *L, const char *word, const char *const *
         lua_pushfstring(L, "; did you mean \"%s\"?", nearest);
         luaL_addvalue(&hint);
     }
-    for (size_t i = 0; names[i] && i <= MOST_LISTED; i++) {
+    for (size_t i = 0; names[i] && i <= MAX_LISTED; i++) {
         luaL_addstring(&hint, i ? ", " : " (choose from ");
-        luaL_addstring(&hint, i < MOST_LISTED ? names[i] : "...");
+        luaL_addstring(&hint, i < MAX_LISTED ? names[i] : "...");
     }
     if (*names) luaL_addchar(&hint, ')');
     luaL_pushresult(&hint);
@@ -175,19 +180,18 @@ double bind_number(lua_State *L, int index, const char *what, bind_range range) 
     return x;
 }
 
-lua_Integer bind_count(lua_State *L, int index, const char *what, lua_Integer least,
-                       lua_Integer most) {
+lua_Integer bind_count(lua_State *L, int index, const char *what, lua_Integer min,
+                       lua_Integer max) {
     int whole = 0;
     const lua_Integer count =
         lua_type(L, index) == LUA_TNUMBER ? lua_tointegerx(L, index, &whole) : 0;
-    if (whole && count >= least && count <= most) return count;
+    if (whole && count >= min && count <= max) return count;
     index = lua_absindex(L, index);
     if (lua_gettop(L) < index) lua_settop(L, index);
-    bind_expected(L, index, what,
-                  least == LUA_MININTEGER ? "a whole number"
-                  : most == BIND_MOST_COUNT
-                      ? lua_pushfstring(L, "a whole number from %I to 2^53", least)
-                      : lua_pushfstring(L, "a whole number from %I to %I", least, most));
+    if (min == LUA_MININTEGER) bind_expected(L, index, what, "a whole number");
+    if (max == BIND_MAX_COUNT)
+        bind_expected(L, index, what, lua_pushfstring(L, "a whole number from %I to 2^53", min));
+    bind_expected(L, index, what, lua_pushfstring(L, "a whole number from %I to %I", min, max));
 }
 
 bool bind_boolean(lua_State *L, int index, const char *what) {
@@ -211,50 +215,22 @@ int bind_choice(lua_State *L, int index, const char *what, const char *const *na
     bind_fail(L, "%s cannot be %s%s", what, value, push_hint(L, word, names));
 }
 
+int bind_choice_apart(lua_State *L, int index, const char *what, const char *const *first_name,
+                      size_t bytes_apart) {
+    enum { MAX_CHOICES = 64 };
+    const char *names[MAX_CHOICES + 1] = {0};
+    for (size_t i = 0; i < MAX_CHOICES; i++) {
+        names[i] = *(const char *const *)((const char *)first_name + i * bytes_apart);
+        if (!names[i]) break;
+    }
+    return bind_choice(L, index, what, names);
+}
+
 size_t bind_list(lua_State *L, int index, const char *what, const char *expected) {
+    bind_array_to_table(L, index);
     if (!lua_istable(L, index) || lua_rawlen(L, index) == 0)
         bind_expected(L, index, what, expected);
     return lua_rawlen(L, index);
-}
-
-_Noreturn static void refuse_reals(lua_State *L, int index, const char *what, size_t row,
-                                   size_t count, size_t bad) {
-    if (lua_gettop(L) < index) lua_settop(L, index);
-    if (row) what = lua_pushfstring(L, "%s[%I]", what, (lua_Integer)row);
-    const char *numbers =
-        lua_pushfstring(L, "%I number%s", (lua_Integer)count, count == 1 ? "" : "s");
-    if (!lua_istable(L, index))
-        bind_expected(L, index, what, lua_pushfstring(L, "a list of %s", numbers));
-    if (!bad)
-        bind_fail(L, "%s must have %s, but has %I", what, numbers,
-                  (lua_Integer)lua_rawlen(L, index));
-    what = lua_pushfstring(L, "%s[%I]", what, (lua_Integer)bad);
-    lua_rawgeti(L, index, (lua_Integer)bad);
-    bind_number(L, -1, what, BIND_ANY);
-    bind_expected(L, -1, what, "small enough for single precision");
-}
-
-void bind_reals(lua_State *L, int index, const char *what, size_t row, const lectern_kernel *kernel,
-                void *reals, size_t count) {
-    index = lua_absindex(L, index);
-    if (!lua_istable(L, index) || lua_rawlen(L, index) != count)
-        refuse_reals(L, index, what, row, count, 0);
-    for (size_t i = 0; i < count; i++) {
-        const bool number = lua_rawgeti(L, index, (lua_Integer)i + 1) == LUA_TNUMBER;
-        const double value = lua_tonumber(L, -1);
-        lua_pop(L, 1);
-        if (!number || !lectern_real_fits(kernel, value))
-            refuse_reals(L, index, what, row, count, i + 1);
-        lectern_real_set(kernel, reals, i, value);
-    }
-}
-
-void bind_push_reals(lua_State *L, const lectern_kernel *kernel, const void *reals, size_t count) {
-    lua_createtable(L, (int)count, 0);
-    for (size_t i = 0; i < count; i++) {
-        lua_pushnumber(L, lectern_real_get(kernel, reals, i));
-        lua_rawseti(L, -2, (lua_Integer)i + 1);
-    }
 }
 
 /* The same checks for the Lua half of the library, which passes the value first. */
@@ -296,7 +272,7 @@ static int check_number(lua_State *L) {
 
 static int check_count(lua_State *L) {
     lua_pushinteger(L, bind_count(L, 1, luaL_checkstring(L, 2), luaL_optinteger(L, 3, 1),
-                                  luaL_optinteger(L, 4, BIND_MOST_COUNT)));
+                                  luaL_optinteger(L, 4, BIND_MAX_COUNT)));
     return 1;
 }
 

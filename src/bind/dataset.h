@@ -2,22 +2,19 @@
 #ifndef LECTERN_BIND_DATASET_H
 #define LECTERN_BIND_DATASET_H
 
-#include "bind/object.h"
+#include "bind/array.h"
 #include "core/dataset.h"
 
-/* The object is a pointer to a lectern_dataset. */
+/* The object is a lectern_dataset. It keeps its "inputs" and "targets" as arrays, and its "schema":
+ * a table that Lua fills, or nil if the columns have no names of their own. */
 extern const bind_class BIND_DATASET;
 
-/* Pushes an object to which the caller must at once give a dataset, made with `host`. */
-const lectern_dataset **bind_push_dataset(bind_host *host);
+/* Pushes a dataset whose arrays are as bind_push_array takes them. */
+void bind_push_dataset(lua_State *L, const lectern_dataset *data);
 
 /* The dataset at `index`, in the precision of `kernel` unless that is NULL. The object keeps the
  * converted copy. */
 const lectern_dataset *bind_dataset(lua_State *L, int index, const char *what,
                                     const lectern_kernel *kernel);
-
-/* Reads a list of `rows` lists of `columns` finite numbers. */
-void bind_rows(lua_State *L, int index, const char *what, const lectern_kernel *kernel, void *reals,
-               size_t rows, size_t columns);
 
 #endif

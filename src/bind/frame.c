@@ -1,10 +1,11 @@
 /* What frames need from C: rows, order, numbers as text, and the quantiles of confidence intervals.
  */
 #include "bind/object.h"
+#include "core/sort.h"
 #include "core/text/number.h"
 
 #include <gsl/gsl_cdf.h>
-#include <string.h>
+#include <math.h>
 
 static int format_number(lua_State *L) {
     char text[LECTERN_NUMBER_BYTES];
@@ -19,6 +20,11 @@ static int format_number(lua_State *L) {
 /* Takes a probability and the degrees of freedom. */
 static int student_quantile(lua_State *L) {
     lua_pushnumber(L, gsl_cdf_tdist_Pinv(luaL_checknumber(L, 1), luaL_checknumber(L, 2)));
+    return 1;
+}
+
+static int normal_quantile(lua_State *L) {
+    lua_pushnumber(L, gsl_cdf_ugaussian_Pinv(luaL_checknumber(L, 1)));
     return 1;
 }
 
@@ -41,57 +47,22 @@ static int row(lua_State *L) {
     return 1;
 }
 
-typedef struct {
-    enum { BOOLEAN, NUMBER, STRING, UNORDERED } kind;
-    uint32_t position;
-    double number; /* or a string's length */
-    union {
-        lua_Integer remainder; /* what an integer loses as a double */
-        const char *bytes;
-    };
-} sort_key;
-
-static bool comes_before(const sort_key *a, const sort_key *b) {
-    if (a->kind != b->kind || a->kind == UNORDERED) return a->kind < b->kind;
-    if (a->kind != STRING)
-        return a->number < b->number || (a->number == b->number && a->remainder < b->remainder);
-    const int difference = memcmp(a->bytes, b->bytes, (size_t)fmin(a->number, b->number));
-    return difference ? difference < 0 : a->number < b->number;
-}
-
-static sort_key key_on_top(lua_State *L, uint32_t position) {
-    sort_key key = {.kind = UNORDERED, .position = position};
+static lectern_sort_key key_on_top(lua_State *L, uint32_t position) {
+    lectern_sort_key key = {.kind = LECTERN_UNORDERED, .position = position};
     if (lua_isboolean(L, -1)) {
-        key = (sort_key){BOOLEAN, position, lua_toboolean(L, -1), {0}};
+        key.kind = LECTERN_BOOLEAN;
+        key.number = lua_toboolean(L, -1);
     } else if (lua_type(L, -1) == LUA_TSTRING) {
-        key =
-            (sort_key){STRING, position, (double)lua_rawlen(L, -1), {.bytes = lua_tostring(L, -1)}};
+        key.kind = LECTERN_STRING;
+        key.number = (double)lua_rawlen(L, -1);
+        key.bytes = lua_tostring(L, -1);
     } else if (lua_type(L, -1) == LUA_TNUMBER && !isnan(lua_tonumber(L, -1))) {
-        key = (sort_key){NUMBER, position, lua_tonumber(L, -1), {0}};
+        key.kind = LECTERN_NUMBER;
+        key.number = lua_tonumber(L, -1);
         if (lua_isinteger(L, -1))
-            key.remainder = (lua_Integer)((long double)lua_tointeger(L, -1) - key.number);
+            key.remainder = (int64_t)((long double)lua_tointeger(L, -1) - key.number);
     }
     return key;
-}
-
-/* A merge sort, as qsort is neither stable nor interruptible. Returns the array that has the
- * result. */
-static sort_key *merge_sort(lua_State *L, sort_key *from, sort_key *to, size_t count) {
-    for (size_t width = 1; width < count; width *= 2) {
-        for (size_t start = 0; start < count; start += 2 * width) {
-            if (start % 65536 == 0) bind_poll(L);
-            const size_t middle = lectern_least(start + width, count),
-                         end = lectern_least(middle + width, count);
-            for (size_t out = start, left = start, right = middle; out < end; out++)
-                to[out] = left == middle || (right < end && comes_before(&from[right], &from[left]))
-                              ? from[right++]
-                              : from[left++];
-        }
-        sort_key *merged = to;
-        to = from;
-        from = merged;
-    }
-    return from;
 }
 
 /* Takes a list and its length. Returns its positions in rising order of their values: booleans,
@@ -99,12 +70,13 @@ static sort_key *merge_sort(lua_State *L, sort_key *from, sort_key *to, size_t c
 static int order(lua_State *L) {
     luaL_checktype(L, 1, LUA_TTABLE);
     const uint32_t count = (uint32_t)bind_count(L, 2, "the number of values to sort", 0, INT32_MAX);
-    sort_key *keys = lua_newuserdatauv(L, 2 * sizeof *keys * count, 0);
+    bind_host host = bind_host_for(L, "sort");
+    lectern_sort_key *keys = lua_newuserdatauv(L, 2 * sizeof *keys * count, 0);
     for (uint32_t i = 0; i < count; i++, lua_pop(L, 1)) {
         lua_rawgeti(L, 1, i + 1);
         keys[i] = key_on_top(L, i + 1);
     }
-    keys = merge_sort(L, keys, keys + count, count);
+    keys = lectern_sort(&host.core, keys, keys + count, count);
     lua_createtable(L, (int)count, 0);
     for (uint32_t i = 0; i < count; i++) {
         lua_pushinteger(L, keys[i].position);
@@ -118,6 +90,7 @@ void bind_open_frame(lua_State *L) {
                                          {"order", order},
                                          {"format_number", format_number},
                                          {"student_quantile", student_quantile},
+                                         {"normal_quantile", normal_quantile},
                                          {NULL, NULL}};
     luaL_setfuncs(L, FUNCTIONS, 0);
 }

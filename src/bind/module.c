@@ -47,12 +47,15 @@ int luaopen_lectern_core(lua_State *L) {
     lua_pushcfunction(L, peak);
     lua_setfield(L, -2, "peak");
     bind_open_check(L);
+    bind_open_array(L);
+    bind_open_matrix(L);
+    bind_open_state(L);
     bind_open_rng(L);
     bind_open_dataset(L);
     bind_open_network(L);
     bind_open_teacher(L);
     bind_open_trainer(L);
-    bind_open_run(L);
+    bind_open_job(L);
     bind_open_monitor(L);
     bind_open_rho(L);
     bind_open_database(L);
@@ -60,6 +63,7 @@ int luaopen_lectern_core(lua_State *L) {
     bind_open_theory(L);
     bind_open_process(L);
     bind_open_file(L);
+    bind_open_output(L);
     bind_open_frame(L);
     bind_open_points(L);
     bind_open_system(L);

@@ -2,10 +2,12 @@
 
 #include "bind/dataset.h"
 #include "bind/rng.h"
+#include "bind/state.h"
 
-#include <string.h>
-
-const char *const BIND_MEASURES[] = {"rms", "mse", "mae", NULL};
+const lectern_measure *bind_measure(lua_State *L, int index, const char *what) {
+    if (lua_isnoneornil(L, index)) return &LECTERN_MEASURES[0];
+    return &LECTERN_MEASURES[bind_descriptor(L, index, what, LECTERN_MEASURES)];
+}
 
 static lectern_network *self(lua_State *L) {
     return *(lectern_network **)bind_self(L, &BIND_NETWORK);
@@ -37,52 +39,57 @@ static int network_new(lua_State *L) {
 
 static int network_forward(lua_State *L) {
     lectern_network *net = self(L);
-    bind_reals(L, 2, "net:forward: x", 0, net->kernel, net->input, net->input_count);
+    bind_reals(L, 2, "net:forward: x", net->kernel, net->input, net->input_count);
     bind_push_reals(L, net->kernel, lectern_network_forward(net), net->output_count);
     return 1;
 }
 
-static int network_predict(lua_State *L) {
+/* Takes a network, and a dataset or rows of inputs. */
+static lectern_array predictions(lua_State *L) {
     static const char DATA[] = "net:predict: data";
     lectern_network *net = self(L);
+    lua_settop(L, 2);
     bind_host host = bind_host_for(L, "net:predict");
-    const lectern_dataset *data;
+    lectern_array inputs;
     if (bind_test(L, 2, &BIND_DATASET)) {
-        data = bind_dataset(L, 2, DATA, net->kernel);
-        lectern_network_check_shape(&host.core, net, data->input_count, net->output_count,
-                                    "the data");
+        inputs = bind_dataset(L, 2, DATA, net->kernel)->inputs;
+        lectern_network_check_shape(&host.core, net, inputs.columns, net->output_count, "the data");
     } else {
-        const size_t rows = bind_list(L, 2, DATA, "a dataset or a list of rows");
-        data = lectern_dataset_new(&host.core, net->kernel, rows, net->input_count, 0);
-        bind_rows(L, 2, DATA, net->kernel, data->inputs, rows, net->input_count);
+        const size_t rows = bind_row_count(L, 2, DATA, "a dataset or a list of rows");
+        inputs = lectern_array_new(&host.core, net->kernel, rows, net->input_count);
+        bind_rows(L, 2, DATA, &inputs);
     }
-    const lectern_dataset *outputs =
-        lectern_dataset_new(&host.core, net->kernel, data->rows, 0, net->output_count);
-    lectern_network_predict(&host.core, net, data->inputs, data->rows, outputs->targets);
-    lua_createtable(L, (int)data->rows, 0);
-    for (size_t row = 0; row < data->rows; row++) {
-        bind_poll(L);
-        bind_push_reals(L, net->kernel, lectern_dataset_cell(outputs, row, 0), net->output_count);
-        lua_rawseti(L, -2, (lua_Integer)row + 1);
-    }
+    const lectern_array outputs =
+        lectern_array_new(&host.core, net->kernel, inputs.rows, net->output_count);
+    lectern_network_predict(&host.core, net, inputs.values, inputs.rows, outputs.values);
+    return outputs;
+}
+
+static int predict_array(lua_State *L) {
+    const lectern_array outputs = predictions(L);
+    bind_push_array(L, &outputs);
+    return 1;
+}
+
+static int network_predict(lua_State *L) {
+    const lectern_array outputs = predictions(L);
+    bind_push_table(L, &outputs);
     return 1;
 }
 
 static int network_error(lua_State *L) {
     lectern_network *net = self(L);
-    const lectern_measure measure =
-        lua_isnoneornil(L, 3) ? LECTERN_RMS
-                              : bind_choice(L, 3, "net:error: the measure", BIND_MEASURES);
+    const lectern_measure *measure = bind_measure(L, 3, "net:error: the measure");
     const lectern_dataset *data = bind_dataset(L, 2, "net:error: data", net->kernel);
     bind_host host = bind_host_for(L, "net:error");
-    lectern_network_check_shape(&host.core, net, data->input_count, data->target_count, "the data");
-    lua_pushnumber(L, lectern_network_error(&host.core, net, data, measure));
+    lectern_network_check_data(&host.core, net, data, "the data");
+    lua_pushnumber(L, measure->of(lectern_network_residuals(&host.core, net, data)));
     return 1;
 }
 
 static void read_example(lua_State *L, lectern_network *net, const char *x, const char *y) {
-    bind_reals(L, 2, x, 0, net->kernel, net->input, net->input_count);
-    bind_reals(L, 3, y, 0, net->kernel, net->target, net->output_count);
+    bind_reals(L, 2, x, net->kernel, net->input, net->input_count);
+    bind_reals(L, 3, y, net->kernel, net->target, net->output_count);
 }
 
 static int network_backprop(lua_State *L) {
@@ -94,43 +101,35 @@ static int network_backprop(lua_State *L) {
     return 0;
 }
 
-typedef double weight_reader(const lectern_network *net, size_t layer, size_t unit, size_t input);
-
-static void push_weights(lua_State *L, const lectern_network *net, size_t l, weight_reader *read) {
-    const lectern_layer *layer = &net->layers[l];
-    lua_createtable(L, (int)layer->units, 0);
-    for (size_t unit = 0; unit < layer->units; unit++) {
-        bind_poll(L);
-        lua_createtable(L, (int)layer->inputs, 0);
-        for (size_t input = 0; input < layer->inputs; input++) {
-            lua_pushnumber(L, read(net, l, unit, input));
-            lua_rawseti(L, -2, (lua_Integer)input + 1);
-        }
-        lua_rawseti(L, -2, (lua_Integer)unit + 1);
-    }
+static lectern_array weights_for(bind_host *host, const lectern_kernel *kernel,
+                                 const lectern_layer *layer) {
+    return lectern_array_new(&host->core, kernel, layer->units, layer->inputs);
 }
 
-static void push_biases(lua_State *L, const lectern_network *net, size_t l, weight_reader *read) {
-    const lectern_layer *layer = &net->layers[l];
-    lua_createtable(L, (int)layer->units, 0);
-    for (size_t unit = 0; unit < layer->units; unit++) {
-        lua_pushnumber(L, layer->biased ? read(net, l, unit, layer->inputs) : 0);
-        lua_rawseti(L, -2, (lua_Integer)unit + 1);
-    }
+lectern_layer_arrays bind_layer_arrays(bind_host *host, const lectern_network *net, size_t layer) {
+    const lectern_kernel *kernel = bind_kernel(LECTERN_DOUBLE);
+    lectern_layer_arrays arrays = {.weights = weights_for(host, kernel, &net->layers[layer])};
+    arrays.biases = lectern_vector_new(&host->core, kernel, net->layers[layer].units);
+    return arrays;
 }
 
 static int network_gradient(lua_State *L) {
     lectern_network *net = self(L);
     read_example(L, net, "net:gradient: x", "net:gradient: y");
     if (!lectern_network_backprop(net, 0)) bind_fail(L, "net:gradient: the network has diverged");
+    bind_host host = bind_host_for(L, "net:gradient");
     lua_createtable(L, (int)net->depth, 0);
+    const int list = lua_gettop(L);
     for (size_t l = 0; l < net->depth; l++) {
+        const lectern_layer_arrays gradient = bind_layer_arrays(&host, net, l);
+        lectern_network_gradient(net, l, &gradient);
         lua_createtable(L, 0, 2);
-        push_weights(L, net, l, lectern_network_gradient);
+        bind_push_table(L, &gradient.weights);
         lua_setfield(L, -2, "weights");
-        push_biases(L, net, l, lectern_network_gradient);
+        bind_push_table(L, &gradient.biases);
         lua_setfield(L, -2, "biases");
-        lua_rawseti(L, -2, (lua_Integer)l + 1);
+        lua_rawseti(L, list, (lua_Integer)l + 1);
+        lua_settop(L, list);
     }
     return 1;
 }
@@ -141,13 +140,23 @@ static size_t layer_argument(lua_State *L, const lectern_network *net, const cha
 
 static int network_weights(lua_State *L) {
     const lectern_network *net = self(L);
-    push_weights(L, net, layer_argument(L, net, "net:weights: the layer"), lectern_network_get);
+    const size_t l = layer_argument(L, net, "net:weights: the layer");
+    bind_host host = bind_host_for(L, "net:weights");
+    const lectern_layer_arrays arrays = {.weights =
+                                             weights_for(&host, net->kernel, &net->layers[l])};
+    lectern_network_export(&host.core, net, net->parameters, l, &arrays);
+    bind_push_table(L, &arrays.weights);
     return 1;
 }
 
 static int network_biases(lua_State *L) {
     const lectern_network *net = self(L);
-    push_biases(L, net, layer_argument(L, net, "net:biases: the layer"), lectern_network_get);
+    const size_t l = layer_argument(L, net, "net:biases: the layer");
+    bind_host host = bind_host_for(L, "net:biases");
+    const lectern_layer_arrays arrays = {
+        .biases = lectern_vector_new(&host.core, net->kernel, net->layers[l].units)};
+    lectern_network_export(&host.core, net, net->parameters, l, &arrays);
+    bind_push_table(L, &arrays.biases);
     return 1;
 }
 
@@ -155,26 +164,28 @@ static int network_set_weights(lua_State *L) {
     static const char ROWS[] = "net:set_weights: rows";
     lectern_network *net = self(L);
     const size_t l = layer_argument(L, net, "net:set_weights: the layer");
-    const size_t units = net->layers[l].units, inputs = net->layers[l].inputs;
-    if (bind_list(L, 3, ROWS, "a list with a row for each unit") != units)
+    const size_t rows = bind_row_count(L, 3, ROWS, "a list with a row for each unit");
+    if (rows != net->layers[l].units)
         bind_fail(L, "%s must have a row for each of the layer's %d units, but has %I", ROWS,
-                  (int)units, (lua_Integer)lua_rawlen(L, 3));
+                  (int)net->layers[l].units, (lua_Integer)rows);
     bind_host host = bind_host_for(L, "net:set_weights");
-    void *rows = lectern_allocate(&host.core, units * inputs, net->kernel->real_bytes);
-    bind_rows(L, 3, ROWS, net->kernel, rows, units, inputs);
-    lectern_network_set_weights(net, l, rows);
+    const lectern_layer_arrays arrays = {.weights =
+                                             weights_for(&host, net->kernel, &net->layers[l])};
+    bind_rows(L, 3, ROWS, &arrays.weights);
+    lectern_network_import(&host.core, net, net->parameters, l, &arrays);
     return 0;
 }
 
 static int network_set_biases(lua_State *L) {
     lectern_network *net = self(L);
-    const size_t l = layer_argument(L, net, "net:set_biases: the layer"),
-                 units = net->layers[l].units;
+    const size_t l = layer_argument(L, net, "net:set_biases: the layer");
     lua_settop(L, 3);
     bind_host host = bind_host_for(L, "net:set_biases");
-    void *biases = lectern_allocate(&host.core, units, net->kernel->real_bytes);
-    bind_reals(L, 3, "net:set_biases: the list", 0, net->kernel, biases, units);
-    lectern_network_set_biases(&host.core, net, l, biases);
+    const lectern_layer_arrays arrays = {
+        .biases = lectern_vector_new(&host.core, net->kernel, net->layers[l].units)};
+    bind_reals(L, 3, "net:set_biases: the list", net->kernel, arrays.biases.values,
+               arrays.biases.rows);
+    lectern_network_import(&host.core, net, net->parameters, l, &arrays);
     return 0;
 }
 
@@ -199,12 +210,12 @@ static int network_layers(lua_State *L) {
 }
 
 static int network_activation(lua_State *L) {
-    lua_pushstring(L, BIND_ACTIVATIONS[self(L)->architecture.hidden]);
+    lua_pushstring(L, LECTERN_ACTIVATIONS[self(L)->architecture.hidden].name);
     return 1;
 }
 
 static int network_output(lua_State *L) {
-    lua_pushstring(L, BIND_ACTIVATIONS[self(L)->architecture.output]);
+    lua_pushstring(L, LECTERN_ACTIVATIONS[self(L)->architecture.output].name);
     return 1;
 }
 
@@ -218,71 +229,59 @@ static int network_precision(lua_State *L) {
     return 1;
 }
 
-/* Takes a network and an earlier or later clone of it. */
-static int copy_weights(lua_State *L) {
-    lectern_network *to = self(L), *from = bind_network(L, 2, "the source");
-    luaL_argcheck(L, to->kernel == from->kernel && to->parameter_count == from->parameter_count, 2,
-                  "not a clone");
-    lectern_network_copy(to, from);
-    return 0;
-}
-
-void bind_push_packed(lua_State *L, const lectern_network *net, const void *block) {
-    bind_host host = bind_host_for(L, "network");
-    double *list = lectern_allocate(&host.core, net->size, sizeof *list);
-    lectern_network_export(net, block, list);
-    lua_pushlstring(L, (const char *)list, net->size * sizeof *list);
-    lua_remove(L, -2);
-}
-
-void bind_unpack(lua_State *L, int index, lectern_network *net, void *block) {
-    size_t length;
-    const char *bytes = luaL_checklstring(L, index, &length);
-    luaL_argcheck(L, length == net->size * sizeof(double), index, "wrong number of weights");
-    bind_host host = bind_host_for(L, "network");
-    lectern_network_import(net, block,
-                           memcpy(lectern_allocate(&host.core, length, 1), bytes, length));
-    lua_pop(L, 1);
-}
-
-static int pack_weights(lua_State *L) {
-    bind_push_packed(L, self(L), self(L)->parameters);
-    return 1;
-}
-
-static int unpack_weights(lua_State *L) {
-    bind_unpack(L, 2, self(L), self(L)->parameters);
-    return 0;
+static void describe(lua_State *L, bind_state *state) {
+    lectern_network *net = self(L);
+    bind_add_field(state, (bind_field){"parameters", BIND_PARAMETERS, net->parameters, net});
 }
 
 const bind_class BIND_NETWORK = {
-    "network",
-    (const luaL_Reg[]){{"forward", network_forward},
-                       {"predict", network_predict},
-                       {"error", network_error},
-                       {"backprop", network_backprop},
-                       {"gradient", network_gradient},
-                       {"weights", network_weights},
-                       {"biases", network_biases},
-                       {"set_weights", network_set_weights},
-                       {"set_biases", network_set_biases},
-                       {"size", network_size},
-                       {"clone", network_clone},
-                       {NULL, NULL}},
-    (const luaL_Reg[]){{"layers", network_layers},
-                       {"activation", network_activation},
-                       {"output", network_output},
-                       {"bias", network_bias},
-                       {"precision", network_precision},
-                       {NULL, NULL}},
-    (const luaL_Reg[]){{"__state", pack_weights}, {NULL, NULL}},
+    .name = "network",
+    .methods = (const luaL_Reg[]){{"forward", network_forward},
+                                  {"predict", network_predict},
+                                  {"error", network_error},
+                                  {"backprop", network_backprop},
+                                  {"gradient", network_gradient},
+                                  {"weights", network_weights},
+                                  {"biases", network_biases},
+                                  {"set_weights", network_set_weights},
+                                  {"set_biases", network_set_biases},
+                                  {"size", network_size},
+                                  {"clone", network_clone},
+                                  {NULL, NULL}},
+    .properties = (const luaL_Reg[]){{"layers", network_layers},
+                                     {"activation", network_activation},
+                                     {"output", network_output},
+                                     {"bias", network_bias},
+                                     {"precision", network_precision},
+                                     {NULL, NULL}},
+    .describe = describe,
 };
 
+/* Adds `activations` and `measures`: the facts about each, by its name. */
+static void add_descriptors(lua_State *L) {
+    lua_newtable(L);
+    for (const struct lectern_activation_facts *a = LECTERN_ACTIVATIONS; a->name; a++) {
+        lua_createtable(L, 0, 2);
+        lua_pushboolean(L, (a->symmetries & LECTERN_MIRRORS) != 0);
+        lua_setfield(L, -2, "mirrors");
+        lua_pushboolean(L, (a->symmetries & LECTERN_SCALES) != 0);
+        lua_setfield(L, -2, "scales");
+        lua_setfield(L, -2, a->name);
+    }
+    lua_setfield(L, -2, "activations");
+    lua_newtable(L);
+    for (const lectern_measure *m = LECTERN_MEASURES; m->name; m++) {
+        lua_createtable(L, 0, 1);
+        lua_pushboolean(L, m->is_root);
+        lua_setfield(L, -2, "is_root");
+        lua_setfield(L, -2, m->name);
+    }
+    lua_setfield(L, -2, "measures");
+}
+
 void bind_open_network(lua_State *L) {
-    static const luaL_Reg FUNCTIONS[] = {{"network", network_new},
-                                         {"copy_weights", copy_weights},
-                                         {"pack_weights", pack_weights},
-                                         {"unpack_weights", unpack_weights},
-                                         {NULL, NULL}};
-    bind_open_class(L, &BIND_NETWORK, FUNCTIONS);
+    bind_open_class(
+        L, &BIND_NETWORK,
+        (const luaL_Reg[]){{"network", network_new}, {"predict", predict_array}, {NULL, NULL}});
+    add_descriptors(L);
 }

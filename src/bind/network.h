@@ -11,8 +11,11 @@
 /* The object is a pointer to a lectern_network. */
 extern const bind_class BIND_NETWORK;
 
-/* The names of the activations, precisions and error measures, in the order of their enums. */
-extern const char *const BIND_ACTIVATIONS[], *const BIND_PRECISIONS[], *const BIND_MEASURES[];
+/* By lectern_precision, and then NULL. */
+extern const char *const BIND_PRECISIONS[];
+
+/* The measure that the value at `index` names, or the default for nil. */
+const lectern_measure *bind_measure(lua_State *L, int index, const char *what);
 
 lectern_network *bind_network(lua_State *L, int index, const char *what);
 
@@ -22,9 +25,8 @@ lectern_network *bind_push_network(lua_State *L, const char *who,
 lectern_network *bind_push_clone(lua_State *L, const lectern_network *net);
 lectern_network *bind_make_network(lua_State *L, int options, const char *who, lectern_key key);
 
-/* A block laid out as the network's parameters, to and from a string of `size` doubles. */
-void bind_push_packed(lua_State *L, const lectern_network *net, const void *block);
-void bind_unpack(lua_State *L, int index, lectern_network *net, void *block);
+/* Room for a layer's parameters as doubles. */
+lectern_layer_arrays bind_layer_arrays(bind_host *host, const lectern_network *net, size_t layer);
 
 /* Reads one value for every layer, or a list with one for each: pushes the one for layer `l` and
  * then, to be returned, its name. */

@@ -1,17 +1,19 @@
 /* From a table of options to a network. */
 #include "bind/network.h"
 
-const char *const BIND_ACTIVATIONS[] = {"tanh", "logistic", "relu", "erf", "linear", NULL};
+#include "bind/array.h"
+
 const char *const BIND_PRECISIONS[] = {"double", "single", NULL};
 
 static const char *name_of(lua_State *L, const char *who, const char *option) {
     return lua_pushfstring(L, "%s: %s", who, option);
 }
 
-static int choice_option(lua_State *L, int options, const char *who, const char *option,
-                         const char *const *names, int otherwise) {
+static lectern_activation activation_option(lua_State *L, int options, const char *who,
+                                            const char *option, lectern_activation otherwise) {
     const char *what = name_of(L, who, option);
-    return bind_option(L, options, option) ? bind_choice(L, -1, what, names) : otherwise;
+    if (!bind_option(L, options, option)) return otherwise;
+    return (lectern_activation)bind_descriptor(L, -1, what, LECTERN_ACTIVATIONS);
 }
 
 static void read_layers(lua_State *L, int options, const char *who,
@@ -20,19 +22,20 @@ static void read_layers(lua_State *L, int options, const char *who,
     bind_option(L, options, "layers");
     const int layers = lua_gettop(L);
     const size_t count = bind_list(L, layers, what, "a list of sizes, such as {2, 5, 1}");
-    if (count < 2 || count > LECTERN_MOST_LAYERS + 1)
+    if (count < 2 || count > LECTERN_MAX_LAYERS + 1)
         bind_fail(L, "%s must list from 2 to %d sizes, the inputs first and the outputs last", what,
-                  LECTERN_MOST_LAYERS + 1);
+                  LECTERN_MAX_LAYERS + 1);
     architecture->depth = count - 1;
     for (size_t l = 0; l < count; l++) {
         const char *size = lua_pushfstring(L, "%s[%d]", what, (int)l + 1);
         lua_rawgeti(L, layers, (lua_Integer)l + 1);
-        architecture->sizes[l] = (size_t)bind_count(L, -1, size, 1, LECTERN_MOST_UNITS);
+        architecture->sizes[l] = (size_t)bind_count(L, -1, size, 1, LECTERN_MAX_UNITS);
         lua_settop(L, layers);
     }
 }
 
 const char *bind_for_layer(lua_State *L, int index, const char *what, size_t l, size_t depth) {
+    bind_array_to_table(L, index);
     const size_t count = lua_istable(L, index) ? lua_rawlen(L, index) : 0;
     if (count == 0) {
         lua_pushvalue(L, index);
@@ -60,16 +63,17 @@ static lectern_init read_init(lua_State *L, int index, const char *what) {
 
 lectern_network *bind_make_network(lua_State *L, int options, const char *who, lectern_key key) {
     const int top = lua_gettop(L);
-    lectern_architecture architecture = {
-        .kernel = bind_kernel(choice_option(L, options, who, "precision", BIND_PRECISIONS, 0)),
-        .hidden = choice_option(L, options, who, "activation", BIND_ACTIVATIONS, LECTERN_TANH),
-        .output = choice_option(L, options, who, "output", BIND_ACTIVATIONS, LECTERN_LINEAR),
-    };
+    lectern_architecture architecture = {.kernel = bind_kernel(LECTERN_DOUBLE)};
+    const char *what = name_of(L, who, "precision");
+    if (bind_option(L, options, "precision"))
+        architecture.kernel = bind_kernel(bind_choice(L, -1, what, BIND_PRECISIONS));
+    architecture.hidden = activation_option(L, options, who, "activation", LECTERN_TANH);
+    architecture.output = activation_option(L, options, who, "output", LECTERN_LINEAR);
     read_layers(L, options, who, &architecture);
-    const char *what = name_of(L, who, "bias");
+    what = name_of(L, who, "bias");
     architecture.biased = !bind_option(L, options, "bias") || bind_boolean(L, -1, what);
 
-    lectern_init inits[LECTERN_MOST_LAYERS];
+    lectern_init inits[LECTERN_MAX_LAYERS];
     what = name_of(L, who, "init");
     bind_option(L, options, "init");
     const int init = lua_gettop(L);

@@ -2,11 +2,17 @@
 
 #include <string.h>
 
-/* Upvalues: the methods and the properties. */
+static const char CLASS = 0; /* its address keys the bind_class in a metatable */
+
+/* Upvalues: the methods, the properties and the class. */
 static int index_object(lua_State *L) {
     lua_settop(L, 2);
     lua_pushvalue(L, 2);
     if (lua_rawget(L, lua_upvalueindex(1)) != LUA_TNIL) return 1;
+    if (lua_type(L, 2) == LUA_TNUMBER) {
+        const bind_class *class = lua_touserdata(L, lua_upvalueindex(3));
+        return class->element ? class->element(L) : 1;
+    }
     lua_pushvalue(L, 2);
     if (lua_rawget(L, lua_upvalueindex(2)) == LUA_TNIL) return 1;
     lua_pushvalue(L, 1);
@@ -28,19 +34,25 @@ static void push_functions(lua_State *L, const luaL_Reg *functions) {
 
 void bind_open_class(lua_State *L, const bind_class *class, const luaL_Reg *functions) {
     const int module = lua_gettop(L), metatable = module + 1;
-    luaL_setfuncs(L, functions, 0);
+    if (functions) luaL_setfuncs(L, functions, 0);
     push_functions(L, class->metamethods);
     lua_pushstring(L, class->name);
     lua_setfield(L, metatable, "__name");
-    lua_pushcfunction(L, refuse_assignment);
-    lua_setfield(L, metatable, "__newindex");
+    lua_pushlightuserdata(L, (void *)class);
+    lua_rawsetp(L, metatable, &CLASS);
+    if (lua_getfield(L, metatable, "__newindex") == LUA_TNIL) {
+        lua_pushcfunction(L, refuse_assignment);
+        lua_setfield(L, metatable, "__newindex");
+    }
+    lua_pop(L, 1);
     push_functions(L, class->methods);
     lua_pushvalue(L, -1);
     lua_setfield(L, metatable, "methods");
     push_functions(L, class->properties);
     lua_pushvalue(L, -1);
     lua_setfield(L, metatable, "properties");
-    lua_pushcclosure(L, index_object, 2);
+    lua_pushlightuserdata(L, (void *)class);
+    lua_pushcclosure(L, index_object, 3);
     lua_setfield(L, metatable, "__index");
 
     luaL_getsubtable(L, module, "classes");
@@ -59,17 +71,27 @@ void *bind_test(lua_State *L, int index, const bind_class *class) {
     return object;
 }
 
+const bind_class *bind_class_of(lua_State *L, int index) {
+    if (lua_type(L, index) != LUA_TUSERDATA || !lua_getmetatable(L, index)) return NULL;
+    lua_rawgetp(L, -1, &CLASS);
+    const bind_class *class = lua_touserdata(L, -1);
+    lua_pop(L, 2);
+    return class;
+}
+
 void *bind_object(lua_State *L, int index, const bind_class *class, const char *what) {
     void *object = bind_test(L, index, class);
     if (object) return object;
     index = lua_absindex(L, index);
     if (lua_gettop(L) < index) lua_settop(L, index);
-    bind_expected(L, index, what, lua_pushfstring(L, "a %s", class->name));
+    bind_expected(L, index, what, bind_push_with_article(L, class->name));
 }
 
 void *bind_self(lua_State *L, const bind_class *class) {
     void *object = bind_test(L, 1, class);
-    if (!object) bind_fail(L, "this is a method of a %s: call it with a colon", class->name);
+    if (!object)
+        bind_fail(L, "this is a method of %s: call it with a colon",
+                  bind_push_with_article(L, class->name));
     return object;
 }
 
@@ -87,8 +109,7 @@ int bind_kept(lua_State *L, int object, const char *name) {
     return type;
 }
 
-/* Gives the value on top of the stack to the host's owner. */
-static void hand_over(const bind_host *host) {
+void bind_hand_over(const bind_host *host) {
     if (!host->owner) return;
     lua_getiuservalue(host->L, host->owner, 1);
     lua_insert(host->L, -2);
@@ -100,7 +121,7 @@ static void *allocate(lectern_host *core, size_t bytes) {
     const bind_host *host = (bind_host *)core;
     luaL_checkstack(host->L, LUA_MINSTACK, NULL);
     void *memory = lua_newuserdatauv(host->L, bytes, 0);
-    hand_over(host);
+    bind_hand_over(host);
     return memory;
 }
 
@@ -118,12 +139,13 @@ static lectern_guard *guard(lectern_host *core) {
     lua_pushcfunction(host->L, collect_guard);
     lua_setfield(host->L, -2, "__gc");
     lua_setmetatable(host->L, -2);
-    hand_over(host);
+    bind_hand_over(host);
     return empty;
 }
 
-static void fail(lectern_host *core, const char *message) {
+static void fail(lectern_host *core, lectern_cause cause, const char *message) {
     const bind_host *host = (bind_host *)core;
+    if (cause) bind_fail(host->L, "%s: %s; %s", host->who, message, bind_remedy(cause));
     bind_fail(host->L, "%s: %s", host->who, message);
 }
 

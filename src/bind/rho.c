@@ -2,18 +2,15 @@
 #include "core/rho.h"
 
 #include "bind/dataset.h"
-#include "bind/monitor.h"
 #include "bind/network.h"
 #include "core/regression.h"
-
-static const char *const ZONES[] = {"none", "possible", "probable", "certain"};
 
 /* Takes a dataset and the number of a target. Returns R, or nil if the target is constant; the
  * rank; the coefficients; and the intercept. */
 static int regress(lua_State *L) {
     const lectern_dataset *data = bind_dataset(L, 1, "multiple_correlation: the data", NULL);
     const lua_Integer target =
-        bind_count(L, 2, "multiple_correlation: the target", 1, (lua_Integer)data->target_count);
+        bind_count(L, 2, "multiple_correlation: the target", 1, (lua_Integer)data->targets.columns);
     bind_host host = bind_host_for(L, "multiple_correlation");
     const lectern_regression fit = lectern_regression_fit(&host.core, data, (size_t)target - 1);
     if (isnan(fit.correlation))
@@ -21,7 +18,7 @@ static int regress(lua_State *L) {
     else
         lua_pushnumber(L, fit.correlation);
     lua_pushinteger(L, (lua_Integer)fit.rank);
-    bind_push_reals(L, bind_kernel(LECTERN_DOUBLE), fit.coefficients, data->input_count);
+    bind_push_reals(L, bind_kernel(LECTERN_DOUBLE), fit.coefficients, data->inputs.columns);
     lua_pushnumber(L, fit.intercept);
     return 4;
 }
@@ -40,10 +37,9 @@ static int rho(lua_State *L) {
     const double N = number_option(L, "N", held_out ? BIND_POSITIVE : BIND_NOT_NEGATIVE);
     const double error = held_out ? number_option(L, "dy", BIND_NOT_NEGATIVE) : N;
     bind_option(L, 1, "h");
-    const lua_Integer h = bind_count(L, -1, "rho: h", 1, LECTERN_MOST_UNITS);
+    const lua_Integer h = bind_count(L, -1, "rho: h", 1, LECTERN_MAX_UNITS);
     if (R < 1e-12)
-        bind_fail(L, "rho: ρ is undefined for R = 0; stop by a validation rule such as "
-                     "lectern.stop.patience");
+        bind_fail(L, "rho: ρ is undefined for R = 0; %s", bind_remedy(LECTERN_NO_CORRELATION));
     if (R > 1) bind_fail(L, "rho: R is a correlation, at most 1, and cannot be %f", R);
     if (M <= 0) bind_fail(L, "rho: M must be positive, and is %f; scale the targets to [0, 1]", M);
     const double value = lectern_rho(dW, error, M, N, R, (double)h);
@@ -53,39 +49,20 @@ static int rho(lua_State *L) {
 }
 
 static int rho_zone(lua_State *L) {
-    lua_pushstring(L, ZONES[lectern_rho_zone(bind_number(L, 1, "zone: ρ", BIND_NOT_NEGATIVE))]);
+    lua_pushstring(L, lectern_rho_zone(bind_number(L, 1, "zone: ρ", BIND_NOT_NEGATIVE)));
     return 1;
 }
 
-static int rho_monitor(lua_State *L) {
-    static const char *const NAMES[LECTERN_RHO_VALUES] = {
-        "S", "M", "N", "R", "dW", "dW_unsigned", "rho", "rho_unsigned", "zone", "dy", "p", "p1"};
-    lua_settop(L, 3);
-    lectern_network *net = bind_network(L, 1, "rho_monitor: the first argument");
-    const lectern_dataset *data = bind_dataset(L, 2, "rho_monitor: the training data", net->kernel);
-    const lectern_dataset *held_out =
-        lua_isnil(L, 3) ? NULL : bind_dataset(L, 3, "rho_monitor: the held-out data", net->kernel);
-    bind_host host = bind_host_for(L, "rho_monitor");
-    bind_monitor *monitor = bind_push_monitor(&host);
-    *monitor = (bind_monitor){.words = ZONES, .worded = LECTERN_RHO_ZONE};
-    lua_pushvalue(L, 2);
-    bind_keep(L, host.owner, "data");
-    lua_pushvalue(L, 3);
-    bind_keep(L, host.owner, "held_out");
-    lectern_probe *probe = lectern_rho_probe(&host.core, net, data, held_out);
-    lua_newtable(L);
-    for (size_t i = 0; i < probe->count; i++) {
-        lua_pushstring(L, NAMES[i]);
-        lua_rawseti(L, -2, (lua_Integer)i + 1);
-    }
-    return bind_finish_monitor(&host, monitor, probe);
-}
-
 void bind_open_rho(lua_State *L) {
-    static const luaL_Reg FUNCTIONS[] = {{"regress", regress},
-                                         {"rho", rho},
-                                         {"zone", rho_zone},
-                                         {"rho_monitor", rho_monitor},
-                                         {NULL, NULL}};
+    static const luaL_Reg FUNCTIONS[] = {
+        {"regress", regress}, {"rho", rho}, {"zone", rho_zone}, {NULL, NULL}};
     luaL_setfuncs(L, FUNCTIONS, 0);
+    lua_pushinteger(L, LECTERN_MAX_REGRESSORS);
+    lua_setfield(L, -2, "max_regressors");
+    lua_newtable(L);
+    for (const struct lectern_zone *zone = LECTERN_ZONES; zone->name; zone++) {
+        lua_pushnumber(L, zone->from);
+        lua_setfield(L, -2, zone->name);
+    }
+    lua_setfield(L, -2, "zone_floors");
 }

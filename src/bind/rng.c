@@ -1,12 +1,15 @@
 #include "bind/rng.h"
 
+#include "bind/array.h"
+#include "bind/state.h"
+
 #include <string.h>
 
 typedef struct {
     lectern_key name; /* what `split` starts from; the draws' key differs from it in a cell */
     lectern_rng draws;
     bind_cell cell;
-    bool split;
+    uint64_t split; /* 1 if `split` made it, and else 0 */
 } rng_object;
 
 typedef struct {
@@ -150,7 +153,7 @@ static int push_split(lua_State *L, lectern_key key, int first) {
     const int last = lua_gettop(L);
     for (int index = first; index == first || index <= last; index++)
         key = child_for(L, key, index);
-    push_rng(L, key)->split = true;
+    push_rng(L, key)->split = 1;
     return 1;
 }
 
@@ -164,46 +167,46 @@ static int rng_tostring(lua_State *L) {
     return 1;
 }
 
-static int rng_state(lua_State *L) {
-    const rng_object *rng = bind_self(L, &RNG);
-    bind_push_position(L, rng->name, rng->split);
-    bind_push_position(L, rng->draws.key, rng->draws.position);
-    lua_concat(L, 2);
+static int rng_array(lua_State *L) {
+    lectern_rng *rng = draws_of(L, bind_self(L, &RNG));
+    const bool is_vector = lua_isnoneornil(L, 3);
+    const size_t rows = (size_t)bind_count(L, 2, "rng:array: rows", 1, LECTERN_MAX_VALUES);
+    const size_t columns =
+        is_vector ? 1 : (size_t)bind_count(L, 3, "rng:array: columns", 1, LECTERN_MAX_VALUES);
+    bind_host host = bind_host_for(L, "rng:array");
+    lectern_array draws = lectern_array_new(&host.core, bind_kernel(LECTERN_DOUBLE), rows, columns);
+    draws.is_vector = is_vector;
+    for (size_t i = 0; i < rows * columns; i++) {
+        lectern_poll_at(&host.core, i);
+        ((double *)draws.values)[i] = lectern_rng_normal(rng);
+    }
+    bind_push_array(L, &draws);
     return 1;
 }
 
-void bind_push_position(lua_State *L, lectern_key key, uint64_t count) {
-    lua_pushlstring(L, (const char *)&key, sizeof key);
-    lua_pushlstring(L, (const char *)&count, sizeof count);
-    lua_concat(L, 2);
+static void describe(lua_State *L, bind_state *state) {
+    rng_object *rng = bind_self(L, &RNG);
+    bind_add_field(state, (bind_field){.name = "name", BIND_KEY, &rng->name});
+    bind_add_field(state, (bind_field){.name = "is_split", BIND_COUNT, &rng->split});
+    bind_add_field(state, (bind_field){.name = "key", BIND_KEY, &rng->draws.key});
+    bind_add_field(state, (bind_field){.name = "position", BIND_COUNT, &rng->draws.position});
 }
 
-void bind_position(lua_State *L, int index, lectern_key *key, uint64_t *count) {
-    size_t length;
-    const char *bytes = luaL_checklstring(L, index, &length);
-    luaL_argcheck(L, length == sizeof *key + sizeof *count, index, "not a position");
-    memcpy(key, bytes, sizeof *key);
-    memcpy(count, bytes + sizeof *key, sizeof *count);
-}
-
-void bind_push_digest(lua_State *L, const void *bytes, size_t length) {
+/* Takes a string or an array. Returns the digest of its bytes, as 32 hexadecimal digits. */
+static int digest(lua_State *L) {
     enum { SLICE = 1 << 20 };
+    const lectern_array *a = bind_test(L, 1, &BIND_ARRAY);
+    size_t length = a ? lectern_array_count(a) * a->kernel->real_bytes : 0;
+    const char *bytes = a ? a->values : luaL_checklstring(L, 1, &length);
     lectern_key key = {{0}};
     for (size_t done = 0; done < length; done += SLICE) {
         bind_poll(L);
-        key =
-            lectern_key_child(key, (const char *)bytes + done, lectern_least(length - done, SLICE));
+        key = lectern_key_child(key, bytes + done, lectern_min(length - done, SLICE));
     }
     char digits[33];
     snprintf(digits, sizeof digits, "%08x%08x%08x%08x", key.word[0], key.word[1], key.word[2],
              key.word[3]);
     lua_pushstring(L, digits);
-}
-
-static int digest(lua_State *L) {
-    size_t length;
-    const char *bytes = luaL_checklstring(L, 1, &length);
-    bind_push_digest(L, bytes, length);
     return 1;
 }
 
@@ -247,13 +250,14 @@ void bind_open_rng(lua_State *L) {
 }
 
 static const bind_class RNG = {
-    "random stream",
-    (const luaL_Reg[]){{"uniform", rng_uniform},
-                       {"normal", rng_normal},
-                       {"integer", rng_integer},
-                       {"permutation", rng_permutation},
-                       {"split", rng_split},
-                       {NULL, NULL}},
-    NULL,
-    (const luaL_Reg[]){{"__tostring", rng_tostring}, {"__state", rng_state}, {NULL, NULL}},
+    .name = "random stream",
+    .methods = (const luaL_Reg[]){{"uniform", rng_uniform},
+                                  {"normal", rng_normal},
+                                  {"integer", rng_integer},
+                                  {"permutation", rng_permutation},
+                                  {"array", rng_array},
+                                  {"split", rng_split},
+                                  {NULL, NULL}},
+    .metamethods = (const luaL_Reg[]){{"__tostring", rng_tostring}, {NULL, NULL}},
+    .describe = describe,
 };

@@ -9,13 +9,6 @@
  * different purposes get unrelated keys from one seed. */
 lectern_key bind_seed(lua_State *L, int index, const char *what, const char *purpose);
 
-/* Pushes the digest of some bytes, as 32 hexadecimal digits. */
-void bind_push_digest(lua_State *L, const void *bytes, size_t length);
-
-/* A stream's key and a count, to and from the 24 bytes that string.pack("=I4I4I4I4i8") makes. */
-void bind_push_position(lua_State *L, lectern_key key, uint64_t count);
-void bind_position(lua_State *L, int index, lectern_key *key, uint64_t *count);
-
 /* A stream notes the cell in which it was last used. */
 typedef unsigned bind_cell;
 bind_cell bind_current_cell(lua_State *L);

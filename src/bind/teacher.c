@@ -2,6 +2,7 @@
 
 #include "bind/dataset.h"
 #include "bind/network.h"
+#include "bind/state.h"
 
 static const char *const DISTRIBUTIONS[] = {"normal", "binary", "uniform", NULL};
 
@@ -42,16 +43,15 @@ static int teacher_new(lua_State *L) {
 static int teacher_sample(lua_State *L) {
     bind_teacher *object = self(L);
     const lectern_teacher *teacher = &object->teacher;
-    const size_t rows = (size_t)bind_count(L, 2, "teacher:sample: the count", 1, LECTERN_MOST_ROWS);
+    const size_t rows = (size_t)bind_count(L, 2, "teacher:sample: the count", 1, LECTERN_MAX_ROWS);
     bind_claim(L, &object->cell, &object->key);
     bind_host host = bind_host_for(L, "teacher:sample");
-    const lectern_dataset **sample = bind_push_dataset(&host);
-    lectern_dataset *data =
+    const lectern_dataset data =
         lectern_teacher_dataset(&host.core, teacher, teacher->network->kernel, rows);
     lectern_teacher_fill(&host.core, teacher, lectern_key_numbered(object->key, object->samples),
-                         data);
+                         &data);
+    bind_push_dataset(L, &data);
     object->samples++;
-    *sample = data;
     return 1;
 }
 
@@ -71,24 +71,19 @@ static int teacher_noise_sd(lua_State *L) {
     return 1;
 }
 
-static int teacher_state(lua_State *L) {
-    bind_push_position(L, self(L)->key, self(L)->samples);
-    return 1;
-}
-
-static int teacher_restore(lua_State *L) {
-    bind_position(L, 2, &self(L)->key, &self(L)->samples);
-    return 0;
+static void describe(lua_State *L, bind_state *state) {
+    bind_add_field(state, (bind_field){.name = "key", BIND_KEY, &self(L)->key});
+    bind_add_field(state, (bind_field){.name = "samples", BIND_COUNT, &self(L)->samples});
 }
 
 const bind_class BIND_TEACHER = {
-    "teacher",
-    (const luaL_Reg[]){{"sample", teacher_sample}, {NULL, NULL}},
-    (const luaL_Reg[]){{"network", teacher_network},
-                       {"inputs", teacher_inputs},
-                       {"noise_sd", teacher_noise_sd},
-                       {NULL, NULL}},
-    (const luaL_Reg[]){{"__state", teacher_state}, {"__restore", teacher_restore}, {NULL, NULL}},
+    .name = "teacher",
+    .methods = (const luaL_Reg[]){{"sample", teacher_sample}, {NULL, NULL}},
+    .properties = (const luaL_Reg[]){{"network", teacher_network},
+                                     {"inputs", teacher_inputs},
+                                     {"noise_sd", teacher_noise_sd},
+                                     {NULL, NULL}},
+    .describe = describe,
 };
 
 void bind_open_teacher(lua_State *L) {

@@ -2,26 +2,27 @@
 
 #include "bind/dataset.h"
 #include "bind/network.h"
+#include "bind/state.h"
 #include "bind/teacher.h"
 
-static const char *const ORDERS[] = {"shuffle", "random", "fixed", NULL};
-
-static lectern_trainer *self(lua_State *L) {
-    return ((bind_trainer *)bind_self(L, &BIND_TRAINER))->trainer;
+static bind_trainer *object_of(lua_State *L) {
+    return bind_self(L, &BIND_TRAINER);
 }
 
-lectern_trainer *bind_ready_trainer(lua_State *L) {
-    bind_trainer *object = bind_self(L, &BIND_TRAINER);
-    lectern_key key = object->trainer->training.key;
-    if (bind_claim(L, &object->cell, &key)) lectern_trainer_set_key(object->trainer, key);
-    return object->trainer;
+static lectern_trainer *self(lua_State *L) {
+    return &object_of(L)->trainer;
+}
+
+lectern_trainer *bind_ready_trainer(lua_State *L, bind_trainer *object) {
+    bind_claim(L, &object->cell, &object->trainer.source.key);
+    return &object->trainer;
 }
 
 /* Reads the value on top of the stack, and changes no rate unless all are good. */
 static void set_rates(lua_State *L, lectern_trainer *trainer, const char *what) {
     const int index = lua_gettop(L);
-    const size_t depth = trainer->training.network->depth;
-    double rates[LECTERN_MOST_LAYERS];
+    const size_t depth = trainer->network->depth;
+    double rates[LECTERN_MAX_LAYERS];
     for (size_t l = 0; l < depth; l++) {
         rates[l] =
             bind_number(L, index + 1, bind_for_layer(L, index, what, l, depth), BIND_NOT_NEGATIVE);
@@ -30,15 +31,15 @@ static void set_rates(lua_State *L, lectern_trainer *trainer, const char *what) 
     for (size_t l = 0; l < depth; l++) lectern_trainer_set_rate(trainer, l, rates[l]);
 }
 
-/* Reads the source of examples on top of the stack. */
-static void read_data(lua_State *L, lectern_training *training) {
+/* Reads the data on top of the stack. */
+static lectern_source source_for(lua_State *L, const bind_trainer *object) {
     const bind_teacher *teacher = bind_test(L, -1, &BIND_TEACHER);
-    if (teacher)
-        training->teacher = &teacher->teacher;
-    else if (bind_test(L, -1, &BIND_DATASET))
-        training->data = bind_dataset(L, -1, "trainer: data", training->network->kernel);
-    else
+    if (teacher) return (lectern_source){.kind = &LECTERN_STREAM, .teacher = &teacher->teacher};
+    if (!bind_test(L, -1, &BIND_DATASET))
         bind_expected(L, -1, "trainer: data", "a dataset or a teacher");
+    return (lectern_source){
+        .kind = object->order,
+        .data = bind_dataset(L, -1, "trainer: data", object->trainer.network->kernel)};
 }
 
 static int trainer_new(lua_State *L) {
@@ -47,30 +48,32 @@ static int trainer_new(lua_State *L) {
                                        "order", "seed", NULL});
     bind_host host = bind_host_for(L, "trainer");
     bind_trainer *object = bind_new(&host, &BIND_TRAINER, sizeof *object);
-    lectern_training training = {0};
+    lectern_trainer *trainer = &object->trainer;
     bind_option(L, 1, "network");
-    training.network = bind_network(L, -1, "trainer: network");
+    trainer->network = bind_network(L, -1, "trainer: network");
     bind_keep(L, host.owner, "network");
+    object->order = &LECTERN_ORDERS[0];
+    if (bind_option(L, 1, "order"))
+        object->order += bind_descriptor(L, -1, "trainer: order", LECTERN_ORDERS);
     bind_option(L, 1, "data");
-    read_data(L, &training);
+    trainer->source = source_for(L, object);
     bind_keep(L, host.owner, "data");
     if (bind_option(L, 1, "momentum"))
-        training.momentum = bind_number(L, -1, "trainer: momentum", BIND_FRACTION);
+        trainer->momentum = bind_number(L, -1, "trainer: momentum", BIND_FRACTION);
     if (bind_option(L, 1, "weight_decay"))
-        training.weight_decay = bind_number(L, -1, "trainer: weight_decay", BIND_NOT_NEGATIVE);
-    if (bind_option(L, 1, "order")) training.order = bind_choice(L, -1, "trainer: order", ORDERS);
+        trainer->weight_decay = bind_number(L, -1, "trainer: weight_decay", BIND_NOT_NEGATIVE);
     bind_option(L, 1, "seed");
-    training.key = bind_seed(L, -1, "trainer: seed", "trainer");
+    trainer->source.key = bind_seed(L, -1, "trainer: seed", "trainer");
     object->cell = bind_current_cell(L);
-    object->trainer = lectern_trainer_new(&host.core, &training);
+    lectern_trainer_start(&host.core, trainer);
     bind_option(L, 1, "rate");
-    set_rates(L, object->trainer, "trainer: rate");
+    set_rates(L, trainer, "trainer: rate");
     lua_settop(L, host.owner);
     return 1;
 }
 
 static int trainer_step(lua_State *L) {
-    lectern_trainer *trainer = bind_ready_trainer(L);
+    lectern_trainer *trainer = bind_ready_trainer(L, object_of(L));
     bind_host host = bind_host_for(L, "trainer:step");
     if (!lectern_trainer_advance(&host.core, trainer, trainer->updates + 1))
         bind_fail(L,
@@ -91,7 +94,7 @@ static int trainer_rate(lua_State *L) {
     const lectern_trainer *trainer = self(L);
     bool shared = true;
     lua_newtable(L);
-    for (size_t l = 0; l < trainer->training.network->depth; l++) {
+    for (size_t l = 0; l < trainer->network->depth; l++) {
         shared &= trainer->descent[l].rate == trainer->descent[0].rate;
         lua_pushnumber(L, trainer->descent[l].rate);
         lua_rawseti(L, -2, (lua_Integer)l + 1);
@@ -113,17 +116,17 @@ static int trainer_data(lua_State *L) {
 }
 
 static int trainer_momentum(lua_State *L) {
-    lua_pushnumber(L, self(L)->training.momentum);
+    lua_pushnumber(L, self(L)->momentum);
     return 1;
 }
 
 static int trainer_weight_decay(lua_State *L) {
-    lua_pushnumber(L, self(L)->training.weight_decay);
+    lua_pushnumber(L, self(L)->weight_decay);
     return 1;
 }
 
 static int trainer_order(lua_State *L) {
-    lua_pushstring(L, ORDERS[self(L)->training.order]);
+    lua_pushstring(L, object_of(L)->order->name);
     return 1;
 }
 
@@ -132,8 +135,8 @@ static int trainer_updates(lua_State *L) {
     return 1;
 }
 
-void bind_push_epoch(lua_State *L, const lectern_trainer *trainer) {
-    const double epoch = lectern_trainer_epoch(trainer);
+void bind_push_epoch(lua_State *L, const lectern_trainer *trainer, uint64_t updates) {
+    const double epoch = lectern_trainer_epochs(trainer, updates);
     if (epoch == floor(epoch))
         lua_pushinteger(L, (lua_Integer)epoch);
     else
@@ -141,42 +144,53 @@ void bind_push_epoch(lua_State *L, const lectern_trainer *trainer) {
 }
 
 static int trainer_epoch(lua_State *L) {
-    bind_push_epoch(L, self(L));
+    bind_push_epoch(L, self(L), self(L)->updates);
     return 1;
 }
 
-/* The position, and the velocities if there are any. */
-static int trainer_state(lua_State *L) {
-    const lectern_trainer *trainer = bind_ready_trainer(L);
-    bind_push_position(L, trainer->training.key, trainer->updates);
-    if (trainer->velocity) bind_push_packed(L, trainer->training.network, trainer->velocity);
-    return trainer->velocity ? 2 : 1;
+/* A trainer keeps a record of its latest run for Lua. */
+static int get_latest_run(lua_State *L) {
+    self(L);
+    bind_kept(L, 1, "latest run");
+    return 1;
 }
 
-static int trainer_restore(lua_State *L) {
-    lectern_trainer *trainer = self(L);
-    lectern_key key;
-    bind_position(L, 2, &key, &trainer->updates);
-    lectern_trainer_set_key(trainer, key);
-    if (trainer->velocity) bind_unpack(L, 3, trainer->training.network, trainer->velocity);
+static int set_latest_run(lua_State *L) {
+    self(L);
+    lua_settop(L, 2);
+    bind_keep(L, 1, "latest run");
     return 0;
 }
 
+static void describe(lua_State *L, bind_state *state) {
+    lectern_trainer *trainer = bind_ready_trainer(L, object_of(L));
+    bind_add_field(state, (bind_field){.name = "updates", BIND_COUNT, &trainer->updates});
+    bind_add_field(state, (bind_field){.name = "key", BIND_KEY, &trainer->source.key});
+    if (trainer->velocity)
+        bind_add_field(
+            state, (bind_field){"velocity", BIND_PARAMETERS, trainer->velocity, trainer->network});
+}
+
 const bind_class BIND_TRAINER = {
-    "trainer",
-    (const luaL_Reg[]){{"step", trainer_step}, {"set_rate", trainer_set_rate}, {NULL, NULL}},
-    (const luaL_Reg[]){{"network", trainer_network},
-                       {"data", trainer_data},
-                       {"rate", trainer_rate},
-                       {"momentum", trainer_momentum},
-                       {"weight_decay", trainer_weight_decay},
-                       {"order", trainer_order},
-                       {"updates", trainer_updates},
-                       {"epoch", trainer_epoch},
-                       {NULL, NULL}},
-    (const luaL_Reg[]){{"__state", trainer_state}, {"__restore", trainer_restore}, {NULL, NULL}},
+    .name = "trainer",
+    .methods =
+        (const luaL_Reg[]){{"step", trainer_step}, {"set_rate", trainer_set_rate}, {NULL, NULL}},
+    .properties = (const luaL_Reg[]){{"network", trainer_network},
+                                     {"data", trainer_data},
+                                     {"rate", trainer_rate},
+                                     {"momentum", trainer_momentum},
+                                     {"weight_decay", trainer_weight_decay},
+                                     {"order", trainer_order},
+                                     {"updates", trainer_updates},
+                                     {"epoch", trainer_epoch},
+                                     {NULL, NULL}},
+    .describe = describe,
 };
 
 void bind_open_trainer(lua_State *L) {
-    bind_open_class(L, &BIND_TRAINER, (const luaL_Reg[]){{"trainer", trainer_new}, {NULL, NULL}});
+    static const luaL_Reg FUNCTIONS[] = {{"trainer", trainer_new},
+                                         {"get_latest_run", get_latest_run},
+                                         {"set_latest_run", set_latest_run},
+                                         {NULL, NULL}};
+    bind_open_class(L, &BIND_TRAINER, FUNCTIONS);
 }

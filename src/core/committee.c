@@ -1,66 +1,81 @@
 #include "core/committee.h"
 
-lectern_committee lectern_committee_new(lectern_host *host, size_t students, size_t teachers) {
-    if (students > LECTERN_MOST_COMMITTEE || teachers > LECTERN_MOST_COMMITTEE)
+#include "core/arithmetic.h"
+
+static void check_size(lectern_host *host, size_t students, size_t teachers) {
+    if (students > LECTERN_MAX_COMMITTEE || teachers > LECTERN_MAX_COMMITTEE)
         lectern_fail(host, "the networks may have at most %d hidden units each",
-                     LECTERN_MOST_COMMITTEE);
+                     LECTERN_MAX_COMMITTEE);
+}
+
+lectern_committee lectern_committee_new(lectern_host *host, size_t students, size_t teachers) {
+    check_size(host, students, teachers);
     const size_t size = students + teachers;
     double *numbers = lectern_allocate(host, size * size + size, sizeof *numbers);
     return (lectern_committee){students, size, numbers, numbers + size * size, LECTERN_ERF};
 }
 
-lectern_committee lectern_committee_for(lectern_host *host, const lectern_network *student,
-                                        const lectern_network *teacher) {
+/* Room for the covariance, the outputs, and the weights of all the hidden units. */
+static double *room_to_measure(lectern_host *host, const lectern_network *student,
+                               const lectern_network *teacher) {
     if (student->depth < 2 || teacher->depth < 2)
         lectern_fail(host, "both networks need a hidden layer");
     if (student->input_count != teacher->input_count)
         lectern_fail(host, "the student has %zu inputs, and the teacher %zu", student->input_count,
                      teacher->input_count);
-    lectern_committee c =
-        lectern_committee_new(host, student->layers[0].units, teacher->layers[0].units);
-    c.activation = student->architecture.hidden;
+    check_size(host, student->layers[0].units, teacher->layers[0].units);
+    const size_t size = student->layers[0].units + teacher->layers[0].units;
+    return lectern_allocate(host, size * (size + 1 + student->input_count), sizeof(double));
+}
+
+static void copy_units(lectern_host *host, const lectern_network *net, double *weights,
+                       double *outputs) {
+    const size_t units = net->layers[0].units;
+    const lectern_layer_arrays arrays = {
+        .weights = {lectern_doubles(net->kernel), units, net->input_count, false, weights}};
+    lectern_network_export(host, net, net->parameters, 0, &arrays);
+    for (size_t unit = 0; unit < units; unit++)
+        outputs[unit] = lectern_network_get(net, 1, 0, unit);
+}
+
+static lectern_committee measure(lectern_host *host, const lectern_network *student,
+                                 const lectern_network *teacher, double *room) {
+    const size_t K = student->layers[0].units, size = K + teacher->layers[0].units;
+    const size_t inputs = student->input_count;
+    const lectern_committee c = {K, size, room, room + size * size, student->architecture.hidden};
+    double *weights = c.output + size;
+    copy_units(host, student, weights, c.output);
+    copy_units(host, teacher, weights + K * inputs, c.output + K);
+    for (size_t a = 0; a < size; a++)
+        for (size_t b = 0; b <= a; b++) {
+            host->poll(host);
+            c.covariance[a * size + b] = c.covariance[b * size + a] =
+                lectern_dot(weights + a * inputs, weights + b * inputs, inputs);
+        }
     return c;
 }
 
-void lectern_committee_measure(lectern_host *host, lectern_committee *committee,
-                               const lectern_network *student, const lectern_network *teacher) {
-    const size_t K = committee->students, size = committee->size;
-    for (size_t a = 0; a < size; a++) {
-        const lectern_network *first = a < K ? student : teacher;
-        const size_t i = a < K ? a : a - K;
-        committee->output[a] = lectern_network_get(first, 1, 0, i);
-        for (size_t b = 0; b <= a; b++) {
-            host->poll(host);
-            const lectern_network *second = b < K ? student : teacher;
-            const size_t j = b < K ? b : b - K;
-            double sum = 0;
-            for (size_t input = 0; input < student->input_count; input++)
-                sum += lectern_network_get(first, 0, i, input) *
-                       lectern_network_get(second, 0, j, input);
-            committee->covariance[a * size + b] = committee->covariance[b * size + a] = sum;
-        }
-    }
+lectern_committee lectern_committee_of(lectern_host *host, const lectern_network *student,
+                                       const lectern_network *teacher) {
+    return measure(host, student, teacher, room_to_measure(host, student, teacher));
 }
 
 static void check_one(lectern_host *host, const lectern_network *net, const char *role) {
     const lectern_activation hidden = net->architecture.hidden;
     if (net->depth != 2 || net->output_count != 1 || net->architecture.output != LECTERN_LINEAR)
-        lectern_fail(host,
-                     "the formula is for one hidden layer and one linear output, which the %s "
-                     "does not have; measure it with net:error",
-                     role);
+        lectern_fail_because(
+            host, LECTERN_NO_FORMULA,
+            "the formula is for one hidden layer and one linear output, which the %s does not have",
+            role);
     if (hidden != LECTERN_ERF && hidden != LECTERN_RELU && hidden != LECTERN_LINEAR)
-        lectern_fail(host,
-                     "the formula is for erf, relu and linear hidden units, and the %s has "
-                     "others; measure it with net:error",
-                     role);
+        lectern_fail_because(
+            host, LECTERN_NO_FORMULA,
+            "the formula is for erf, relu and linear hidden units, and the %s has others", role);
     for (size_t l = 0; l < 2; l++)
         for (size_t unit = 0; unit < net->layers[l].units; unit++)
             if (lectern_network_get(net, l, unit, net->layers[l].inputs) != 0)
-                lectern_fail(
-                    host,
-                    "the formula has no biases, and the %s has some; make it with bias = false",
-                    role);
+                lectern_fail_because(host, LECTERN_HAS_BIASES,
+                                     "the formula has no biases, and the %s has some", role);
 }
 
 void lectern_committee_check(lectern_host *host, const lectern_network *student,
@@ -72,7 +87,8 @@ void lectern_committee_check(lectern_host *host, const lectern_network *student,
 }
 
 static double arcsine(double ratio) {
-    return asin(ratio > 1 ? 1 : ratio < -1 ? -1 : ratio);
+    if (fabs(ratio) > 1) ratio = copysign(1, ratio); /* by rounding */
+    return asin(ratio);
 }
 
 /* For erf from Saad and Solla, "On-line learning in soft committee machines"; for ReLU the
@@ -106,32 +122,27 @@ void lectern_committee_values(const lectern_committee *c, double *values) {
     *values++ = lectern_committee_error(c);
     for (int block = 0; block < 3; block++)
         for (size_t a = blocks[block][0]; a < blocks[block][1]; a++)
-            for (size_t b = lectern_most(a, blocks[block][2]); b < blocks[block][3]; b++)
+            for (size_t b = lectern_max(a, blocks[block][2]); b < blocks[block][3]; b++)
                 *values++ = lectern_committee_at(c, a, b);
     for (size_t i = 0; i < K; i++) *values++ = c->output[i];
 }
 
-typedef struct {
-    lectern_probe probe;
-    lectern_committee committee;
-    const lectern_network *student, *teacher;
-} committee_probe;
-
-static void read_committee(lectern_host *host, lectern_probe *probe, double *values) {
-    committee_probe *p = (committee_probe *)probe;
-    lectern_committee_check(host, p->student, p->teacher);
-    lectern_committee_measure(host, &p->committee, p->student, p->teacher);
-    lectern_committee_values(&p->committee, values);
+static void start_committee(lectern_host *host, lectern_probe *probe, lectern_subject *subject) {
+    if (!subject->teacher) lectern_fail(host, "the exact error needs a teacher");
+    lectern_committee_check(host, subject->network, subject->teacher);
+    subject->scratch = room_to_measure(host, subject->network, subject->teacher);
+    const lectern_committee c = measure(host, subject->network, subject->teacher, subject->scratch);
+    probe->count = lectern_committee_value_count(&c);
 }
 
-lectern_probe *lectern_committee_probe(lectern_host *host, const lectern_network *student,
-                                       const lectern_network *teacher) {
-    lectern_committee_check(host, student, teacher);
-    committee_probe *p = lectern_allocate(host, 1, sizeof *p);
-    p->committee = lectern_committee_for(host, student, teacher);
-    p->probe = (lectern_probe){.count = lectern_committee_value_count(&p->committee),
-                               .read = read_committee};
-    p->student = student;
-    p->teacher = teacher;
-    return &p->probe;
+static lectern_cause read_committee(lectern_host *host, const lectern_probe *probe,
+                                    const lectern_subject *subject, double *values) {
+    (void)probe;
+    lectern_committee_check(host, subject->network, subject->teacher);
+    const lectern_committee c = measure(host, subject->network, subject->teacher, subject->scratch);
+    lectern_committee_values(&c, values);
+    return LECTERN_NO_CAUSE;
 }
+
+const lectern_probe_kind LECTERN_COMMITTEE_PROBE = {"committee", NULL, start_committee,
+                                                    read_committee};

@@ -6,9 +6,9 @@
 #ifndef LECTERN_CORE_COMMITTEE_H
 #define LECTERN_CORE_COMMITTEE_H
 
-#include "core/run.h"
+#include "core/probe.h"
 
-enum { LECTERN_MOST_COMMITTEE = 1000 }; /* units in either network */
+enum { LECTERN_MAX_COMMITTEE = 1000 }; /* units in either network */
 
 typedef struct {
     size_t students, size; /* K, and K + M */
@@ -19,13 +19,10 @@ typedef struct {
 /* All zeros. Fails past the limit above. */
 lectern_committee lectern_committee_new(lectern_host *host, size_t students, size_t teachers);
 
-/* Fails unless the networks have a hidden layer each, and the same inputs. */
-lectern_committee lectern_committee_for(lectern_host *host, const lectern_network *student,
-                                        const lectern_network *teacher);
-
-/* Fills the committee from the networks' first layers, and their first outputs. */
-void lectern_committee_measure(lectern_host *host, lectern_committee *committee,
-                               const lectern_network *student, const lectern_network *teacher);
+/* Measures the networks' first layers, and their first outputs. Fails unless they have a hidden
+ * layer each, and the same inputs. */
+lectern_committee lectern_committee_of(lectern_host *host, const lectern_network *student,
+                                       const lectern_network *teacher);
 
 /* Fails, saying why, unless the formula covers the networks. */
 void lectern_committee_check(lectern_host *host, const lectern_network *student,
@@ -50,8 +47,8 @@ double lectern_committee_error(const lectern_committee *c);
 size_t lectern_committee_value_count(const lectern_committee *c);
 void lectern_committee_values(const lectern_committee *c, double *values);
 
-/* Gives those values. Fails, now or at a reading, as `check` does. */
-lectern_probe *lectern_committee_probe(lectern_host *host, const lectern_network *student,
-                                       const lectern_network *teacher);
+/* Gives those values for a network and a teacher. Fails, at the start or at a reading, as `check`
+ * does. */
+extern const lectern_probe_kind LECTERN_COMMITTEE_PROBE;
 
 #endif

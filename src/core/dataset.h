@@ -1,59 +1,40 @@
-/* A table of examples. Whoever makes a dataset fills it with finite numbers; after that it never
- * changes. */
+/* Examples: two matrices of finite numbers in one precision, with a row for each example. */
 #ifndef LECTERN_CORE_DATASET_H
 #define LECTERN_CORE_DATASET_H
 
-#include "core/host.h"
-#include "core/real.h"
+#include "core/array.h"
 
-enum { LECTERN_MOST_ROWS = 100000000, LECTERN_MOST_VALUES = 1000000000 };
+enum { LECTERN_MAX_ROWS = 100000000 };
 
 typedef struct {
-    const lectern_kernel *kernel;
-    size_t rows, input_count, target_count;
-    void *inputs, *targets; /* row after row, unpadded */
+    lectern_array inputs, targets;
 } lectern_dataset;
 
-/* All zeros. Fails past the limits above. */
-lectern_dataset *lectern_dataset_new(lectern_host *host, const lectern_kernel *kernel, size_t rows,
-                                     size_t input_count, size_t target_count);
+/* Fails if a dataset of this size would pass the limit above, or that of an array. */
+void lectern_dataset_check_size(lectern_host *host, size_t rows, size_t columns);
 
-/* Columns count from 0, the targets after the inputs. */
-static inline size_t lectern_dataset_columns(const lectern_dataset *data) {
-    return data->input_count + data->target_count;
-}
+/* All zeros. Fails as `check_size` does. */
+lectern_dataset lectern_dataset_new(lectern_host *host, const lectern_kernel *kernel, size_t rows,
+                                    size_t input_count, size_t target_count);
 
-static inline void *lectern_dataset_cell(const lectern_dataset *data, size_t row, size_t column) {
-    return column < data->input_count
-               ? lectern_real_at(data->kernel, data->inputs, row * data->input_count + column)
-               : lectern_real_at(data->kernel, data->targets,
-                                 row * data->target_count + column - data->input_count);
-}
+/* Copies between datasets of one shape and any precisions. Fails if a number does not fit. */
+void lectern_dataset_copy(lectern_host *host, const lectern_dataset *to,
+                          const lectern_dataset *from);
 
-static inline double lectern_dataset_get(const lectern_dataset *data, size_t row, size_t column) {
-    return lectern_real_get(data->kernel, lectern_dataset_cell(data, row, column), 0);
-}
-
-/* Fails if the value is not finite in the dataset's precision. */
-void lectern_dataset_set(lectern_host *host, lectern_dataset *data, size_t row, size_t column,
-                         double value);
-
-/* Copies between datasets of one shape and any precisions. Fails as `set` does. */
-void lectern_dataset_copy(lectern_host *host, lectern_dataset *to, const lectern_dataset *from);
-
-/* The given rows, in the given order. */
-lectern_dataset *lectern_dataset_select(lectern_host *host, const lectern_dataset *data,
-                                        const uint32_t *rows, size_t count);
-
-typedef struct {
-    double least, greatest, mean, sd; /* sd divides by the number of rows */
-} lectern_column_summary;
-
-/* One summary for each column. */
+/* One summary for each column, the targets after the inputs. */
 lectern_column_summary *lectern_dataset_summarize(lectern_host *host, const lectern_dataset *data);
 
-/* (value - offset) / scale for each column, or the inverse of that. */
-lectern_dataset *lectern_dataset_scale(lectern_host *host, const lectern_dataset *data,
-                                       const double *offsets, const double *scales, bool inverse);
+/* A column of a table on its way into a dataset. With `levels` above 0 its numbers are codes from 1
+ * to that, and it becomes one column for each: 1 where the code is that one, and else 0. */
+typedef struct {
+    const lectern_array *table; /* NaN is a gap */
+    size_t column, levels;
+} lectern_feature;
+
+/* A dataset of the rows that have no gap in any feature. The first `input_features` give the
+ * inputs, and the others the targets. Sets `left_out` for each other row. Fails on an infinite
+ * number. */
+lectern_dataset lectern_dataset_encode(lectern_host *host, const lectern_feature *features,
+                                       size_t count, size_t input_features, bool *left_out);
 
 #endif

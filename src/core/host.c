@@ -27,18 +27,18 @@ void *lectern_allocate(lectern_host *host, size_t count, size_t size) {
 #endif
     for (size_t done = 0; done < bytes; done += HUGE_PAGE) {
         if (done) host->poll(host);
-        memset(memory + done, 0, lectern_least(bytes - done, HUGE_PAGE));
+        memset(memory + done, 0, lectern_min(bytes - done, HUGE_PAGE));
     }
     return memory;
 }
 
-void lectern_fail(lectern_host *host, const char *format, ...) {
+void lectern_fail_because(lectern_host *host, lectern_cause cause, const char *format, ...) {
     char message[1024];
     va_list arguments;
     va_start(arguments, format);
     vsnprintf(message, sizeof message, format, arguments);
     va_end(arguments);
-    host->fail(host, message);
+    host->fail(host, cause, message);
     __builtin_unreachable();
 }
 

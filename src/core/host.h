@@ -15,6 +15,20 @@ typedef struct {
     void *resource;
 } lectern_guard;
 
+/* Failures that have a remedy. The host words the remedy, in the terms that its users know. */
+typedef enum {
+    LECTERN_NO_CAUSE,
+    LECTERN_NO_FORMULA, /* no exact error is known for these networks */
+    LECTERN_HAS_BIASES, /* or not for networks with biases */
+    LECTERN_LACKS_BIASES,
+    LECTERN_RAGGED_ROW,
+    LECTERN_UNSCALED_TARGETS, /* this and the rest are reasons why rho is undefined */
+    LECTERN_NO_CORRELATION,
+    LECTERN_WRONG_LAYERS,
+    LECTERN_MEAN_NOT_POSITIVE,
+    LECTERN_NOT_FINITE,
+} lectern_cause;
+
 typedef struct lectern_host lectern_host;
 struct lectern_host {
     /* Memory of any content and alignment, which lasts as long as what the call makes. */
@@ -22,7 +36,7 @@ struct lectern_host {
     /* An empty guard, which lasts as long. */
     lectern_guard *(*guard)(lectern_host *host);
     /* Does not return. */
-    void (*fail)(lectern_host *host, const char *message);
+    void (*fail)(lectern_host *host, lectern_cause cause, const char *message);
     /* Called every few milliseconds of a long job; does not return if the job should stop. */
     void (*poll)(lectern_host *host);
 };
@@ -30,8 +44,9 @@ struct lectern_host {
 /* Zeroed and aligned memory, with a vector's worth to spare at the end. */
 void *lectern_allocate(lectern_host *host, size_t count, size_t size);
 
-__attribute__((format(printf, 2, 3))) _Noreturn void lectern_fail(lectern_host *host,
-                                                                  const char *format, ...);
+__attribute__((format(printf, 3, 4))) _Noreturn void
+lectern_fail_because(lectern_host *host, lectern_cause cause, const char *format, ...);
+#define lectern_fail(host, ...) lectern_fail_because(host, LECTERN_NO_CAUSE, __VA_ARGS__)
 
 /* Releases the guarded resource now, if there is one. */
 void lectern_release(lectern_guard *guard);
@@ -41,11 +56,11 @@ static inline void lectern_poll_at(lectern_host *host, size_t round) {
     if (round % 16384 == 16383) host->poll(host);
 }
 
-static inline size_t lectern_least(size_t a, size_t b) {
+static inline size_t lectern_min(size_t a, size_t b) {
     return a < b ? a : b;
 }
 
-static inline size_t lectern_most(size_t a, size_t b) {
+static inline size_t lectern_max(size_t a, size_t b) {
     return a > b ? a : b;
 }
 

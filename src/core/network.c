@@ -4,6 +4,9 @@
 
 #include <string.h>
 
+#define FACTS(id, name, symmetries, ...) {name, symmetries},
+const struct lectern_activation_facts LECTERN_ACTIVATIONS[] = {LECTERN_EACH_ACTIVATION(FACTS){0}};
+
 /* Picks the layout with the fewer vector operations. Either way a layer after the first needs one
  * product along its rows, which ends by summing across lanes; a first layer can avoid that. */
 static lectern_layer plan_layer(const lectern_architecture *architecture, size_t l) {
@@ -27,37 +30,37 @@ typedef struct {
     const lectern_kernel *kernel;
     void *block;
     size_t used;
-} carver;
+} arena;
 
-static void *carve(carver *c, size_t count) {
-    void *array = c->block ? lectern_real_at(c->kernel, c->block, c->used) : NULL;
-    c->used += lectern_round_up(count, c->kernel->lanes);
+static void *take(arena *room, size_t count) {
+    void *array = room->block ? lectern_real_at(room->kernel, room->block, room->used) : NULL;
+    room->used += lectern_round_up(count, room->kernel->lanes);
     return array;
 }
 
-static size_t carve_network(lectern_network *net, void *block) {
-    carver c = {net->kernel, block, 0};
+static size_t lay_out(lectern_network *net, void *block) {
+    arena room = {net->kernel, block, 0};
     size_t widest = net->input_count;
     for (lectern_layer *layer = net->layers; layer < net->layers + net->depth; layer++) {
-        layer->weights = carve(&c, layer->rows * layer->stride);
-        layer->biases = carve(&c, layer->units);
-        widest = lectern_most(widest, layer->units);
+        layer->weights = take(&room, layer->rows * layer->stride);
+        layer->biases = take(&room, layer->units);
+        widest = lectern_max(widest, layer->units);
     }
     net->parameters = block;
-    net->parameter_count = c.used;
+    net->parameter_count = room.used;
     for (lectern_layer *layer = net->layers; layer < net->layers + net->depth; layer++) {
         void **arrays[] = {&layer->values[0], &layer->values[1], &layer->slopes, &layer->deltas,
                            &layer->steps};
         for (size_t i = 0; i < sizeof arrays / sizeof *arrays; i++)
-            *arrays[i] = carve(&c, layer->units);
+            *arrays[i] = take(&room, layer->units);
     }
-    net->input = carve(&c, net->input_count);
-    net->target = carve(&c, net->output_count);
+    net->input = take(&room, net->input_count);
+    net->target = take(&room, net->output_count);
     for (int i = 0; i < 2; i++)
         net->scratch[i] =
-            carve(&c, net->kernel->tile * lectern_round_up(widest, net->kernel->lanes));
-    net->outputs = carve(&c, net->batch * net->output_count);
-    return c.used;
+            take(&room, net->kernel->tile * lectern_round_up(widest, net->kernel->lanes));
+    net->outputs = take(&room, net->batch * net->output_count);
+    return room.used;
 }
 
 lectern_network *lectern_network_new(lectern_host *host, const lectern_architecture *architecture) {
@@ -65,9 +68,9 @@ lectern_network *lectern_network_new(lectern_host *host, const lectern_architect
     uint64_t size = 0;
     for (size_t l = 0; l < depth; l++)
         size += (uint64_t)(sizes[l] + architecture->biased) * sizes[l + 1];
-    if (size > LECTERN_MOST_WEIGHTS)
+    if (size > LECTERN_MAX_WEIGHTS)
         lectern_fail(host, "these layers have %.0f weights, and a network holds at most %d",
-                     (double)size, LECTERN_MOST_WEIGHTS);
+                     (double)size, LECTERN_MAX_WEIGHTS);
 
     lectern_network *net = lectern_allocate(host, 1, sizeof *net + depth * sizeof *net->layers);
     *net = (lectern_network){.architecture = *architecture,
@@ -79,7 +82,7 @@ lectern_network *lectern_network_new(lectern_host *host, const lectern_architect
                              .layers = (lectern_layer *)(net + 1),
                              .batch = architecture->kernel->tile * (size < 1000 ? 8 : 1)};
     for (size_t l = 0; l < depth; l++) net->layers[l] = plan_layer(architecture, l);
-    carve_network(net, lectern_allocate(host, carve_network(net, NULL), net->kernel->real_bytes));
+    lay_out(net, lectern_allocate(host, lay_out(net, NULL), net->kernel->real_bytes));
     return net;
 }
 
@@ -88,55 +91,48 @@ void lectern_network_copy(lectern_network *to, const lectern_network *from) {
     to->revision++;
 }
 
-static void set_weight(lectern_network *net, size_t layer, size_t unit, size_t input,
-                       double value) {
-    lectern_real_set(net->kernel,
-                     lectern_layer_weight(net->kernel, &net->layers[layer], unit, input), 0, value);
-    net->revision++;
-}
-
-void lectern_network_set_weights(lectern_network *net, size_t layer, const void *rows) {
+void lectern_network_export(lectern_host *host, const lectern_network *net, const void *block,
+                            size_t layer, const lectern_layer_arrays *arrays) {
     const lectern_layer *l = &net->layers[layer];
-    memset(l->weights, 0,
-           l->rows * l->stride * net->kernel->real_bytes); /* divergence spoils padding */
-    for (size_t unit = 0, i = 0; unit < l->units; unit++)
+    const void *weights = lectern_network_place(net, block, l->weights);
+    const void *biases = lectern_network_place(net, block, l->biases);
+    const size_t unit_stride = lectern_unit_stride(l), input_stride = lectern_input_stride(l);
+    for (size_t unit = 0; unit < l->units && arrays->weights.values; unit++) {
+        lectern_poll_at_row(host, &arrays->weights, unit);
         for (size_t input = 0; input < l->inputs; input++)
-            set_weight(net, layer, unit, input, lectern_real_get(net->kernel, rows, i++));
+            lectern_array_set(
+                &arrays->weights, unit, input,
+                lectern_real_get(net->kernel, weights, unit * unit_stride + input * input_stride));
+    }
+    for (size_t unit = 0; unit < l->units && arrays->biases.values; unit++)
+        lectern_array_set(&arrays->biases, unit, 0,
+                          l->biased ? lectern_real_get(net->kernel, biases, unit) : 0);
 }
 
-void lectern_network_set_biases(lectern_host *host, lectern_network *net, size_t layer,
-                                const void *biases) {
+/* The padding is zeroed too, since divergence spoils it. */
+void lectern_network_import(lectern_host *host, lectern_network *net, void *block, size_t layer,
+                            const lectern_layer_arrays *arrays) {
+    const lectern_kernel *kernel = net->kernel;
     const lectern_layer *l = &net->layers[layer];
-    for (size_t unit = 0; unit < l->units && !l->biased; unit++)
-        if (lectern_real_get(net->kernel, biases, unit) != 0)
-            lectern_fail(host, "this network was made with bias = false");
-    memset(l->biases, 0, lectern_round_up(l->units, net->kernel->lanes) * net->kernel->real_bytes);
-    for (size_t unit = 0; unit < l->units; unit++)
-        set_weight(net, layer, unit, l->inputs, lectern_real_get(net->kernel, biases, unit));
-}
-
-/* Fills `exported`, or else reads `imported`. */
-static void transfer(const lectern_network *net, void *block, double *exported,
-                     const double *imported) {
-    for (const lectern_layer *layer = net->layers; layer < net->layers + net->depth; layer++)
-        for (size_t unit = 0; unit < layer->units; unit++)
-            for (size_t input = 0; input < layer->inputs + layer->biased; input++) {
-                const char *weight = lectern_layer_weight(net->kernel, layer, unit, input);
-                char *place = (char *)block + (weight - (const char *)net->parameters);
-                if (exported)
-                    *exported++ = lectern_real_get(net->kernel, place, 0);
-                else if (imported)
-                    lectern_real_set(net->kernel, place, 0, *imported++);
-            }
-}
-
-void lectern_network_export(const lectern_network *net, const void *block, double *list) {
-    transfer(net, (void *)block, list, NULL);
-}
-
-void lectern_network_import(lectern_network *net, void *block, const double *list) {
-    transfer(net, block, NULL, list);
     net->revision++;
+    if (arrays->biases.values) {
+        for (size_t unit = 0; unit < l->units && !l->biased; unit++)
+            if (lectern_array_get(&arrays->biases, unit, 0) != 0)
+                lectern_fail_because(host, LECTERN_LACKS_BIASES, "this network has no biases");
+        void *biases = lectern_network_place(net, block, l->biases);
+        memset(biases, 0, lectern_round_up(l->units, kernel->lanes) * kernel->real_bytes);
+        for (size_t unit = 0; unit < l->units; unit++)
+            lectern_real_set(kernel, biases, unit, lectern_array_get(&arrays->biases, unit, 0));
+    }
+    if (arrays->weights.values) {
+        const size_t unit_stride = lectern_unit_stride(l), input_stride = lectern_input_stride(l);
+        void *weights = lectern_network_place(net, block, l->weights);
+        memset(weights, 0, l->rows * l->stride * kernel->real_bytes);
+        for (size_t unit = 0; unit < l->units; unit++)
+            for (size_t input = 0; input < l->inputs; input++)
+                lectern_real_set(kernel, weights, unit * unit_stride + input * input_stride,
+                                 lectern_array_get(&arrays->weights, unit, input));
+    }
 }
 
 void lectern_network_randomize(lectern_host *host, lectern_network *net, size_t layer,
@@ -145,6 +141,7 @@ void lectern_network_randomize(lectern_host *host, lectern_network *net, size_t 
     const bool glorot = init.kind == LECTERN_GLOROT;
     const double scale = glorot ? sqrt(6.0 / (double)(inputs + units)) : init.scale;
     const size_t drawn = inputs + (net->layers[layer].biased && !glorot);
+    net->revision++;
     lectern_rng rng;
     lectern_rng_start(&rng, net->kernel, lectern_key_numbered(key, layer));
     for (size_t unit = 0; unit < units; unit++)
@@ -154,7 +151,9 @@ void lectern_network_randomize(lectern_host *host, lectern_network *net, size_t 
                                                            : 2 * lectern_rng_uniform(&rng) - 1;
             if (!lectern_real_fits(net->kernel, scale * draw))
                 lectern_fail(host, "init is %g, which is too large for this precision", scale);
-            set_weight(net, layer, unit, input, scale * draw);
+            lectern_real_set(net->kernel,
+                             lectern_layer_weight(net->kernel, &net->layers[layer], unit, input), 0,
+                             scale * draw);
         }
 }
 
@@ -164,19 +163,24 @@ const void *lectern_network_forward(lectern_network *net) {
 }
 
 bool lectern_network_backprop(lectern_network *net, double rate) {
-    lectern_descent descent[LECTERN_MOST_LAYERS];
+    lectern_descent descent[LECTERN_MAX_LAYERS];
     for (size_t l = 0; l < net->depth; l++) descent[l] = (lectern_descent){.rate = rate};
     const lectern_examples example = {net->input, net->target, (const uint32_t[]){0}, 1};
     net->revision++;
     return net->kernel->train(net->layers, descent, net->depth, &example) == 1;
 }
 
-double lectern_network_gradient(const lectern_network *net, size_t layer, size_t unit,
-                                size_t input) {
-    const double delta = lectern_real_get(net->kernel, net->layers[layer].deltas, unit);
-    if (input == net->layers[layer].inputs) return delta;
+void lectern_network_gradient(const lectern_network *net, size_t layer,
+                              const lectern_layer_arrays *gradient) {
+    const lectern_layer *l = &net->layers[layer];
     const void *inputs = layer == 0 ? net->input : net->layers[layer - 1].values[0];
-    return delta * lectern_real_get(net->kernel, inputs, input);
+    for (size_t unit = 0; unit < l->units; unit++) {
+        const double delta = lectern_real_get(net->kernel, l->deltas, unit);
+        lectern_array_set(&gradient->biases, unit, 0, l->biased ? delta : 0);
+        for (size_t input = 0; input < l->inputs; input++)
+            lectern_array_set(&gradient->weights, unit, input,
+                              delta * lectern_real_get(net->kernel, inputs, input));
+    }
 }
 
 void lectern_network_predict(lectern_host *host, lectern_network *net, const void *inputs,
@@ -186,7 +190,7 @@ void lectern_network_predict(lectern_host *host, lectern_network *net, const voi
         host->poll(host);
         kernel->predict(net->layers, net->depth,
                         lectern_real_at(kernel, inputs, row * net->input_count),
-                        lectern_least(count - row, net->batch),
+                        lectern_min(count - row, net->batch),
                         lectern_real_at(kernel, outputs, row * net->output_count), net->scratch);
     }
 }
@@ -203,20 +207,14 @@ void lectern_network_check_shape(lectern_host *host, const lectern_network *net,
 
 lectern_residuals lectern_network_residuals(lectern_host *host, lectern_network *net,
                                             const lectern_dataset *data) {
+    const size_t rows = data->inputs.rows;
     lectern_residuals sums = {0};
-    for (size_t row = 0; row < data->rows; row += net->batch) {
-        const size_t count = lectern_least(data->rows - row, net->batch);
-        lectern_network_predict(host, net, lectern_dataset_cell(data, row, 0), count, net->outputs);
-        net->kernel->compare(net->outputs, lectern_dataset_cell(data, row, data->input_count),
+    for (size_t row = 0; row < rows; row += net->batch) {
+        const size_t count = lectern_min(rows - row, net->batch);
+        lectern_network_predict(host, net, lectern_array_row(&data->inputs, row), count,
+                                net->outputs);
+        net->kernel->compare(net->outputs, lectern_array_row(&data->targets, row),
                              count * net->output_count, &sums);
     }
-    const double count = (double)data->rows * (double)net->output_count;
-    return (lectern_residuals){sums.absolute / count, sums.squared / count, sums.output / count};
-}
-
-double lectern_network_error(lectern_host *host, lectern_network *net, const lectern_dataset *data,
-                             lectern_measure measure) {
-    const lectern_residuals means = lectern_network_residuals(host, net, data);
-    if (measure == LECTERN_MAE) return means.absolute;
-    return measure == LECTERN_MSE ? means.squared : sqrt(means.squared);
+    return lectern_residual_means(sums, rows * net->output_count);
 }

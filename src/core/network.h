@@ -3,13 +3,20 @@
 #define LECTERN_CORE_NETWORK_H
 
 #include "core/dataset.h"
+#include "core/measure.h"
 
-enum { LECTERN_MOST_UNITS = 100000, LECTERN_MOST_WEIGHTS = 100000000 };
+enum { LECTERN_MAX_UNITS = 100000, LECTERN_MAX_WEIGHTS = 100000000 };
+
+/* By lectern_activation, and then an entry without a name. */
+extern const struct lectern_activation_facts {
+    const char *name;
+    unsigned symmetries;
+} LECTERN_ACTIVATIONS[];
 
 typedef struct {
     const lectern_kernel *kernel;
-    size_t depth;                          /* layers of weights, from 1 to LECTERN_MOST_LAYERS */
-    size_t sizes[LECTERN_MOST_LAYERS + 1]; /* each from 1 to LECTERN_MOST_UNITS */
+    size_t depth;                         /* layers of weights, from 1 to LECTERN_MAX_LAYERS */
+    size_t sizes[LECTERN_MAX_LAYERS + 1]; /* each from 1 to LECTERN_MAX_UNITS */
     lectern_activation hidden, output;
     bool biased;
 } lectern_architecture;
@@ -29,7 +36,7 @@ typedef struct {
     size_t batch;
 } lectern_network;
 
-/* All weights zero. Fails if there would be more than LECTERN_MOST_WEIGHTS. */
+/* All weights zero. Fails if there would be more than LECTERN_MAX_WEIGHTS. */
 lectern_network *lectern_network_new(lectern_host *host, const lectern_architecture *architecture);
 
 /* Copies the weights between networks of one architecture. */
@@ -49,16 +56,25 @@ static inline double lectern_network_get(const lectern_network *net, size_t laye
                             lectern_layer_weight(net->kernel, &net->layers[layer], unit, input), 0);
 }
 
-/* Both take unpadded numbers in the network's precision, the weights unit by unit. A network
- * without biases refuses any but zeros. */
-void lectern_network_set_weights(lectern_network *net, size_t layer, const void *rows);
-void lectern_network_set_biases(lectern_host *host, lectern_network *net, size_t layer,
-                                const void *biases);
+/* One layer's parameters, unpadded and the same on every kernel. */
+typedef struct {
+    lectern_array weights; /* a row for each unit */
+    lectern_array biases;  /* a vector */
+} lectern_layer_arrays;
 
-/* Moves the `size` numbers in a block laid out as `parameters` to or from a plain list, which is
- * the same on every kernel: layer by layer and unit by unit, the weights and then the bias. */
-void lectern_network_export(const lectern_network *net, const void *block, double *list);
-void lectern_network_import(lectern_network *net, void *block, const double *list);
+/* Copies a layer's part out of a `block` that is laid out as `parameters` is, into arrays of the
+ * right shapes and any precision, or back. Either passes over an array whose `values` is NULL. A
+ * network without biases refuses any but zeros. */
+void lectern_network_export(lectern_host *host, const lectern_network *net, const void *block,
+                            size_t layer, const lectern_layer_arrays *arrays);
+void lectern_network_import(lectern_host *host, lectern_network *net, void *block, size_t layer,
+                            const lectern_layer_arrays *arrays);
+
+/* The place in `block` that corresponds to one in `parameters`. */
+static inline void *lectern_network_place(const lectern_network *net, const void *block,
+                                          const void *parameter) {
+    return (char *)block + ((const char *)parameter - (const char *)net->parameters);
+}
 
 typedef struct {
     enum { LECTERN_GLOROT, LECTERN_UNIFORM_INIT, LECTERN_NORMAL_INIT } kind;
@@ -77,9 +93,10 @@ const void *lectern_network_forward(lectern_network *net);
  * only fills the layers' values[0] and deltas. Returns false if the network has diverged. */
 bool lectern_network_backprop(lectern_network *net, double rate);
 
-/* The derivative of the loss by one weight, after a backprop step at a rate of zero. */
-double lectern_network_gradient(const lectern_network *net, size_t layer, size_t unit,
-                                size_t input);
+/* Fills the derivatives of the loss by a layer's parameters, after a backprop step at a rate of
+ * zero. */
+void lectern_network_gradient(const lectern_network *net, size_t layer,
+                              const lectern_layer_arrays *gradient);
 
 /* Fills `outputs` for `count` rows of inputs in the network's precision. */
 void lectern_network_predict(lectern_host *host, lectern_network *net, const void *inputs,
@@ -89,12 +106,13 @@ void lectern_network_predict(lectern_host *host, lectern_network *net, const voi
 void lectern_network_check_shape(lectern_host *host, const lectern_network *net, size_t input_count,
                                  size_t target_count, const char *what);
 
-typedef enum { LECTERN_RMS, LECTERN_MSE, LECTERN_MAE } lectern_measure;
+static inline void lectern_network_check_data(lectern_host *host, const lectern_network *net,
+                                              const lectern_dataset *data, const char *what) {
+    lectern_network_check_shape(host, net, data->inputs.columns, data->targets.columns, what);
+}
 
 /* Means over the examples and outputs of a dataset of the network's shape and precision. */
 lectern_residuals lectern_network_residuals(lectern_host *host, lectern_network *net,
                                             const lectern_dataset *data);
-double lectern_network_error(lectern_host *host, lectern_network *net, const lectern_dataset *data,
-                             lectern_measure measure);
 
 #endif

@@ -7,6 +7,11 @@
 #include <float.h>
 #include <math.h>
 
+/* The kernel for doubles on the same instruction set. */
+static inline const lectern_kernel *lectern_doubles(const lectern_kernel *kernel) {
+    return lectern_kernel_find(kernel->name, LECTERN_DOUBLE);
+}
+
 static inline double lectern_real_get(const lectern_kernel *kernel, const void *array, size_t i) {
     return kernel->precision == LECTERN_SINGLE ? ((const float *)array)[i]
                                                : ((const double *)array)[i];

@@ -26,20 +26,23 @@ static void fold(lectern_host *host, const lectern_kernel *kernel, gsl_matrix *t
 /* The triangle of the scaled inputs, with the scaled target as its last column. */
 static gsl_matrix_view reduce(lectern_host *host, const lectern_dataset *data,
                               const lectern_column_summary *columns, size_t target) {
-    const size_t size = data->input_count + 1;
-    const lectern_kernel *kernel = lectern_kernel_find(data->kernel->name, LECTERN_DOUBLE);
+    const size_t size = data->inputs.columns + 1;
+    const lectern_kernel *kernel = lectern_doubles(data->inputs.kernel);
     gsl_matrix_view triangle =
         gsl_matrix_view_array(lectern_allocate(host, size * size, sizeof(double)), size, size);
     double *block = lectern_allocate(host, size * BLOCK_ROWS, sizeof *block);
-    const double root = sqrt((double)data->rows);
-    for (size_t first = 0; first < data->rows; first += BLOCK_ROWS) {
-        const size_t rows = lectern_least(data->rows - first, BLOCK_ROWS);
+    const double root = sqrt((double)data->inputs.rows);
+    for (size_t first = 0; first < data->inputs.rows; first += BLOCK_ROWS) {
+        const size_t rows = lectern_min(data->inputs.rows - first, BLOCK_ROWS);
         for (size_t j = 0; j < size; j++) {
-            const size_t c = j < data->input_count ? j : data->input_count + target;
+            const bool is_input = j < data->inputs.columns;
+            const lectern_array *from = is_input ? &data->inputs : &data->targets;
+            const size_t own = is_input ? j : target;
+            const size_t c = is_input ? j : data->inputs.columns + target;
             const double scale = columns[c].sd > 0 ? 1 / columns[c].sd / root : 0;
             for (size_t i = 0; i < BLOCK_ROWS; i++)
                 block[j * BLOCK_ROWS + i] =
-                    i < rows ? (lectern_dataset_get(data, first + i, c) - columns[c].mean) * scale
+                    i < rows ? (lectern_array_get(from, first + i, own) - columns[c].mean) * scale
                              : 0;
         }
         fold(host, kernel, &triangle.matrix, block);
@@ -63,10 +66,10 @@ static bool needs_pivoting(const gsl_matrix *triangle) {
 
 lectern_regression lectern_regression_fit(lectern_host *host, const lectern_dataset *data,
                                           size_t target) {
-    const size_t n = data->input_count;
-    if (n > LECTERN_MOST_REGRESSORS)
+    const size_t n = data->inputs.columns;
+    if (n > LECTERN_MAX_REGRESSORS)
         lectern_fail(host, "%zu inputs are too many for least squares, which takes at most %d", n,
-                     LECTERN_MOST_REGRESSORS);
+                     LECTERN_MAX_REGRESSORS);
     const lectern_column_summary *columns = lectern_dataset_summarize(host, data);
     const lectern_column_summary *y = &columns[n + target];
     gsl_matrix_view triangle = reduce(host, data, columns, target);
@@ -86,7 +89,7 @@ lectern_regression lectern_regression_fit(lectern_host *host, const lectern_data
 
     const double tolerance = rank_tolerance(columns, n);
     lectern_regression fit = {.coefficients = space + 2 * n, .intercept = y->mean};
-    while (fit.rank < lectern_least(n, data->rows - 1) &&
+    while (fit.rank < lectern_min(n, data->inputs.rows - 1) &&
            fabs(gsl_matrix_get(&qr.matrix, fit.rank, fit.rank)) > tolerance)
         fit.rank++;
     if (fit.rank > 0) {
@@ -101,7 +104,7 @@ lectern_regression lectern_regression_fit(lectern_host *host, const lectern_data
         fit.intercept -= fit.coefficients[input] * columns[input].mean;
     }
     if (fit.correlation < RANK_TOLERANCE) fit.correlation = 0;
-    if (fit.correlation > 1 || fit.rank == data->rows - 1) fit.correlation = 1;
+    if (fit.correlation > 1 || fit.rank == data->inputs.rows - 1) fit.correlation = 1;
     if (y->sd == 0) fit.correlation = NAN;
     return fit;
 }

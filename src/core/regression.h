@@ -4,7 +4,7 @@
 
 #include "core/dataset.h"
 
-enum { LECTERN_MOST_REGRESSORS = 1000 };
+enum { LECTERN_MAX_REGRESSORS = 1000 };
 
 typedef struct {
     size_t rank;          /* of the centred inputs */

@@ -1,5 +1,7 @@
 #include "core/rng.h"
 
+#include "core/real.h"
+
 #include <Random123/philox.h>
 #include <string.h>
 
@@ -36,19 +38,18 @@ void lectern_rng_start(lectern_rng *rng, const lectern_kernel *kernel, lectern_k
     rng->position = rng->words_group = rng->normals_group = 0;
 }
 
-uint64_t lectern_rng_integer(lectern_rng *rng, uint64_t most) {
-    const uint64_t mask = most ? UINT64_MAX >> __builtin_clzll(most) : 0;
+uint64_t lectern_rng_integer(lectern_rng *rng, uint64_t max) {
+    const uint64_t mask = max ? UINT64_MAX >> __builtin_clzll(max) : 0;
     uint64_t draw;
     do draw = lectern_rng_bits(rng) & mask;
-    while (draw > most);
+    while (draw > max);
     return draw;
 }
 
 double lectern_rng_normal(lectern_rng *rng) {
     const uint64_t position = rng->position++, group = position / LECTERN_GROUP;
     if (rng->normals_group != group + 1) {
-        lectern_kernel_find(rng->kernel->name, LECTERN_DOUBLE)
-            ->draw(rng->key, LECTERN_NORMAL, group, 1, rng->normals);
+        lectern_doubles(rng->kernel)->draw(rng->key, LECTERN_NORMAL, group, 1, rng->normals);
         rng->normals_group = group + 1;
     }
     return rng->normals[position % LECTERN_GROUP];

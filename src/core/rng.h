@@ -42,8 +42,8 @@ static inline uint32_t lectern_rng_index(lectern_rng *rng, uint32_t count) {
     return (uint32_t)(lectern_rng_uniform(rng) * count);
 }
 
-/* From 0 to `most`, without bias. */
-uint64_t lectern_rng_integer(lectern_rng *rng, uint64_t most);
+/* From 0 to `max`, without bias. */
+uint64_t lectern_rng_integer(lectern_rng *rng, uint64_t max);
 
 double lectern_rng_normal(lectern_rng *rng);
 

@@ -45,7 +45,7 @@ static double tilted(const lectern_committee *c, size_t i, size_t k, size_t d, s
 /* <g'(u_i) g'(u_k) (teacher + noise - student)^2>: the sum of s_d s_e I4(i, k, d, e), and sigma^2
  * J2(i, k). */
 static double diffusion(const lectern_committee *c, size_t i, size_t k, double noise_sd) {
-    double spread[LECTERN_MOST_ODE_UNITS], sum = 0;
+    double spread[LECTERN_MAX_ODE_UNITS], sum = 0;
     for (size_t d = 0; d < c->size; d++) {
         spread[d] = sqrt(1 + tilted(c, i, k, d, d));
         for (size_t e = 0; e <= d; e++)
@@ -103,9 +103,9 @@ static void free_driver(void *driver) {
 void lectern_saad_solla(lectern_host *host, lectern_committee *committee,
                         lectern_saad_solla_rates rates, const double *times, size_t count,
                         double *values) {
-    if (committee->size > LECTERN_MOST_ODE_UNITS)
+    if (committee->size > LECTERN_MAX_ODE_UNITS)
         lectern_fail(host, "the student and the teacher may have at most %d units together",
-                     LECTERN_MOST_ODE_UNITS);
+                     LECTERN_MAX_ODE_UNITS);
     check_covariance(host, committee);
     system_state state = {host, *committee, rates};
     const gsl_odeiv2_system system = {derivatives, NULL, committee->size * (committee->size + 1),
@@ -119,12 +119,12 @@ void lectern_saad_solla(lectern_host *host, lectern_committee *committee,
     double t = 0;
     for (size_t i = 0; i < count; i++, values += lectern_committee_value_count(committee)) {
         while (t < times[i]) {
-            bool sound =
+            bool stable =
                 gsl_odeiv2_evolve_apply(driver->e, driver->c, driver->s, &system, &t, times[i],
                                         &driver->h, committee->covariance) == GSL_SUCCESS;
             for (size_t k = 0; k < system.dimension; k++)
-                sound &= fabs(committee->covariance[k]) < TOO_LARGE;
-            if (!sound || driver->h < TOO_SHORT)
+                stable &= fabs(committee->covariance[k]) < TOO_LARGE;
+            if (!stable || driver->h < TOO_SHORT)
                 lectern_fail(host, "the solution diverges at t = %g; use a smaller eta or eta_v",
                              t);
         }

@@ -5,7 +5,7 @@
 
 #include "core/committee.h"
 
-enum { LECTERN_MOST_ODE_UNITS = 64 }; /* in all; a step costs their fourth power */
+enum { LECTERN_MAX_ODE_UNITS = 64 }; /* in all; a step costs their fourth power */
 
 typedef struct {
     double eta, eta_v; /* N times the rates of the two layers */

@@ -11,12 +11,12 @@ typedef struct {
 } lectern_teacher;
 
 /* Room for `rows` of the teacher's examples, in the precision of `kernel`. */
-lectern_dataset *lectern_teacher_dataset(lectern_host *host, const lectern_teacher *teacher,
-                                         const lectern_kernel *kernel, size_t rows);
+lectern_dataset lectern_teacher_dataset(lectern_host *host, const lectern_teacher *teacher,
+                                        const lectern_kernel *kernel, size_t rows);
 
-/* Fills a dataset in the teacher's precision with the examples that `key` names. Fails if an
+/* Fills such a dataset in the teacher's precision with the examples that `key` names. Fails if an
  * output is not finite. */
 void lectern_teacher_fill(lectern_host *host, const lectern_teacher *teacher, lectern_key key,
-                          lectern_dataset *data);
+                          const lectern_dataset *data);
 
 #endif

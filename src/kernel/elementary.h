@@ -9,16 +9,17 @@ enum { FRACTION_BITS = BY_PRECISION(23, 52), EXPONENT_BIAS = BY_PRECISION(127, 1
 
 /* A small integer added to this number lands in the last bits of the fraction. */
 #define ROUNDER ((real)BY_PRECISION(0x1.8p23, 0x1.8p52))
+#define ROOT_OF_2_OVER_PI ((real)0.79788456080286535588)
 #define LN2 0.693147180559945309417
 #define LN2_HEAD 0x1.62ep-1 /* so short that its product with an exponent is exact */
 #define LN2_TAIL 3.1946184945309417232e-5
 
-enum { MOST_TERMS = 21 };
+enum { MAX_TERMS = 21 };
 
 /* The sum of coefficients[k] x^k over k < terms, by Estrin's scheme: neighbours combine in pairs,
  * so the wait grows only with the logarithm of the degree. */
 INLINE vector polynomial(vector x, const double *coefficients, int terms) {
-    vector sums[MOST_TERMS];
+    vector sums[MAX_TERMS];
     UNROLLED for (int k = 0; k < terms; k++) sums[k] = broadcast((real)coefficients[k]);
     UNROLLED for (int level = 0; level < 5; level++, x *= x) {
         const int span = 1 << level;

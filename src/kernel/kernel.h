@@ -6,25 +6,19 @@
 #ifndef LECTERN_KERNEL_H
 #define LECTERN_KERNEL_H
 
+#include "kernel/activation_list.h"
+
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
 enum {
-    LECTERN_MOST_LAYERS = 128, /* of weights */
+    LECTERN_MAX_LAYERS = 128,  /* of weights */
     LECTERN_VECTOR_BYTES = 64, /* the widest vector, and the alignment of a layer's arrays */
     LECTERN_GROUP = 64,        /* random numbers come this many at a time */
 };
 
 typedef enum { LECTERN_DOUBLE, LECTERN_SINGLE } lectern_precision;
-
-typedef enum {
-    LECTERN_TANH,
-    LECTERN_LOGISTIC,
-    LECTERN_RELU,
-    LECTERN_ERF, /* erf(u / sqrt 2) */
-    LECTERN_LINEAR,
-} lectern_activation;
 
 /* A layer's weights form a matrix whose rows are padded with zeros to whole vectors. There is a
  * row for each input, or, where that would leave many lanes empty, a row for each unit. */

@@ -76,8 +76,8 @@ INLINE vector dot_rows(bool fused, change_kind kind, int height, const matrix *m
                        const real *column_factors, const real *operand) {
     vector sums[TALLEST_BLOCK];
     UNROLLED for (int r = 0; r < height; r++) sums[r] = broadcast(0);
-    size_t column = 0;
-    ROLLED do {
+    ASSUME(m->columns > 0);
+    ROLLED for (size_t column = 0; column < m->columns; column += LANES) {
         vector multiple = load(operand + column), column_factor = broadcast(0);
         if (kind != UNCHANGED)
             column_factor = first_lanes(load(column_factors + column), m->columns - column);
@@ -88,10 +88,7 @@ INLINE vector dot_rows(bool fused, change_kind kind, int height, const matrix *m
             sums[r] =
                 fused ? multiply_add(weights, multiple, sums[r]) : sums[r] + weights * multiple;
         }
-        column += LANES;
     }
-    while (column < m->columns)
-        ;
     return sum_each(sums, height);
 }
 

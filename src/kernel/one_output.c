@@ -20,7 +20,7 @@ INLINE void sum_hidden(int width, const stage *hidden, const real *last_input, c
     matrix m = hidden->weights;
     m.row_factors = last_input;
     WITH_CONSTANT(KIND, kind, MOMENTUM,
-                  combine_rows((change_kind)KIND, width, &m, 0, steps, input, sums))
+                  combine_rows((change_kind)KIND, width, &m, 0, steps, input, sums));
     UNROLLED for (int v = 0; v < width; v++) {
         sums[v] += changed_biases(kind, hidden, (size_t)v * LANES, steps[v]);
     }
@@ -44,7 +44,7 @@ INLINE size_t train(int width, const stage *hidden, const stage *output,
     vector steps[WIDEST] = {{0}}, sums[WIDEST];
     for (size_t step = 0;; step++) {
         prefetch_example(examples, step, inputs, 1);
-        const size_t row = examples->order[smaller(step, examples->count - 1)];
+        const size_t row = examples->order[min(step, examples->count - 1)];
         const real *input = (const real *)examples->inputs + row * inputs;
         sum_hidden(width, hidden, last_input, steps, input, sums);
         if (step == examples->count) return step;
@@ -77,5 +77,5 @@ INLINE size_t train(int width, const stage *hidden, const stage *output,
 
 size_t KERNEL(train_one_output)(const stage *stages, const lectern_examples *examples) {
     WITH_CONSTANT(WIDTH, vectors_for(stages[0].layer->units), WIDEST,
-                  return train(WIDTH, &stages[0], &stages[1], examples))
+                  return train(WIDTH, &stages[0], &stages[1], examples));
 }

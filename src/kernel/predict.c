@@ -50,18 +50,15 @@ INLINE void sum_block(int width, int units, const lectern_layer *layer, size_t f
         UNROLLED for (int v = 0; v < width; v++) sums[u][v] = bias;
     }
     const vector *end = in + layer->inputs * (size_t)width;
-    ROLLED do {
+    ASSUME(in < end);
+    ROLLED for (; in < end; in += width, weights += input_stride) {
         UNROLLED for (int u = 0; u < units; u++) {
             vector weight = broadcast(weights[(size_t)u * unit_stride]);
             UNROLLED for (int v = 0; v < width; v++) {
                 sums[u][v] = multiply_add(weight, in[v], sums[u][v]);
             }
         }
-        weights += input_stride;
-        in += width;
     }
-    while (in < end)
-        ;
     out += first * (size_t)width;
     UNROLLED for (int u = 0; u < units; u++) {
         UNROLLED for (int v = 0; v < width; v++) *out++ = sums[u][v];
@@ -70,9 +67,8 @@ INLINE void sum_block(int width, int units, const lectern_layer *layer, size_t f
 
 INLINE void sum_layer(int width, const lectern_layer *layer, const vector *in, vector *out) {
     for (size_t unit = 0, units; unit < layer->units; unit += units) {
-        size_t left = layer->units - unit;
-        units = left <= BLOCK ? left : left < (size_t)2 * BLOCK ? (left + 1) / 2 : BLOCK;
-        WITH_CONSTANT(UNITS, units, BLOCK, sum_block(width, UNITS, layer, unit, in, out))
+        units = next_block(layer->units - unit, BLOCK);
+        WITH_CONSTANT(UNITS, units, BLOCK, sum_block(width, UNITS, layer, unit, in, out));
     }
 }
 
@@ -82,16 +78,19 @@ INLINE void activate_with(lectern_activation activation, vector *values, size_t 
 }
 
 static void predict_layer(const lectern_layer *layer, size_t width, const vector *in, vector *out) {
-    WITH_CONSTANT(WIDTH, width, TILE, sum_layer(WIDTH, layer, in, out))
-    WITH_CONSTANT(KIND, layer->activation + 1, LECTERN_LINEAR + 1,
-                  activate_with((lectern_activation)(KIND - 1), out, layer->units * width))
+    WITH_CONSTANT(WIDTH, width, TILE, sum_layer(WIDTH, layer, in, out));
+    switch (layer->activation) {
+#define ACTIVATE_ALL(id, ...)                                                                      \
+    case id: activate_with(id, out, layer->units *width); break;
+        LECTERN_EACH_ACTIVATION(ACTIVATE_ALL)
+    }
 }
 
 void KERNEL(predict)(const lectern_layer *layers, size_t depth, const void *inputs, size_t count,
                      void *outputs, void *const scratch[2]) {
     const size_t columns = layers[0].inputs, results = layers[depth - 1].units;
     for (size_t first = 0; first < count; first += (size_t)TILE * LANES) {
-        size_t width = smaller(vectors_for(count - first), TILE);
+        size_t width = min(vectors_for(count - first), TILE);
         for (size_t v = 0, row = first; v < width; v++, row += LANES)
             rows_to_tile((const real *)inputs + row * columns, count - row, columns,
                          (vector *)scratch[0] + v, width);
@@ -108,7 +107,7 @@ void KERNEL(compare)(const void *outputs, const void *targets, size_t count,
     /* The lanes hand over to double precision before their rounding adds up. */
     const size_t span = (size_t)64 * LANES;
     for (size_t first = 0; first < count; first += span) {
-        const size_t end = smaller(first + span, count);
+        const size_t end = min(first + span, count);
         vector lanes[3] = {{0}, {0}, {0}};
         for (size_t i = first; i < end; i += LANES) {
             vector output = first_lanes(load((const real *)outputs + i), end - i);

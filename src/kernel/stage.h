@@ -11,12 +11,17 @@ typedef struct {
     real minus_rate, biased;
 } stage;
 
+INLINE change_kind change_for(const lectern_descent *descent) {
+    if (descent->rate == 0) return UNCHANGED;
+    if (descent->momentum != 0) return MOMENTUM;
+    return descent->weight_decay != 0 ? DECAY : GRADIENT;
+}
+
 INLINE stage stage_of(const lectern_layer *layer, const lectern_descent *descent) {
-    stage s = {.layer = layer, .minus_rate = (real)-descent->rate, .biased = layer->biased};
-    s.kind = descent->rate == 0           ? UNCHANGED
-             : descent->momentum != 0     ? MOMENTUM
-             : descent->weight_decay != 0 ? DECAY
-                                          : GRADIENT;
+    stage s = {.layer = layer,
+               .kind = change_for(descent),
+               .minus_rate = (real)-descent->rate,
+               .biased = layer->biased};
     s.weights = (matrix){.weights = layer->weights,
                          .velocity = descent->weight_velocity,
                          .rows = layer->rows,
@@ -43,7 +48,7 @@ INLINE bool diverged(vector squares) {
 
 INLINE void prefetch_row(const real *row, size_t count) {
     /* Beyond a few lines the hardware has seen the pattern. */
-    for (size_t byte = 0; byte < smaller(count * sizeof(real) + 63, 512); byte += 64)
+    for (size_t byte = 0; byte < min(count * sizeof(real) + 63, 512); byte += 64)
         __builtin_prefetch((const char *)row + byte);
 }
 

@@ -12,7 +12,7 @@
 #endif
 
 /* Kept out of line, each block's loop sets up only what it needs. */
-#define APART static __attribute__((noinline))
+#define NOINLINE static __attribute__((noinline))
 
 /* What differs from one example to the next. */
 typedef struct {
@@ -43,15 +43,15 @@ INLINE vector finish_units(change_kind kind, const stage *s, const pass *p, size
 }
 
 /* A block of a layer that has a row for each unit. */
-APART vector forward_tall(change_kind kind, size_t height, const stage *s, const pass *p,
-                          size_t unit) {
+NOINLINE vector forward_tall(change_kind kind, size_t height, const stage *s, const pass *p,
+                             size_t unit) {
     matrix m = s->weights;
     m.row_factors = s->layer->steps;
     vector sums;
     WITH_CONSTANT(KIND, kind, MOMENTUM,
                   WITH_CONSTANT(HEIGHT, height, LANES,
                                 sums = dot_rows(false, (change_kind)KIND, HEIGHT, &m, unit,
-                                                p->last_input, p->input)))
+                                                p->last_input, p->input)));
     return finish_units(kind, s, p, unit, sums);
 }
 
@@ -71,16 +71,11 @@ INLINE vector forward_columns(change_kind kind, int width, const stage *s, const
 }
 
 /* A block of a layer that has a row for each input. */
-APART vector forward_wide(change_kind kind, size_t width, const stage *s, const pass *p,
-                          size_t unit){
+NOINLINE vector forward_wide(change_kind kind, size_t width, const stage *s, const pass *p,
+                             size_t unit) {
     WITH_CONSTANT(KIND, kind, MOMENTUM,
                   WITH_CONSTANT(WIDTH, width, WIDEST_BLOCK,
-                                return forward_columns((change_kind)KIND, WIDTH, s, p, unit)))}
-
-/* The widths that divide `vectors` into few and even blocks. */
-INLINE size_t block_width(size_t vectors) {
-    if (vectors <= WIDEST_BLOCK) return vectors;
-    return vectors < (size_t)2 * WIDEST_BLOCK ? (vectors + 1) / 2 : WIDEST_BLOCK;
+                                return forward_columns((change_kind)KIND, WIDTH, s, p, unit)));
 }
 
 INLINE vector forward_layer(const stage *s, const pass *p) {
@@ -89,10 +84,10 @@ INLINE vector forward_layer(const stage *s, const pass *p) {
     vector squares = broadcast(0);
     if (s->layer->row_per_unit) {
         for (size_t unit = 0; unit < units; unit += LANES)
-            squares += forward_tall(kind, smaller(units - unit, LANES), s, p, unit);
+            squares += forward_tall(kind, min(units - unit, LANES), s, p, unit);
     } else {
         for (size_t unit = 0, width; unit < units; unit += width * LANES) {
-            width = block_width(vectors_for(units - unit));
+            width = next_block(vectors_for(units - unit), WIDEST_BLOCK);
             squares += forward_wide(kind, width, s, p, unit);
         }
     }
@@ -107,14 +102,15 @@ INLINE void backward_columns(int width, const stage *s, size_t unit) {
     }
 }
 
-APART void backward_wide(size_t width, const stage *s, size_t unit){
-    WITH_CONSTANT(WIDTH, width, WIDEST_BLOCK, backward_columns(WIDTH, s, unit))}
+NOINLINE void backward_wide(size_t width, const stage *s, size_t unit) {
+    WITH_CONSTANT(WIDTH, width, WIDEST_BLOCK, backward_columns(WIDTH, s, unit));
+}
 
-APART void backward_tall(size_t height, const stage *s, size_t unit) {
+NOINLINE void backward_tall(size_t height, const stage *s, size_t unit) {
     vector errors;
     WITH_CONSTANT(HEIGHT, height, LANES,
                   errors =
-                      dot_rows(true, UNCHANGED, HEIGHT, &s->weights, unit, NULL, s->layer->deltas))
+                      dot_rows(true, UNCHANGED, HEIGHT, &s->weights, unit, NULL, s->layer->deltas));
     set_deltas(s - 1, unit, errors, load((real *)s[-1].layer->slopes + unit));
 }
 
@@ -123,12 +119,12 @@ INLINE void backward_layer(const stage *s) {
     const size_t units = s->layer->inputs;
     if (s->layer->row_per_unit) {
         for (size_t unit = 0, width; unit < units; unit += width * LANES) {
-            width = block_width(vectors_for(units - unit));
+            width = next_block(vectors_for(units - unit), WIDEST_BLOCK);
             backward_wide(width, s, unit);
         }
     } else {
         for (size_t unit = 0; unit < units; unit += LANES)
-            backward_tall(smaller(units - unit, LANES), s, unit);
+            backward_tall(min(units - unit, LANES), s, unit);
     }
 }
 
@@ -147,7 +143,7 @@ INLINE bool forward_pass(const stage *stages, size_t depth, const real *input,
 }
 
 void KERNEL(forward)(const lectern_layer *layers, size_t depth, const void *input) {
-    stage stages[LECTERN_MOST_LAYERS];
+    stage stages[LECTERN_MAX_LAYERS];
     for (size_t l = 0; l < depth; l++)
         stages[l] = stage_of(&layers[l], &(const lectern_descent){0});
     forward_pass(stages, depth, input, NULL, NULL, 0);
@@ -172,7 +168,7 @@ static size_t train(const stage *stages, size_t depth, const lectern_examples *e
 size_t KERNEL(train)(const lectern_layer *layers, const lectern_descent *descent, size_t depth,
                      const lectern_examples *examples) {
     if (depth == 0 || examples->count == 0) return 0;
-    stage stages[LECTERN_MOST_LAYERS];
+    stage stages[LECTERN_MAX_LAYERS];
     for (size_t l = 0; l < depth; l++) stages[l] = stage_of(&layers[l], &descent[l]);
 #ifdef __SSE__
     /* Velocities and errors decay into the subnormal range, where x86 may take a hundred cycles

@@ -19,10 +19,11 @@
 #define UNROLLED _Pragma("clang loop unroll(full)")
 #else
 #define INLINE static inline __attribute__((always_inline))
-
 #define UNROLLED _Pragma("GCC unroll 24")
 #endif
 #define ROLLED _Pragma("GCC unroll 1")
+/* Tells the compiler what is always so, which spares a loop its first test. */
+#define ASSUME(condition) ((condition) ? (void)0 : __builtin_unreachable())
 #define JOIN_TOKENS(a, b, c) a##b##c
 #define JOIN(a, b, c) JOIN_TOKENS(a, b, c)
 
@@ -76,32 +77,40 @@ typedef real vector __attribute__((vector_size(VECTOR_BYTES)));
 typedef real_bits lane_bits __attribute__((vector_size(VECTOR_BYTES)));
 typedef real unaligned_vector __attribute__((vector_size(VECTOR_BYTES), aligned(sizeof(real))));
 
-/* Runs `statement` with `name` a compile-time constant equal to `value`, from 1 to `most` <= 16.
+/* Runs `statement` with `name` a compile-time constant equal to `value`, from 1 to `limit` <= 16.
  * This is how a loop over vectors comes to keep them all in registers. */
-#define WITH_CONSTANT(name, value, most, statement)                                                \
-    switch ((size_t)(value)) {                                                                     \
-        FOUR_CASES(0, name, most, statement)                                                       \
-        FOUR_CASES(4, name, most, statement)                                                       \
-        FOUR_CASES(8, name, most, statement)                                                       \
-        FOUR_CASES(12, name, most, statement)                                                      \
-    default: __builtin_unreachable();                                                              \
-    }
-#define FOUR_CASES(base, name, most, statement)                                                    \
-    ONE_CASE((base) + 1, name, most, statement)                                                    \
-    ONE_CASE((base) + 2, name, most, statement)                                                    \
-    ONE_CASE((base) + 3, name, most, statement)                                                    \
-    ONE_CASE((base) + 4, name, most, statement)
-#define ONE_CASE(constant, name, most, statement)                                                  \
+#define WITH_CONSTANT(name, value, limit, statement)                                               \
+    do {                                                                                           \
+        switch ((size_t)(value)) {                                                                 \
+            FOUR_CASES(0, name, limit, statement)                                                  \
+            FOUR_CASES(4, name, limit, statement)                                                  \
+            FOUR_CASES(8, name, limit, statement)                                                  \
+            FOUR_CASES(12, name, limit, statement)                                                 \
+        default: __builtin_unreachable();                                                          \
+        }                                                                                          \
+    } while (0)
+#define FOUR_CASES(base, name, limit, statement)                                                   \
+    ONE_CASE((base) + 1, name, limit, statement)                                                   \
+    ONE_CASE((base) + 2, name, limit, statement)                                                   \
+    ONE_CASE((base) + 3, name, limit, statement)                                                   \
+    ONE_CASE((base) + 4, name, limit, statement)
+#define ONE_CASE(constant, name, limit, statement)                                                 \
     case constant:                                                                                 \
-        if ((constant) <= (most)) {                                                                \
+        if ((constant) <= (limit)) {                                                               \
             enum { name = (constant) }; /* NOLINT: a declaration takes no parentheses */           \
             statement;                                                                             \
             break;                                                                                 \
         }                                                                                          \
         __builtin_unreachable();
 
-INLINE size_t smaller(size_t a, size_t b) {
+INLINE size_t min(size_t a, size_t b) {
     return a < b ? a : b;
+}
+
+/* The size of the next block, when `left` things go in few and even blocks of at most `limit`. */
+INLINE size_t next_block(size_t left, size_t limit) {
+    if (left <= limit) return left;
+    return left < 2 * limit ? (left + 1) / 2 : limit;
 }
 
 INLINE size_t vectors_for(size_t count) {

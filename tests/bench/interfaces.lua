@@ -81,7 +81,7 @@ function interfaces.reading()
     end
     for _, thousands in ipairs { 100, 1000 } do
       local content = "a,b,c,d,e,f,g,h\n" .. table.concat(lines):rep(thousands)
-      core.write_file(path, content)
+      assert(io.open(path, "w")):write(content):close()
       local seconds = timing.seconds(function() assert(#lectern.read(path) == 1000 * thousands) end)
       rows[#rows + 1] = { digits = digits, rows = 1000 * thousands, ["MB/s"] = #content / seconds / 1e6 }
     end
@@ -91,16 +91,16 @@ end
 
 function interfaces.figures()
   local folder <close> = timing.folder()
-  local rng, x, y, walk = lectern.rng(1), {}, {}, 0
+  local rng, x, y, points, walk = lectern.rng(1), {}, {}, {}, 0
   for i = 1, MILLION do
     walk = walk + rng:normal()
-    x[i], y[i] = i, walk
+    x[i], y[i], points[i] = i, walk, ("dd"):pack(i, walk)
   end
   local ours = timing.seconds(
     function() lectern.plot({ { x = x, y = y } }):save(folder.path .. "/figure.png") end
   )
   local script = 'set terminal pngcairo size 1004,754 linewidth 4.17 rounded\nplot "-" binary record=(1000000) format="%float64%float64" using 1:2 with lines\n'
-    .. core.pack_points("", MILLION, x, y)
+    .. table.concat(points)
   local alone = timing.seconds(function() timing.run({ "gnuplot", "-d", "/dev/stdin" }, script) end)
   timing.show(
     "A million points as PNG, in seconds",

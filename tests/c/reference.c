@@ -13,8 +13,9 @@ long double reference_value(lectern_activation activation, long double u) {
     case LECTERN_LOGISTIC: return 1 / (1 + expl(-u));
     case LECTERN_RELU: return u > 0 ? u : 0;
     case LECTERN_ERF: return erfl(u / sqrtl(2));
-    default: return u;
+    case LECTERN_LINEAR: return u;
     }
+    return NAN;
 }
 
 long double reference_slope(lectern_activation activation, long double u) {
@@ -23,8 +24,9 @@ long double reference_slope(lectern_activation activation, long double u) {
     case LECTERN_LOGISTIC: return 1 / (2 + 2 * coshl(u));
     case LECTERN_RELU: return u > 0;
     case LECTERN_ERF: return sqrtl(2 / acosl(-1)) * expl(-u * u / 2);
-    default: return 1;
+    case LECTERN_LINEAR: return 1;
     }
+    return NAN;
 }
 
 static lectern_activation activation_of(const lectern_architecture *shape, size_t l) {

@@ -7,7 +7,7 @@
 long double reference_value(lectern_activation activation, long double u);
 long double reference_slope(lectern_activation activation, long double u);
 
-/* `weights` and `velocity` are in the order of lectern_network_export. */
+/* `weights` and `velocity` go layer by layer and unit by unit, with the bias last. */
 void reference_forward(const lectern_architecture *shape, const double *weights, const double *x,
                        double *outputs);
 void reference_step(const lectern_architecture *shape, const lectern_descent *descent,

@@ -22,8 +22,8 @@ static lectern_guard *guard(lectern_host *self) {
     return &((block *)allocate(self, 0) - 1)->guard;
 }
 
-static void fail_test(lectern_host *self, const char *message) {
-    (void)self;
+static void fail_test(lectern_host *self, lectern_cause cause, const char *message) {
+    (void)self, (void)cause;
     fail_msg("the core failed: %s", message);
 }
 

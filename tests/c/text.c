@@ -3,6 +3,7 @@
 #include "core/text/number.h"
 #include "support.h"
 
+#include <float.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -21,6 +22,39 @@ static void any_double_comes_back_exactly(void **state) {
         lectern_number_parse(text, lectern_number_format(value, 0, text), '.', &back);
         assert_memory_equal(&back, &value, sizeof value);
     }
+}
+
+static void check_against_printf(double value) {
+    char ours[LECTERN_NUMBER_BYTES], expected[400];
+    int digits = 15;
+    do snprintf(expected, sizeof expected, "%.*g", digits++, value);
+    while (strtod(expected, NULL) != value);
+    assert_int_equal(lectern_number_format(value, 0, ours), strlen(expected));
+    assert_string_equal(ours, expected);
+}
+
+static void numbers_are_written_as_printf_writes_them(void **state) {
+    (void)state;
+    lectern_rng rng;
+    lectern_rng_start(&rng, kernel_number(0), (lectern_key){{3}});
+    const long rounds = getenv("ROUNDS") ? strtol(getenv("ROUNDS"), NULL, 10) : 20000;
+    for (long i = 0; i < rounds; i++) {
+        const double normal = lectern_rng_normal(&rng);
+        check_against_printf(ldexp(normal, (int)lectern_rng_index(&rng, 2090) - 1070));
+        check_against_printf(normal * pow(10, (double)(i % 40 - 15)));
+        check_against_printf((float)(normal * pow(10, (double)(i % 12 - 4)))); /* often a tie */
+        check_against_printf(round(normal * 1e4) / pow(10, (double)(i % 9)));
+        check_against_printf((double)(lectern_rng_bits(&rng) >> i % 64));
+    }
+    for (int exponent = -1074; exponent <= 1023; exponent++) {
+        const double edges[] = {ldexp(1, exponent), pow(10, floor(exponent * 0.301))};
+        for (size_t e = 0; e < 2; e++) {
+            check_against_printf(edges[e]);
+            check_against_printf(nextafter(edges[e], 0));
+            check_against_printf(-nextafter(edges[e], INFINITY));
+        }
+    }
+    check_against_printf(DBL_MAX);
 }
 
 static void short_numbers_round_as_strtod_does(void **state) {
@@ -83,6 +117,7 @@ static void fields_have_their_forms(void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {cmocka_unit_test(any_double_comes_back_exactly),
+                                       cmocka_unit_test(numbers_are_written_as_printf_writes_them),
                                        cmocka_unit_test(short_numbers_round_as_strtod_does),
                                        cmocka_unit_test(fields_have_their_forms)};
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -1,19 +1,20 @@
 -- Returns the function that the harness calls. A refusal is fine; an error from inside the library is
 -- a finding, and so is a result that cannot be used.
 require("lectern")
+require("lectern.fit.model")
 local Table = require("lectern.data.read.table")
-local read = require("lectern.data.read")
-local storage = require("lectern.base.saved")
+local encode = require("lectern.data.encode")
+local saved = require("lectern.base.saved")
 
 local READERS = {
   table = function(bytes)
     local options = { one_hot = #bytes % 2 == 0 }
-    local data = read.from_table(Table.parse(bytes, "input", options, "read"), options)
+    local data = encode.dataset(Table.parse(bytes, "input", options, "read"), options, "read")
     return tostring(data), data:row(#data)
   end,
   model = function(bytes)
-    local object = storage.decode(bytes, "input")
-    return tostring(object), storage.encode(object)
+    local object = saved.decode(bytes, "input")
+    return tostring(object), object:save("/dev/null")
   end,
 }
 

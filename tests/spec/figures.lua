@@ -327,7 +327,8 @@ describe("what a figure draws", function()
   local function numbers(figure, shape)
     for _, layer in ipairs(figure._panels[1].layers) do
       if layer.shape == shape then
-        local values = { ("d"):rep(#layer.points // 8):unpack(layer.points) }
+        local bytes = core.array_bytes(layer.points)
+        local values = { ("d"):rep(#bytes // 8):unpack(bytes) }
         return table.move(values, 1, #values - 1, 1, {})
       end
     end

@@ -145,6 +145,18 @@ describe("a frame", function()
     end
   )
 
+  it("reads the words for a missing number as lectern.read does", function()
+    local read = lectern.frame(helper.file("a,b\n1,null\nN/A,x\n?,?\n4,y\n"))
+    assert.same({ { 1, nil, nil, 4 }, { "null", "x", "?", "y" } }, { read:column("a"), read:column("b") })
+    local written = lectern.frame { { a = 1 }, { a = "N/A" }, { a = "0x10" } }
+    assert.same(written:column("a"), lectern.frame(helper.file(helper.csv(written))):column("a"))
+  end)
+
+  it(
+    "prints text of many bytes whole",
+    function() helper.contains(tostring(lectern.frame { { a = ("é"):rep(30) } }), ("é"):rep(30)) end
+  )
+
   it("writes a file whole or not at all, through a link", function()
     local folder = helper.folder()
     helper.write(folder .. "/real.csv", "old")

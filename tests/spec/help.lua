@@ -70,6 +70,20 @@ describe("the annotations", function()
     assert.is_true(checked > 25)
   end)
 
+  it("name every activation and measure, and no other", function()
+    local core, help = require("lectern.core"), require("lectern.shell.help")
+    local function choices(topic, name)
+      local option = lists.filter(help.options_of(topic), function(field) return field.name == name end)[1]
+      local found = {}
+      for word in option.type:gmatch('"(.-)"') do
+        found[word] = true
+      end
+      return lists.keys(found)
+    end
+    assert.same(lists.keys(core.activations), choices("network", "activation"))
+    assert.same(lists.keys(core.measures), choices("run", "measure"))
+  end)
+
   it("give each function a summary and an example", function()
     for name, entry in pairs(documented) do
       assert.is_true(entry.summary ~= "" and entry.example ~= nil, name)

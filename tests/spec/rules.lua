@@ -106,6 +106,24 @@ describe("in training", function()
     end
   end)
 
+  it("a rule gets what it needs also from inside another function", function()
+    for _, rule in ipairs { stop.li_peng {}, stop.pq { alpha = 0.1 }, stop.any { stop.gl {}, stop.li_peng {} } } do
+      local history, ending, error = train { stop = rule }
+      local same, same_ending, same_error = train { stop = function(now, run) return rule(now, run) end }
+      assert.same({ helper.csv(history), ending, error }, { helper.csv(same), same_ending, same_error })
+    end
+  end)
+
+  it("a monitor's error is an RMS error whatever the run measures", function()
+    local function last_epoch(measure)
+      local net = trial.network:clone()
+      local trainer = lectern.trainer { network = net, data = trial.train, rate = 0.5, seed = 1 }
+      local monitor = lectern.rho_monitor(net, trial.train, trial.held_out)
+      return #trainer:run { epochs = 3000, monitor = monitor, measure = measure, stop = stop.gl {} }
+    end
+    assert.equal(last_epoch("rms"), last_epoch("mse"))
+  end)
+
   it("the best weights come back also when the epochs run out", function()
     local history, ending, error = train { stop = stop.patience { epochs = 9999 } }
     assert.same({ "finished", history:lowest("validation").validation }, { ending, error })

@@ -216,7 +216,7 @@ describe("a store", function()
       db:run("CREATE TABLE mine (x)")
     end
     sweep {}
-    query(path, "PRAGMA user_version = 2")
+    query(path, "PRAGMA user_version = 3")
     for file, words in pairs {
       [helper.file("a,b\n1,2\n")] = "not a Lectern store",
       [helper.file("x")] = "not a Lectern store",
@@ -256,6 +256,23 @@ describe("a store", function()
     assert.equal("2\n", helper.run(command, { folder = folder, environment = { "RUNS=2" } }).output)
     contains(helper.run(command, { folder = folder, environment = { "RUNS=3" } }).errors, "readonly database")
     assert.equal(2, #lectern.results(path))
+  end)
+end)
+
+describe("a monitor that a cell captures", function()
+  it("is part of the digest, with its baseline", function()
+    local path, trial = helper.folder() .. "/s.db", lectern.trial { family = "exp", seed = 1 }
+    local net = trial.network
+    local early = lectern.rho_monitor(net, trial.train)
+    lectern.trainer({ network = net, data = trial.train, rate = 0.5 }):run { epochs = 1 }
+    local function change(monitor)
+      return helper.quietly(
+        lectern.sweep,
+        { store = path, run = function() return { dW = monitor:update().dW } end }
+      )[1].dW
+    end
+    assert.equal(0, change(lectern.rho_monitor(net, trial.train)))
+    assert.are_not.equal(0, change(early))
   end)
 end)
 

@@ -8,7 +8,7 @@
 ---@field input_names? string[] Default: x1, x2, …, or x alone.
 ---@field target_names? string[] Default: y1, y2, …, or y alone.
 
----Makes a dataset from lists of finite numbers.
+---Makes a dataset from lists or arrays of finite numbers.
 ---
 ---```lua
 ---local xor = lectern.dataset { inputs = { { 0, 0 }, { 0, 1 }, { 1, 0 }, { 1, 1 } }, targets = { 0, 1, 1, 0 } }
@@ -26,10 +26,12 @@ function lectern.dataset(options) end
 ---@field skip? integer Lines to pass over at the top. Default: the comments and titles.
 ---@field encoding? string Such as "GBK", "CP1252" or "UTF-16". Default: "UTF-8".
 
----@class lectern.ReadOptions: lectern.TableOptions
+---@class lectern.ColumnOptions
 ---@field target? string|integer|(string|integer)[] The columns to predict, by name or number. Default: the last numeric one, or a FANN file's outputs.
 ---@field inputs? string|integer|(string|integer)[] The columns to predict from. Default: the other numeric ones.
 ---@field one_hot? boolean|string|integer|(string|integer)[] Columns to encode with one input for each value; true takes all text. Default: text is skipped.
+
+---@class lectern.ReadOptions: lectern.ColumnOptions, lectern.TableOptions
 
 ---Reads a table with commas, semicolons, tabs or spaces, or a FANN training file.
 ---
@@ -62,6 +64,22 @@ local data = {} -- dataset
 ---@return number[] x
 ---@return number[] y
 function data:row(index) end
+
+---The inputs as a matrix, with a row for each example.
+---
+---```lua
+---print(lectern.teacher({ layers = { 3, 1 } }):sample(5):inputs())
+---```
+---@return lectern.Array inputs
+function data:inputs() end
+
+---The targets as a matrix, with a row for each example.
+---
+---```lua
+---print(lectern.teacher({ layers = { 3, 1 } }):sample(5):targets():mean())
+---```
+---@return lectern.Array targets
+function data:targets() end
 
 ---The values in one column.
 ---

@@ -64,7 +64,7 @@ function model:predict(data) end
 ---print(lectern.fit(f:sample(30)):error(f:sample(200)))
 ---```
 ---@param data lectern.Dataset
----@param measure? "rms"|"mse"|"mae" Default: "rms".
+---@param measure? lectern.Measure Default: "rms".
 ---@return number error
 function model:error(data, measure) end
 

@@ -160,6 +160,17 @@ function frame:means(...) end
 ---@return lectern.Figure figure
 function frame:plot(options) end
 
+---Makes a dataset of some columns, by the rules of `lectern.read`. Booleans count as 0 and 1, and a row
+---with a gap or a NaN in a used column is left out and counted.
+---
+---```lua
+---local runs = lectern.frame { { n = 10, kind = "a", error = 0.3 }, { n = 20, kind = "b", error = 0.1 } }
+---print(runs:dataset { target = "error", inputs = { "n", "kind" }, one_hot = "kind" })
+---```
+---@param options? lectern.ColumnOptions
+---@return lectern.Dataset data
+function frame:dataset(options) end
+
 ---Writes CSV with every digit, whole or not at all.
 ---
 ---Text that a spreadsheet would run as a formula gets an apostrophe in front, which

@@ -16,9 +16,22 @@
 ---@field lock fun(self: lectern.Database, number: integer): boolean
 ---@field close fun(self: lectern.Database)
 
----@class lectern.Numbers
----@field column fun(self: lectern.Numbers, width: integer, column: integer): number[]
----@field dataset fun(self: lectern.Numbers, width: integer, sources: any[], inputs: integer): lectern.Dataset?, integer[]
+---@class lectern.Output
+---@field write fun(self: lectern.Output, ...: string)
+---@field write_doubles fun(self: lectern.Output, array: lectern.Array)
+---@field write_rows fun(self: lectern.Output, blocks: [lectern.Array, string][], between: string, json?: boolean)
+---@field write_csv fun(self: lectern.Output, columns: any[][], rows: integer, to_text: fun(object: any): string)
+---@field finish fun(self: lectern.Output): string?
+
+---@class lectern.Job
+---@field add fun(self: lectern.Job, monitor: lectern.Monitor)
+---@field advance fun(self: lectern.Job, rows: integer): integer, string?
+---@field abandon fun(self: lectern.Job, to_the_end: boolean)
+---@field undefined fun(self: lectern.Job): integer?, string?
+
+---@alias lectern.Feature { table: lectern.Array, column: integer, levels: integer? }
+---@alias lectern.Subject { network: lectern.Network, teacher: lectern.Network?, data: lectern.Dataset?, held_out: lectern.Dataset?, measure: string?, names: string[]? }
+---@alias lectern.TextLayout { delimiter: string, start: integer?, line: integer?, mark: string?, min_width: integer?, width: integer?, comments: boolean? }
 
 ---@class lectern.Check
 ---@field fail fun(message: string): any
@@ -40,44 +53,65 @@
 ---@field kernel string
 ---@field check lectern.Check
 ---@field classes table<string, table>
+---@field activations table<string, { mirrors: boolean, scales: boolean }>
+---@field measures table<string, { is_root: boolean }>
+---@field error_columns { name: string, role: string }[]
+---@field zone_floors table<string, number>
+---@field max_regressors integer
+---@field cover_cells integer
 ---@field peak fun(rounds: integer): number
 ---@field rng fun(seed?: lectern.Seed): lectern.Rng
 ---@field split_root fun(...: number|string|boolean): lectern.Rng
 ---@field set_seed fun(seed: integer): integer, integer
 ---@field enter_cell fun(stream: lectern.Rng): integer, integer
----@field dataset fun(inputs: any, targets: any): lectern.Dataset
----@field set_names fun(data: lectern.Dataset, names: string[]): lectern.Dataset
----@field column fun(data: lectern.Dataset, column: any): number[]
 ---@field summarize_columns fun(data: lectern.Dataset): { min: number, max: number, mean: number, sd: number }[]
----@field scale fun(data: lectern.Dataset, offsets: number[], scales: number[], inverse: boolean): lectern.Dataset
+---@field array fun(values: any): lectern.Array
+---@field rows fun(rows: any, what: string, width: integer): lectern.Array
+---@field stack_columns fun(columns: any[][], rows: integer, what: string, finite?: boolean): lectern.Array
+---@field column fun(array: lectern.Array, column: integer, gaps?: boolean): number[]
+---@field reshape fun(array: lectern.Array, skipped: integer, rows: number, columns?: number): lectern.Array
+---@field scale fun(array: lectern.Array, scaling: { offsets: number[], scales: number[], skipped: integer, inverse: boolean? }): lectern.Array
+---@field error fun(outputs: lectern.Array|number[], targets: lectern.Array|number[], measure: string?, what: string): number
+---@field array_bytes fun(array: lectern.Array): string
+---@field array_from_bytes fun(bytes: string, at: integer, count: number, type: string, name: string): lectern.Array
+---@field get_state fun(object: any): table<string, any>, string[]
+---@field set_state fun(object: any, fields: table<string, any>): any
+---@field take_snapshot fun(object: any, earlier?: userdata): userdata
+---@field restore_snapshot fun(object: any, snapshot?: userdata)
+---@field dataset fun(inputs: any, targets: any): lectern.Dataset
+---@field with_arrays fun(data: lectern.Dataset, inputs: lectern.Array, targets: lectern.Array): lectern.Dataset
+---@field encode fun(features: lectern.Feature[], inputs: integer, who: string): lectern.Dataset?, integer[]
+---@field get_schema fun(data: lectern.Dataset): lectern.Schema?
+---@field set_schema fun(data: lectern.Dataset, schema: lectern.Schema): lectern.Dataset
+---@field predict fun(net: lectern.Network, data: lectern.Dataset|lectern.Array): lectern.Array
 ---@field network fun(options: lectern.NetworkOptions): lectern.Network
----@field copy_weights fun(to: lectern.Network, from: lectern.Network)
----@field pack_weights fun(net: lectern.Network): string
----@field unpack_weights fun(net: lectern.Network, packed: string)
 ---@field teacher fun(options: lectern.TeacherOptions): lectern.Teacher
 ---@field trainer fun(options: lectern.TrainerOptions): lectern.Trainer
----@field execute fun(trainer: lectern.Trainer, plan: table): integer, string
+---@field get_latest_run fun(trainer: lectern.Trainer): lectern.Recorder?
+---@field set_latest_run fun(trainer: lectern.Trainer, recorder: lectern.Recorder)
+---@field job fun(trainer: lectern.Trainer, last: integer, times: integer|integer[], may_stop: boolean): lectern.Job, any[][]
+---@field monitor fun(kind: string, subject: lectern.Subject, who: string): lectern.Monitor
+---@field read_monitor fun(monitor: lectern.Monitor): table<string, any>
 ---@field regress fun(data: lectern.Dataset, target: integer): number?, integer, number[], number
 ---@field rho fun(options: lectern.RhoOptions): number
 ---@field zone fun(rho: number): string
----@field rho_monitor fun(net: lectern.Network, data: any, held_out?: lectern.Dataset): lectern.Monitor
----@field covariance fun(student: lectern.Network, teacher: lectern.Network, who: string): number[][]
 ---@field exact_error fun(student: lectern.Network, teacher: lectern.Network, who: string): number
----@field committee_monitor fun(student: lectern.Network, teacher: lectern.Network, names: string[]): lectern.Monitor
----@field saad_solla fun(K: integer, covariance: number[][], outputs: number[], times: number[], ...: number): number[][]
+---@field covariance fun(student: lectern.Network, teacher: lectern.Network, who: string): lectern.Array
+---@field saad_solla fun(K: integer, covariance: number[][], outputs: number[], times: number[], rates: { eta: number, eta_v: number, noise_sd: number }): lectern.Array
+---@field digest fun(bytes: string|lectern.Array): string
+---@field open_output fun(destination: string|true|nil): lectern.Output
 ---@field open_database fun(path: string, mode: "read"|"write"|"create"): lectern.Database?, string?
----@field digest fun(bytes: string): string
 ---@field to_utf8 fun(bytes: string, encoding: string): string, integer?
 ---@field parse_number fun(field: string, mark: string): string, number
 ---@field is_comment fun(line: string, delimiter: string): boolean
----@field scan fun(text: string, at: integer, delimiter: string, visit: fun(fields: string[], quoted: boolean[], count: integer, line: integer), comments?: boolean): string?, integer
----@field read_numbers fun(text: string, at: integer, name: string, delimiter: string, mark: string, line: integer, least: integer, width: integer): lectern.Numbers, integer, table[]
+---@field is_formula fun(field: string): boolean
+---@field scan fun(text: string, layout: lectern.TextLayout|lectern.Layout, visit: fun(fields: string[], quoted: boolean[], count: integer, line: integer, is_row: boolean)): string?, integer
+---@field read_numbers fun(text: string, layout: lectern.TextLayout|lectern.Layout, name: string): lectern.Array, table[]
 ---@field order fun(values: any[], count: integer): integer[]
 ---@field row fun(names: string[], columns: table<string, any[]>, index: integer): table<string, any>
 ---@field fork fun(body: fun(parent: lectern.Process), leads_group?: boolean): lectern.Process
 ---@field spawn fun(command: string[], environment: string[]): lectern.Process?, string?
 ---@field await fun(processes: lectern.Process[], seconds: number): lectern.Process[]
----@field write_file fun(path: string, content: string)
 ---@field make_folder fun(path: string, private?: boolean)
 ---@field make_private_folder fun(): string
 ---@field list_folder fun(path: string): string[]?
@@ -87,10 +121,9 @@
 ---@field terminal_size fun(descriptor: integer): integer?, integer?
 ---@field format_number fun(value: number, digits?: integer): string
 ---@field student_quantile fun(probability: number, freedom: number): number
----@field pack_points fun(what: string, rows: integer, ...: any[]): string
----@field points_extent fun(points: string, columns: integer, column: integer, positive: any): number, number, integer, integer
----@field format_points fun(points: string, columns: integer, block?: integer): string
----@field points_cover fun(points: string, columns: integer, ...: any): integer[]
+---@field normal_quantile fun(probability: number): number
+---@field points_extent fun(points: lectern.Array, column: integer, log: integer?): number, number, integer, integer
+---@field points_cover fun(points: lectern.Array, drawing: { edges: integer[], join: string, x: lectern.Axis, y: lectern.Axis }): integer[]
 local core = {}
 
 return core

@@ -3,12 +3,14 @@
 -- Networks
 
 ---@alias lectern.Seed integer|lectern.Rng
+---@alias lectern.Activation "tanh"|"logistic"|"relu"|"erf"|"linear"
+---@alias lectern.Measure "rms"|"mse"|"mae"
 ---@alias lectern.Init { uniform: number }|{ normal: number }
 
 ---@class lectern.ShapeOptions
 ---@field layers? integer[] The sizes of the layers, the inputs first and the outputs last.
----@field activation? "tanh"|"logistic"|"relu"|"erf"|"linear" The hidden units' function; "erf" is erf(u/√2). Default: "tanh".
----@field output? "tanh"|"logistic"|"relu"|"erf"|"linear" The output units' function. Default: "linear".
+---@field activation? lectern.Activation The hidden units' function; "erf" is erf(u/√2). Default: "tanh".
+---@field output? lectern.Activation The output units' function. Default: "linear".
 ---@field bias? boolean Whether the units have biases. Default: true.
 ---@field init? lectern.Init|lectern.Init[] `{uniform = a}` draws weights and biases from ±a and `{normal = sd}` from a Gaussian; a list gives one for each layer. Default: Glorot's uniform weights, and biases of zero.
 ---@field precision? "double"|"single" Single is the fast path. Default: "double".
@@ -62,7 +64,7 @@ function net:predict(data) end
 ---print(lectern.network({ layers = { 3, 2, 1 } }):error(data, "mae"))
 ---```
 ---@param data lectern.Dataset
----@param measure? "rms"|"mse"|"mae" Root mean square, mean square or mean absolute. Default: "rms".
+---@param measure? lectern.Measure Root mean square, mean square or mean absolute. Default: "rms".
 ---@return number error
 function net:error(data, measure) end
 
@@ -152,14 +154,15 @@ function net:clone() end
 ---@param path string
 function net:save(path) end
 
----Reads what a network's, a trainer's or a model's `save` wrote. It never runs code from the file.
+---Reads what `save` wrote, or any .npy file of floats or integers with one or two dimensions. It
+---never runs code from the file.
 ---
 ---```lua
 ---lectern.network({ layers = { 2, 3, 1 } }):save("net.json")
 ---print(lectern.load("net.json"))
 ---```
 ---@param path string
----@return any object A network, a trainer or a model.
+---@return any object A network, a trainer, a model or an array.
 function lectern.load(path) end
 
 ---@class lectern.TeacherOptions: lectern.ShapeOptions

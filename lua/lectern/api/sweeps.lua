@@ -5,7 +5,7 @@
 ---@class lectern.SweepOptions
 ---@field grid? table<string, any> For each parameter, a list of numbers, strings or booleans. Default: none.
 ---@field repeats? integer Runs for each combination. Default: 1.
----@field run fun(cell: table<string, any>): any Gets the parameters and `run`, the repeat's number. Returns a table of results, a list of them or a frame: numbers, strings, booleans or networks.
+---@field run fun(cell: table<string, any>): any Gets the parameters and `run`, the repeat's number. Returns a table of results, a list of them or a frame: numbers, strings, booleans, arrays or networks.
 ---@field name? string Sweeps with different names get different random streams. Default: "".
 ---@field seed? lectern.Seed Default: from the root stream and the name.
 ---@field workers? integer Default: `--workers`, or one for each core.
@@ -135,6 +135,17 @@ function rng:integer(low, high) end
 ---@param count integer
 ---@return integer[] order
 function rng:permutation(count) end
+
+---A matrix of standard Gaussian numbers, or without `columns` a vector. They are the draws that
+---`rng:normal` would give, row by row.
+---
+---```lua
+---print(lectern.rng():array(2, 3))
+---```
+---@param rows integer
+---@param columns? integer
+---@return lectern.Array draws
+function rng:array(rows, columns) end
 
 ---The child stream with these keys. It is the same whenever and wherever it is asked for.
 ---

@@ -16,7 +16,7 @@ lectern.theory = {}
 ---@class lectern.CommitteeOptions
 ---@field inputs integer N.
 ---@field hidden integer K, or M for a teacher.
----@field activation? "erf"|"relu"|"linear"|"tanh"|"logistic" Default: "erf".
+---@field activation? lectern.Activation Default: "erf".
 ---@field norm? number The length of each unit's weight vector, so that Q_ii is its square. Default: 1.
 ---@field orthogonal? boolean Whether the vectors are made exactly orthogonal. Default: false.
 ---@field precision? "double"|"single" Default: "double".

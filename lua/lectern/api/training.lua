@@ -40,7 +40,7 @@ local trainer = {} -- trainer
 ---@field updates? integer How many more updates to make.
 ---@field epochs? integer Or how many more passes over the data.
 ---@field watch? table<string, lectern.Dataset?> Datasets to measure, by the names of their columns. Default: none.
----@field measure? "rms"|"mse"|"mae" The error to record. Default: "rms".
+---@field measure? lectern.Measure The error to record. Default: "rms".
 ---@field at? integer[] When to measure: in updates or epochs as the run's length is, counted from the trainer's start. Default: after each epoch and at the end; on a stream, 100 times.
 ---@field every? integer Or measure at each multiple of this, and at the end.
 ---@field monitor? lectern.Monitor|lectern.Monitor[] Its readings become columns too. Default: none.

@@ -58,9 +58,36 @@ function lists.sorted(list, key)
   return sorted
 end
 
----The true lengths of lists that end in gaps, where `#` falls short.
----@type table<table, integer>
-lists.lengths = setmetatable({}, { __mode = "k" })
+---Has a list that ends in gaps remember its length, of which `#` falls short.
+---@generic T: table
+---@param list T
+---@param length integer
+---@return T
+function lists.with_length(list, length)
+  if #list < length then
+    setmetatable(list, { length = length })
+  end
+  return list
+end
+
+---@param list table
+---@return integer
+function lists.length(list)
+  local meta = getmetatable(list)
+  return math.max(#list, meta and meta.length or 0)
+end
+
+---An array, or a list of arrays, as plain lists. Any other value stays as it is.
+---@param value any
+---@return any
+function lists.plain(value)
+  if getmetatable(value) == core.classes.array then
+    return value:totable()
+  elseif type(value) == "table" and getmetatable(rawget(value, 1)) == core.classes.array then
+    return lists.map(value, lists.plain)
+  end
+  return value
+end
 
 ---The keys of a table, sorted: the order of `pairs` differs between launches.
 ---@generic K
@@ -141,6 +168,12 @@ end
 ---For options that take one value or a list of them.
 ---@param value any
 ---@return any[]
-function lists.of(value) return type(value) == "table" and not getmetatable(value) and value or { value } end
+function lists.of(value)
+  value = lists.plain(value)
+  if type(value) == "table" and not getmetatable(value) then
+    return value
+  end
+  return { value }
+end
 
 return lists

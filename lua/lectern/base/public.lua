@@ -30,6 +30,23 @@ end
 ---@return boolean
 function public.is(value, class) return getmetatable(value) == class end
 
+---@param class { __name: string }
+---@return string noun such as "a frame" or "an array"
+function public.noun(class) return (class.__name:find("^[aeiou]") and "an " or "a ") .. class.__name end
+
+---Returns the value if it is an object of the class, and else fails.
+---@generic T
+---@param value T
+---@param class table
+---@param what string
+---@return T
+function public.check(value, class, what)
+  if getmetatable(value) ~= class then
+    check.expected(value, what, public.noun(class))
+  end
+  return value
+end
+
 ---Adds methods to a class. Each checks that it was called on an object of that class.
 ---@param class { __name: string, methods: table<string, function> }
 ---@param methods table<string, function>
@@ -37,21 +54,22 @@ function public.methods(class, methods)
   for name, method in pairs(methods) do
     class.methods[name] = check.public(function(self, ...)
       if getmetatable(self) ~= class then
-        check.fail(("this is a method of a %s: call it with a colon"):format(class.__name))
+        check.fail(("this is a method of %s: call it with a colon"):format(public.noun(class)))
       end
       return method(self, ...)
     end)
   end
 end
 
----Makes and registers the metatable for objects that are Lua tables.
+---The metatable for objects of this name, which are Lua tables. The first call makes it.
 ---@param name string
 ---@return table
 function public.class(name)
-  local methods = {}
-  local class = { __name = name, __index = methods, methods = methods }
-  public.classes[name] = class
-  return class
+  if not public.classes[name] then
+    local methods = {}
+    public.classes[name] = { __name = name, __index = methods, methods = methods }
+  end
+  return public.classes[name]
 end
 
 ---A function whose module is loaded at its first call, which keeps start-up short.
@@ -60,8 +78,11 @@ end
 ---@return function
 function public.on_demand(module, name)
   return function(...)
-    local loaded = require(module)
-    return (name and loaded[name] or loaded)(...)
+    local loaded = package.loaded[module] or require(module)
+    if name then
+      return loaded[name](...)
+    end
+    return loaded(...)
   end
 end
 

@@ -44,7 +44,7 @@ end
 ---@return number low
 ---@return number high
 function statistics.share(values, level)
-  local share, k = statistics.mean(values), core.student_quantile((1 + level) / 2, 1e9) ^ 2 / #values
+  local share, k = statistics.mean(values), core.normal_quantile((1 + level) / 2) ^ 2 / #values
   local middle, margin = (share + k / 2) / (1 + k), math.sqrt(k * share * (1 - share) + k * k / 4) / (1 + k)
   return share, math.max(middle - margin, 0), math.min(middle + margin, 1)
 end

@@ -1,6 +1,5 @@
 -- Messages, colour and progress bars. All but results goes to standard error.
 local core = require("lectern.core")
-local settings = require("lectern.base.settings")
 local text = require("lectern.base.text")
 
 local terminal = { INPUT = 0, OUTPUT = 1, ERRORS = 2 }
@@ -8,6 +7,7 @@ local terminal = { INPUT = 0, OUTPUT = 1, ERRORS = 2 }
 local CLEAR_LINE = "\r\27[K"
 local STYLES = { bold = 1, faint = 2, red = 31, green = 32, yellow = 33, cyan = 36 }
 local bar_on_screen = false
+local bars_allowed = true
 
 ---Whether a descriptor is a terminal that understands escape codes.
 ---@param descriptor integer
@@ -72,14 +72,17 @@ function Progress.__close()
   bar_on_screen = false
 end
 
+---For a process whose parent shows the progress.
+function terminal.forbid_bars() bars_allowed = false end
+
 ---A bar with the time left, which appears once the job has taken a while and goes when closed.
----There is none off a terminal, or in a sweep's cell.
+---There is none off a terminal.
 ---@param total integer
 ---@param unit string
 ---@param first? integer
 ---@return lectern.Progress?
 function terminal.progress(total, unit, first)
-  if settings.in_cell or not capable(terminal.ERRORS) then
+  if not (bars_allowed and capable(terminal.ERRORS)) then
     return nil
   end
   local now = core.now()

@@ -87,10 +87,10 @@ end
 ---@param max_length integer
 ---@return string
 function text.shorten(line, max_length)
-  local is_utf8 = utf8.len(line) ~= nil
-  local function offset(character) return is_utf8 and utf8.offset(line, character) or character end
-  if offset(max_length + 1) <= #line then
-    line = line:sub(1, offset(max_length) - 1) .. "…"
+  local length = utf8.len(line)
+  if (length or #line) > max_length then
+    local cut = length and utf8.offset(line, max_length) or max_length
+    line = line:sub(1, cut - 1) .. "…"
   end
   return (line:gsub("[%z\1-\31\127]", " "))
 end

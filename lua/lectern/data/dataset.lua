@@ -1,33 +1,104 @@
--- Datasets: names for their columns, and ways to divide their rows.
+-- Datasets: their schema, and ways to divide and write their rows.
 local core = require("lectern.core")
+local frame = require("lectern.frame")
 local lists = require("lectern.base.lists")
 local public = require("lectern.base.public")
+local state = require("lectern.base.state")
 local text = require("lectern.base.text")
 
 local check = core.check
+local class = core.classes.dataset
 local dataset, Dataset = {}, {}
+
+---@class lectern.Schema what a dataset knows about its columns. Its parts and scaled copies share it.
+---@field input_names string[]
+---@field target_names string[]
+---@field origin? lectern.Origin if it was made from a table
+
+---@class lectern.Origin
+---@field named boolean whether the table had a header
+---@field columns integer in the table
+---@field inputs lectern.Source[]
+
+---@class lectern.Source a column of the table, which became one input or several
+---@field name string
+---@field number integer
+---@field levels? string[] if it was one-hot encoded
 
 ---@param value any
 ---@param what string
 ---@return lectern.Dataset
-function dataset.check(value, what)
-  if not public.is(value, core.classes.dataset) then
-    check.expected(value, what, "a dataset")
+function dataset.check(value, what) return public.check(value, class, what) end
+
+---x, or x1, x2 and so on.
+---@param stem string
+---@param count integer
+---@return string[]
+function dataset.default_names(stem, count)
+  if count == 1 then
+    return { stem }
   end
-  return value
+  local names = {}
+  for i = 1, count do
+    names[i] = stem .. i
+  end
+  return names
+end
+
+---The dataset's own schema, which the caller must not change.
+---@param data lectern.Dataset
+---@return lectern.Schema
+function dataset.schema(data)
+  if not core.get_schema(data) then
+    core.set_schema(data, {
+      input_names = dataset.default_names("x", select(2, data:inputs():shape())),
+      target_names = dataset.default_names("y", select(2, data:targets():shape())),
+    })
+  end
+  return core.get_schema(data) --[[@as lectern.Schema]]
 end
 
 ---The names of the inputs and then of the targets.
 ---@param data lectern.Dataset
 ---@return string[]
-function dataset.names(data) return lists.join(data.input_names, data.target_names) end
+function dataset.names(data)
+  local schema = dataset.schema(data)
+  return lists.join(schema.input_names, schema.target_names)
+end
+
+---@param fields any an origin from a file
+---@param input_count integer
+---@return lectern.Origin
+function dataset.origin_in(fields, input_count)
+  local width = 0
+  local sources = check.list(state.table_in(fields, "origin").inputs, "origin.inputs", "a list")
+  sources = lists.map(sources, function(source)
+    local levels = state.table_in(source, "an input's origin").levels
+    levels = levels and state.strings_in(levels, "levels")
+    width = width + (levels and #levels or 1)
+    return {
+      name = check.string(source.name, "an input's name"),
+      number = check.count(source.number, "an input's number"),
+      levels = levels,
+    }
+  end)
+  check.count(width, "the number of inputs in origin", input_count, input_count)
+  return {
+    named = check.boolean(fields.named, "named"),
+    columns = check.count(fields.columns, "columns"),
+    inputs = sources,
+  }
+end
 
 ---@param given any
 ---@param defaults string[]
 ---@param what string
 ---@return string[]
 local function checked_names(given, defaults, what)
-  local names = given == nil and defaults or lists.of(given)
+  if given == nil then
+    return defaults
+  end
+  local names = lists.join(lists.of(given))
   if #names ~= #defaults then
     check.fail(("%s has %s for %s"):format(what, text.count(#names, "name"), text.count(#defaults, "column")))
   end
@@ -42,17 +113,17 @@ end
 function dataset.new(options)
   check.options(options, "dataset", { "inputs", "targets", "input_names", "target_names" })
   local data = core.dataset(options.inputs, options.targets)
-  local names = lists.join(
-    checked_names(options.input_names, data.input_names, "dataset: input_names"),
-    checked_names(options.target_names, data.target_names, "dataset: target_names")
-  )
+  local schema = dataset.schema(data)
+  schema.input_names = checked_names(options.input_names, schema.input_names, "dataset: input_names")
+  schema.target_names = checked_names(options.target_names, schema.target_names, "dataset: target_names")
+  local names = dataset.names(data)
   local positions = lists.positions(names)
   for i, name in ipairs(names) do
     if positions[name] ~= i then
       check.fail(("dataset: two columns are named %s"):format(text.literal(name)))
     end
   end
-  return core.set_names(data, names)
+  return data
 end
 
 ---@param self lectern.Dataset
@@ -63,7 +134,13 @@ function Dataset.column(self, column)
     local names = dataset.names(self)
     column = lists.positions(names)[check.choice(column, "data:column: the column", names)]
   end
-  return core.column(self, column)
+  local _, inputs = self:inputs():shape()
+  local _, targets = self:targets():shape()
+  column = check.count(column, "data:column: the column", 1, inputs + targets)
+  if column <= inputs then
+    return core.column(self:inputs(), column)
+  end
+  return core.column(self:targets(), column - inputs)
 end
 
 ---@param self lectern.Dataset
@@ -146,34 +223,47 @@ end
 function Dataset.frame(self)
   local names, columns = dataset.names(self), {}
   for i, name in ipairs(names) do
-    columns[name] = core.column(self, i)
+    columns[name] = Dataset.column(self, i)
   end
-  return require("lectern.frame").of_columns(names, columns, #self)
+  return frame.of_columns(names, columns, #self)
 end
+
+Dataset.write = public.on_demand("lectern.data.write")
+public.methods(class, Dataset)
 
 ---@param self lectern.Dataset
----@param path string
----@param format? "csv"|"fann"
-function Dataset.write(self, path, format)
-  local fann_name = check.string(path, "data:write: the file name"):find("%.train$")
-    or path:find("%.test$")
-    or path:find("%.fann$")
-  if
-    check.choice(format or fann_name and "fann" or "csv", "data:write: the format", { "csv", "fann" })
-    == "csv"
-  then
-    return Dataset.frame(self):write(path)
-  end
-  local lines = { ("%d %d %d"):format(#self, #self.input_names, #self.target_names) }
-  for row = 1, #self do
-    for _, values in ipairs { self:row(row) } do
-      lines[#lines + 1] =
-        table.concat(lists.map(values, function(value) return core.format_number(value) end), " ")
-    end
-  end
-  core.write_file(path, table.concat(lines, "\n") .. "\n")
+---@return string[]
+function class.properties.input_names(self) return lists.join(dataset.schema(self).input_names) end
+
+---@param self lectern.Dataset
+---@return string[]
+function class.properties.target_names(self) return lists.join(dataset.schema(self).target_names) end
+
+---@param self lectern.Dataset
+---@return string
+function class.__tostring(self)
+  local inputs, targets = self.input_names, self.target_names
+  return ("dataset of %s: %s (%s), %s (%s)"):format(
+    text.count(#self, "row"),
+    text.count(#inputs, "input"),
+    text.list(inputs),
+    text.count(#targets, "target"),
+    text.list(targets)
+  )
 end
 
-public.methods(core.classes.dataset, Dataset)
+state.describe(class, {
+  fields = { "input_names", "target_names", "origin", "inputs", "targets" },
+  get = function(data)
+    return lists.merge(dataset.schema(data), { inputs = data:inputs(), targets = data:targets() })
+  end,
+  new = function(fields)
+    local options = lists.merge(fields)
+    options.origin = nil
+    local data = dataset.new(options)
+    dataset.schema(data).origin = fields.origin and dataset.origin_in(fields.origin, #data.input_names)
+    return data
+  end,
+})
 
 return dataset

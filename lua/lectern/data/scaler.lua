@@ -21,35 +21,41 @@ function scaler.new(data, method)
     offsets[i] = method == "minmax" and column.min or column.mean
     scales[i] = scale > 0 and scale or 1.0
   end
-  local fields = { method = method, inputs = #data.input_names, offsets = offsets, scales = scales }
-  fields._names = lists.join(data.input_names, data.target_names)
-
-  return setmetatable(fields, scaler.class)
+  return scaler.of(method, dataset.schema(data), offsets, scales)
 end
 
----Scales rows that hold the `count` columns after the first `skipped`.
+---@param method string
+---@param schema lectern.Schema
+---@param offsets number[]
+---@param scales number[]
+---@return lectern.Scaler
+function scaler.of(method, schema, offsets, scales)
+  return setmetatable({
+    method = method,
+    inputs = #schema.input_names,
+    offsets = offsets,
+    scales = scales,
+    _names = lists.join(schema.input_names, schema.target_names),
+  }, scaler.class)
+end
+
 ---@param self lectern.Scaler
----@param rows number[][]
----@param skipped integer
----@param count integer
----@param inverse boolean
----@param who string
----@return number[][]
-local function scale_rows(self, rows, skipped, count, inverse, who)
-  local scaled, what = {}, who .. ": a value"
-  for r, row in ipairs(check.list(rows, who .. ": the argument", "a dataset or a list of rows")) do
-    row = type(row) == "number" and { row } or row
-    if type(row) ~= "table" or #row ~= count then
-      check.expected(row, ("%s: row %d"):format(who, r), "a list of " .. text.count(count, "number"))
-    end
-    scaled[r] = {}
-    for c = 1, count do
-      local value, offset, scale =
-        check.number(row[c], what), self.offsets[skipped + c], self.scales[skipped + c]
-      scaled[r][c] = inverse and value * scale + offset or (value - offset) / scale
-    end
-  end
-  return scaled
+---@param inputs lectern.Array
+---@param inverse? boolean
+---@return lectern.Array
+function scaler.scale_inputs(self, inputs, inverse)
+  return core.scale(inputs, { offsets = self.offsets, scales = self.scales, skipped = 0, inverse = inverse })
+end
+
+---@param self lectern.Scaler
+---@param targets lectern.Array
+---@param inverse? boolean
+---@return lectern.Array
+function scaler.scale_targets(self, targets, inverse)
+  return core.scale(
+    targets,
+    { offsets = self.offsets, scales = self.scales, skipped = self.inputs, inverse = inverse }
+  )
 end
 
 ---@class lectern.Scaler
@@ -85,7 +91,11 @@ local function scale_dataset(self, data, inverse, who)
     check.fail(message:format(who, inputs, targets, self.inputs, #self.scales - self.inputs))
   end
   scaler.check_inputs(self, data, who)
-  return core.scale(data, self.offsets, self.scales, inverse)
+  return core.with_arrays(
+    data,
+    scaler.scale_inputs(self, data:inputs(), inverse),
+    scaler.scale_targets(self, data:targets(), inverse)
+  )
 end
 
 ---@param self lectern.Scaler
@@ -95,7 +105,7 @@ function Scaler.apply(self, data)
   if public.is(data, core.classes.dataset) then
     return scale_dataset(self, data, false, "scaler:apply")
   end
-  return scale_rows(self, data, 0, self.inputs, false, "scaler:apply")
+  return scaler.scale_inputs(self, core.rows(data, "scaler:apply: data", self.inputs)):totable()
 end
 
 ---@param self lectern.Scaler
@@ -105,7 +115,8 @@ function Scaler.invert(self, data)
   if public.is(data, core.classes.dataset) then
     return scale_dataset(self, data, true, "scaler:invert")
   end
-  return scale_rows(self, data, self.inputs, #self.scales - self.inputs, true, "scaler:invert")
+  local outputs = core.rows(data, "scaler:invert: data", #self.scales - self.inputs)
+  return scaler.scale_targets(self, outputs, true):totable()
 end
 
 ---@param self lectern.Scaler

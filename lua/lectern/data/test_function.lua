@@ -1,7 +1,7 @@
 -- A family of test functions, and the instances drawn from it.
 local core = require("lectern.core")
+local lists = require("lectern.base.lists")
 local public = require("lectern.base.public")
-local statistics = require("lectern.base.statistics")
 local text = require("lectern.base.text")
 
 local check = core.check
@@ -79,8 +79,11 @@ function Family.instance(self, options)
   instance.constants = draw_constants(rng:split("constants"), instance.inputs)
   local relative =
     check.number(options.relative_noise or 0, "family:instance: relative_noise", "not negative")
-  local _, clean = draw_points(instance, rng:split("spread"), relative > 0 and POINTS_FOR_SD or 0)
-  instance.noise_sd = relative * (statistics.spread(clean, 0.95).sd or 0)
+  instance.noise_sd = relative
+  if relative > 0 then
+    local _, clean = draw_points(instance, rng:split("spread"), POINTS_FOR_SD)
+    instance.noise_sd = relative * require("lectern.base.statistics").spread(clean, 0.95).sd
+  end
   return setmetatable(instance, family.instance_class)
 end
 
@@ -104,6 +107,7 @@ end
 ---@param x number[]
 ---@return number
 function Instance.at(self, x)
+  x = lists.plain(x)
   if type(x) ~= "table" or #x ~= self.inputs then
     check.expected(x, "f:at: x", "a list of " .. text.count(self.inputs, "number"))
   end

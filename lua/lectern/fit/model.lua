@@ -5,6 +5,7 @@ local frame = require("lectern.frame")
 local lists = require("lectern.base.lists")
 local public = require("lectern.base.public")
 local scalers = require("lectern.data.scaler")
+local state = require("lectern.base.state")
 local terminal = require("lectern.base.terminal")
 local text = require("lectern.base.text")
 
@@ -22,20 +23,22 @@ model.class = public.class("model")
 function model.new(fields) return setmetatable(fields, model.class) end
 
 ---@param self lectern.Model
+---@param inputs lectern.Array
+---@return lectern.Array
+local function outputs_for(self, inputs)
+  local scaled = core.predict(self.network, scalers.scale_inputs(self.scaler, inputs))
+  return scalers.scale_targets(self.scaler, core.array(scaled), true)
+end
+
+---@param self lectern.Model
 ---@param data any a dataset, or rows of inputs
 ---@return number[][]
 function Model.predict(self, data)
-  local scaler, scaled = self.scaler, nil
   if public.is(data, core.classes.dataset) then
-    scalers.check_inputs(scaler, data, "model:predict")
-    local offsets, scales =
-      table.move(scaler.offsets, 1, scaler.inputs, 1, {}), table.move(scaler.scales, 1, scaler.inputs, 1, {})
-    for c = scaler.inputs + 1, scaler.inputs + #data.target_names do
-      offsets[c], scales[c] = 0, 1
-    end
-    scaled = core.scale(data, offsets, scales, false)
+    scalers.check_inputs(self.scaler, data, "model:predict")
+    return outputs_for(self, data:inputs()):totable()
   end
-  return scaler:invert(self.network:predict(scaled or scaler:apply(data)))
+  return outputs_for(self, core.rows(data, "model:predict: data", #self.input_names)):totable()
 end
 
 ---@param self lectern.Model
@@ -45,22 +48,14 @@ function Model.forward(self, x) return Model.predict(self, { x })[1] end
 
 ---@param self lectern.Model
 ---@param data lectern.Dataset
----@param measure? "rms"|"mse"|"mae"
+---@param measure? lectern.Measure
 ---@return number
 function Model.error(self, data, measure)
-  measure = check.choice(measure or "rms", "model:error: the measure", { "rms", "mse", "mae" })
   if #dataset.check(data, "model:error: the data").target_names ~= #self.target_names then
     check.fail(("model:error: the model predicts %s"):format(text.count(#self.target_names, "target")))
   end
   scalers.check_inputs(self.scaler, data, "model:error")
-  local total, predictions = 0, Model.predict(self, data)
-  for t = 1, #self.target_names do
-    for row, target in ipairs(data:column(#self.input_names + t)) do
-      total = total + math.abs(predictions[row][t] - target) ^ (measure == "mae" and 1 or 2)
-    end
-  end
-  total = total / #data / #self.target_names
-  return measure == "rms" and math.sqrt(total) or total
+  return core.error(outputs_for(self, data:inputs()), data:targets(), measure, "model:error: the measure")
 end
 
 ---The file's column for each of the model's: by name where both have names, and else in the order
@@ -101,7 +96,7 @@ local function report_extrapolation(self, file, data, rows)
   local outside, names = {}, {}
   for c, name in ipairs(self.input_names) do
     local least, greatest, any = self._least[c], self._greatest[c], false
-    for i, value in ipairs(data:column(c)) do
+    for i, value in ipairs(core.column(data:inputs(), c)) do
       if value < least or value > greatest then
         outside[rows[i]], any = true, true
       end
@@ -176,8 +171,8 @@ function Model.apply(self, path, options)
   end
   file:tell(file.notes)
   local used = match_columns(self, file)
-  local sources = require("lectern.data.read").expand(file, self._origin.inputs, used)
-  local data, incomplete = file:dataset(lists.join(sources, { sources[1] }), #sources)
+  local features = require("lectern.data.encode").features(file, self._origin.inputs, used)
+  local data, incomplete = core.encode(lists.join(features, { features[1] }), #features, "model:apply") -- any target will do
   local skipped, rows = lists.positions(incomplete), {}
   for row = 1, file.rows do
     rows[#rows + 1] = not skipped[row] and row or nil
@@ -191,14 +186,16 @@ function Model.apply(self, path, options)
     lists.positions(lists.join(lists.map(used, function(column) return column.name end), self.target_names))
   )
 
-  local predictions = data and Model.predict(self, core.set_names(data, self.input_names)) or {}
+  local predictions = data and outputs_for(self, data:inputs())
   for t, target in ipairs(self.target_names) do
     local name, column = "predicted_" .. target, {}
     while columns[name] do
       name = name .. "_"
     end
-    for i, outputs in ipairs(predictions) do
-      column[rows[i]] = outputs[t]
+    if predictions then
+      for i, value in ipairs(core.column(predictions, t)) do
+        column[rows[i]] = value
+      end
     end
     names[#names + 1], columns[name] = name, column
   end
@@ -222,5 +219,37 @@ function model.class.__tostring(self)
 end
 
 public.methods(model.class, Model)
+
+state.describe(model.class, {
+  fields = { "input_names", "target_names", "origin", "least", "greatest", "scaler", "network" },
+  file = { version = 1 },
+  get = function(self)
+    local scaler = { method = self.scaler.method, offsets = self.scaler.offsets, scales = self.scaler.scales }
+    return lists.merge(
+      self,
+      { origin = self._origin, least = self._least, greatest = self._greatest, scaler = scaler }
+    )
+  end,
+  new = function(fields)
+    local net = state.build("network", fields.network)
+    local inputs, outputs = net.layers[1], net.layers[#net.layers]
+    local stored = state.table_in(fields.scaler, "scaler")
+    local self = model.new {
+      network = net,
+      input_names = state.strings_in(fields.input_names, "input_names", inputs),
+      target_names = state.strings_in(fields.target_names, "target_names", outputs),
+      _origin = dataset.origin_in(fields.origin, inputs),
+      _least = state.numbers_in(fields.least, "least", inputs),
+      _greatest = state.numbers_in(fields.greatest, "greatest", inputs),
+    }
+    self.scaler = scalers.of(
+      check.string(stored.method, "method"),
+      { input_names = self.input_names, target_names = self.target_names },
+      state.numbers_in(stored.offsets, "offsets", inputs + outputs),
+      state.numbers_in(stored.scales, "scales", inputs + outputs, "positive")
+    )
+    return self
+  end,
+})
 
 return model

@@ -2,22 +2,27 @@
 local core = require("lectern.core")
 local diagnostics = require("lectern.theory.diagnostics")
 local lists = require("lectern.base.lists")
+local rho = require("lectern.theory.rho")
 local stop = require("lectern.train.stop")
 
 local report = {}
+
+local THRESHOLD = ("%.0e"):format(rho.THRESHOLD):gsub("e%-0", "e-")
 
 ---Li and Peng's reading of a history of their network.
 ---@param history lectern.Frame
 ---@return string
 function report.diagnosis(history)
-  local _, last, ending = stop.replay(stop.li_peng(), history)
+  local _, last, ending = stop.replay(rho.rule(), history)
   local zone = last.zone == "none" and "not in sight" or last.zone
   local verdict = ending == "li_peng"
-      and ("their network's ρ fell under 1e-4 at epoch %d (overfitting %s), so they would stop there."):format(
+      and ("their network's ρ fell under %s at epoch %d (overfitting %s), so they would stop there."):format(
+        THRESHOLD,
         last.epoch,
         zone
       )
-    or ("their network's ρ stayed over 1e-4 for all %d epochs, and ended at %.1e (overfitting %s)."):format(
+    or ("their network's ρ stayed over %s for all %d epochs, and ended at %.1e (overfitting %s)."):format(
+      THRESHOLD,
       last.epoch,
       last.rho,
       zone
@@ -54,7 +59,7 @@ local function learning_figure(model)
     panels[1] = curves(curve, "train", "validation", "the fit, first fold", "sd", { kept })
   end
   if history then
-    local _, last, ending = stop.replay(stop.li_peng(), history)
+    local _, last, ending = stop.replay(rho.rule(), history)
     local mark = {
       ending == "li_peng" and { vline = last.epoch, color = "black", dash = "dotted", label = "stop" } or nil,
     }

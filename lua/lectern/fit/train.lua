@@ -3,9 +3,11 @@ local core = require("lectern.core")
 local frame = require("lectern.frame")
 local li_peng = require("lectern.theory.li_peng")
 local lists = require("lectern.base.lists")
+local rho = require("lectern.theory.rho")
+local rule_state = require("lectern.train.rule_state")
 local stop = require("lectern.train.stop")
 
-local member = {}
+local training = {}
 
 local CHECKS = 60 -- of the validation error in a whole run, closer together at first
 local PATIENCE = 15 -- checks
@@ -23,22 +25,6 @@ local function train(trainer, options)
   return history
 end
 
----Follows one validation error, and keeps the weights where it was least until patience runs out.
----@param net lectern.Network
----@return { best: lectern.Network, done: boolean?, see: fun(error: number) }
-local function follower(net)
-  local self, least, waited = { best = net:clone() }, math.huge, 0
-  function self.see(error)
-    waited = waited + 1
-    if error < least and not self.done then
-      least, waited = error, 0
-      core.copy_weights(self.best, net)
-    end
-    self.done = self.done or waited >= PATIENCE
-  end
-  return self
-end
-
 ---The default. The rate falls to zero on a schedule that is fixed in advance, and the weights are
 ---those of the least error on the held-out rows. That error flatters them. So each half of those
 ---rows also chooses weights by itself, and these predict the other half.
@@ -46,9 +32,9 @@ end
 ---@param held lectern.Dataset
 ---@param options lectern.FitOptions
 ---@return lectern.Network
----@return number[][] predictions for the held-out rows
+---@return lectern.Array predictions for the held-out rows
 ---@return lectern.Frame curve with epoch, train and validation
-function member.validated(data, held, options)
+function training.validated(data, held, options)
   local halves, shown =
     { held:slice(1, #held // 2), held:slice(#held // 2 + 1) }, data:slice(1, math.min(#data, CURVE_ROWS))
   local inputs, hidden = #data.input_names, options.hidden or 32
@@ -61,26 +47,37 @@ function member.validated(data, held, options)
   local trainer = core.trainer { network = net, data = data, rate = rate, weight_decay = 0.02 / #data }
   local updates = options.epochs and options.epochs * #data
     or math.max(math.min(math.max(EPOCHS * #data, LEAST_UPDATES), MOST_UPDATES), LEAST_EPOCHS * #data)
-  local first, second, whole, curve = follower(net), follower(net), follower(net), {}
+  -- Three rules follow one training, each on its own column. With no epochs to go by, they count checks.
+  local errors = { names = { "first", "second", "whole" }, columns = {}, measure = "mse", trainer = trainer }
+  local rules, curve = {}, {}
+  for _, name in ipairs(errors.names) do
+    errors.columns[name] = {}
+    rules[name] = rule_state.apply(stop.patience { epochs = PATIENCE, on = name }, "fit", errors)
+  end
   for check = 1, CHECKS do
     trainer:set_rate(rate * (1 - trainer.updates / updates))
     train(trainer, { updates = math.ceil(updates * (check / CHECKS) ^ 2) - trainer.updates })
-    local a, b = net:error(halves[1], "mse"), net:error(halves[2], "mse")
-    curve[check] = {
-      epoch = trainer.epoch,
-      train = net:error(shown),
-      validation = math.sqrt((a * #halves[1] + b * #halves[2]) / #held),
-    }
-    first.see(a)
-    second.see(b)
-    whole.see(curve[check].validation)
-    if first.done and second.done and whole.done then
+    local first, second = net:error(halves[1], "mse"), net:error(halves[2], "mse")
+    local whole = math.sqrt((first * #halves[1] + second * #halves[2]) / #held)
+    curve[check] = { epoch = trainer.epoch, train = net:error(shown), validation = whole }
+    errors.columns.first[check], errors.columns.second[check], errors.columns.whole[check] =
+      first, second, whole
+    local all_stopped = true
+    for _, rule in pairs(rules) do
+      if not rule.reason and not rule:consider(check) then
+        all_stopped = false
+      end
+    end
+    if all_stopped then
       break
     end
   end
-  return whole.best,
-    lists.join(second.best:predict(halves[1]), first.best:predict(halves[2])),
-    frame.new(curve)
+  rules.second:restore()
+  local predictions = net:predict(halves[1])
+  rules.first:restore()
+  predictions = lists.join(predictions, net:predict(halves[2]))
+  rules.whole:restore()
+  return net, core.array(predictions), frame.new(curve)
 end
 
 ---Li and Peng's network and procedure. With `stopped` false it trains on, to show what follows.
@@ -90,7 +87,7 @@ end
 ---@param stopped boolean
 ---@return lectern.Network
 ---@return lectern.Frame history
-function member.by_rho(data, held, options, stopped)
+function training.by_rho(data, held, options, stopped)
   local net = li_peng.network(#data.input_names, options.hidden or 10)
   local trainer = core.trainer { network = net, data = data, rate = options.rate or 0.5, order = "fixed" }
   -- A diagnosis should cost no more than a fold does.
@@ -99,9 +96,9 @@ function member.by_rho(data, held, options, stopped)
   return net,
     train(trainer, {
       epochs = epochs,
-      monitor = core.rho_monitor(net, data, held),
-      stop = stopped and stop.li_peng() or nil,
+      monitor = rho.monitor(net, data, held),
+      stop = stopped and rho.rule() or nil,
     })
 end
 
-return member
+return training

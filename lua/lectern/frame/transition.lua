@@ -91,7 +91,7 @@ local function estimate(groups, level)
   if middle < 0 or middle > 1 then
     return nil
   end
-  local floor = highest - core.student_quantile((1 + level) / 2, 1e9) ^ 2 / 2
+  local floor = highest - core.normal_quantile((1 + level) / 2) ^ 2 / 2
   local function bound(outside)
     local inside = middle
     if profile(outside) >= floor then
@@ -152,9 +152,7 @@ end
 ---@param options lectern.TransitionOptions
 ---@return lectern.Frame
 return function(runs, options)
-  if not public.is(runs, frame.class) then
-    check.expected(runs, "transition: the runs", "a frame")
-  end
+  public.check(runs, frame.class, "transition: the runs")
   check.options(options, "transition", { "x", "success", "by", "log", "level" })
   options = lists.merge({ success = "success" }, options)
   check.boolean(options.log or false, "transition: log")

@@ -23,7 +23,7 @@ end
 ---@param w lectern.Writer
 ---@param layer lectern.Layer
 ---@return string
-local function markers(w, layer) return w:marker(layer.pen, #layer.points // 16 > CROWDED and 0.5 or 1) end
+local function markers(w, layer) return w:marker(layer.pen, #layer.points > CROWDED and 0.5 or 1) end
 
 ---@param w lectern.Writer
 ---@param layer lectern.Layer
@@ -136,7 +136,7 @@ local SETTINGS = {
     end
   end,
   text = function(w, layer, y, view)
-    local x_value, y_value = ("dd"):unpack(layer.points)
+    local x_value, y_value = table.unpack(layer.points[1]:totable())
     local across, up = axis.position(view.axes.x, x_value), axis.position(y, y_value)
     if math.max(math.abs(across - 0.5), math.abs(up - 0.5)) > 0.5 then
       return
@@ -172,7 +172,7 @@ function draw.layers(w, view)
     local y = view.axes[layer.axis] or view.axes.y
     if SETTINGS[layer.shape] then
       SETTINGS[layer.shape](w, layer, y, view)
-    elseif CLAUSES[layer.shape] and layer.points ~= "" then
+    elseif CLAUSES[layer.shape] and #layer.points > 0 then
       table.insert((layer.shape == "band" or layer.shape == "cells") and behind or clauses, layer)
     end
   end

@@ -73,9 +73,9 @@ end
 ---@return fun(values: number[], row: integer): number, number?, number?
 local function estimator(part, y, options)
   local level, columns = options.level or 0.95, part._columns
-  local stem = y == "critical" and "" or y:match("^(.*)mean$") -- as transition and summarize name them
-  local low, high = options.low or stem and stem .. "low", options.high or stem and stem .. "high"
-  if options.low or options.high or columns[low] and columns[high] then
+  local low, high = frame.interval_of(part, y)
+  low, high = options.low or low, options.high or high
+  if low or high then
     local lows, highs = frame.numbers(part, low, WHO), frame.numbers(part, high, WHO)
     return function(values, row)
       if #values > 1 then
@@ -109,7 +109,7 @@ end
 ---@return lectern.Mark
 local function series(part, y, options)
   local xs, ys = frame.values(part, options.x, WHO), frame.numbers(part, y, WHO)
-  local may_have_interval = options.low or options.high or y:find("mean$") or y == "critical"
+  local may_have_interval = options.low or options.high or frame.interval_of(part, y)
   local mark = (options.average == false or not may_have_interval)
     and unaveraged(xs, ys, #part, options.average == false)
   if not mark then

@@ -2,6 +2,7 @@
 local Writer = require("lectern.plot.writer")
 local core = require("lectern.core")
 local devices = require("lectern.plot.devices")
+local files = require("lectern.base.files")
 local label = require("lectern.plot.label")
 local lists = require("lectern.base.lists")
 local program = require("lectern.base.subprocess")
@@ -39,13 +40,6 @@ function gnuplot.run(source, silent)
   return output --[[@as string]]
 end
 
----@param path string
----@return string
-local function read_whole(path)
-  local file <close> = io.open(path, "rb")
-  return file and file:read("a") or ""
-end
-
 ---LaTeX takes two files, which gnuplot will write only by name. It gets names of ours.
 ---@param figure lectern.Figure
 ---@param path string
@@ -60,7 +54,7 @@ local function save_latex(figure, path)
     end,
   })
   gnuplot.run(script(figure, devices.files.tex, draft .. ".tex"), true)
-  local words, graphics = read_whole(draft .. ".tex"), read_whole(draft .. ".pdf")
+  local words, graphics = files.read(draft .. ".tex") or "", files.read(draft .. ".pdf") or ""
   if not (words:find("\\endgroup%s*$") and graphics:find("%%%%EOF%s*$")) then
     check.fail(("gnuplot could not finish its files in %s; is the disk full?"):format(folder))
   end
@@ -77,8 +71,8 @@ local function save_latex(figure, path)
     Writer.fill("%%0  \\fontsize{%s}{%s}\\selectfont\n", size, size * label.LINE_HEIGHT),
     1
   )
-  core.write_file(place .. name, graphics)
-  core.write_file(path, words)
+  files.write(place .. name, graphics)
+  files.write(path, words)
 end
 
 ---The script that draws a figure in a format, with every point as text.
@@ -99,11 +93,11 @@ function gnuplot.save(figure, path)
   if format == "tex" then
     save_latex(figure, path)
   elseif format == "gp" then -- "./" keeps gnuplot from taking the name for a command
-    core.write_file(path, gnuplot.script(figure, "pdf", "./" .. stem .. ".pdf"))
+    files.write(path, gnuplot.script(figure, "pdf", "./" .. stem .. ".pdf"))
   else
     local device = devices.files[format]
     local output = gnuplot.run(script(figure, device))
-    core.write_file(path, device.finish and device.finish(output, figure._page) or output)
+    files.write(path, device.finish and device.finish(output, figure._page) or output)
   end
 end
 

@@ -6,9 +6,8 @@ local check = core.check
 local layers = {}
 
 ---@class lectern.Layer
----@field shape string a key of DRAW in lectern.plot.script
----@field points string packed
----@field columns integer
+---@field shape string as lectern.plot.draw knows it
+---@field points lectern.Array a row for each, with NaN for a gap
 ---@field x integer[] the columns that lie along each axis; the first is the point itself
 ---@field y integer[]
 ---@field z? integer[]
@@ -28,6 +27,15 @@ layers.POINT = { x = { 1 }, y = { 2 }, edges = { 1, 1, 2, 2 } }
 layers.INTERVAL = { x = { 1 }, y = { 2, 3, 4 }, edges = { 1, 1, 3, 4 } }
 layers.RECTANGLE = { x = { 1, 2 }, y = { 4, 3 }, edges = { 1, 2, 3, 4 } }
 
+---Refuses anything but numbers and gaps.
+---@param context lectern.MarkContext
+---@param count integer
+---@param ... number[] the columns
+---@return lectern.Array
+function layers.points(context, count, ...)
+  return core.stack_columns({ ... }, count, context.what .. ": point", true)
+end
+
 ---@param shape string
 ---@param form table
 ---@param context lectern.MarkContext
@@ -35,9 +43,7 @@ layers.RECTANGLE = { x = { 1, 2 }, y = { 4, 3 }, edges = { 1, 2, 3, 4 } }
 ---@param ... number[]
 ---@return lectern.Layer
 function layers.new(shape, form, context, count, ...)
-  local fields =
-    { shape = shape, points = core.pack_points(context.what, count, ...), columns = select("#", ...) }
-  return lists.merge(form, fields)
+  return lists.merge(form, { shape = shape, points = layers.points(context, count, ...) })
 end
 
 ---A list that may have gaps, and its length.
@@ -51,7 +57,7 @@ function layers.values_of(list, what)
   elseif next(list) == nil then
     check.fail(what .. " is empty")
   end
-  return list, math.max(lists.lengths[list] or 0, #list)
+  return list, lists.length(list)
 end
 
 ---`count` + 1 numbers from `from` to `to`, evenly spaced as an axis shows them.

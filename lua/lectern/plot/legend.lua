@@ -10,7 +10,7 @@ local legend = {}
 legend.SAMPLE = 2.2 -- the length of an entry's line
 legend.INDENT = legend.SAMPLE + 0.5 -- where its text begins
 local COLUMN_GAP, INSET = 1, 0.6
-local CELLS = 63 -- each way, in the maps of core.points_cover
+local CELLS = core.cover_cells -- each way, in the map of what a plot covers
 
 ---@class lectern.Legend
 ---@field width number
@@ -76,27 +76,16 @@ local function coverage(view)
       local at = axis.position(layer.along == "x" and x or y, layer.from)
       touch(map, layer.along == "x" and { at, at, 0, 1 } or { 0, 1, at, at }, true)
     elseif layer.shape == "text" then
-      local at_x, at_y = ("dd"):unpack(layer.points)
+      local at_x, at_y = table.unpack(layer.points[1]:totable())
       local wide, half = label.width(layer.text) / view.width, label.height(layer.text) / view.height / 2
       local left = axis.position(x, at_x) - wide * ({ left = 0, center = 0.5, right = 1 })[layer.align]
       touch(map, { left, left + wide, axis.position(y, at_y) - half, axis.position(y, at_y) + half }, true)
     elseif layer.edges then
-      local a, b, c, d = table.unpack(layer.edges)
-      local ink = core.points_cover(
-        layer.points,
-        layer.columns,
-        a,
-        b,
-        c,
-        d,
-        layer.shape == "steps" and "steps" or layer.joined and "lines" or "apart",
-        x.from,
-        x.to,
-        x.log,
-        y.from,
-        y.to,
-        y.log
-      )
+      local join = layer.joined and "lines" or "none"
+      if layer.shape == "steps" then
+        join = "steps"
+      end
+      local ink = core.points_cover(layer.points, { edges = layer.edges, join = join, x = x, y = y })
       for column = 1, CELLS do
         map[column] = map[column] | ink[column]
       end

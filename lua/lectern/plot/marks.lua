@@ -58,7 +58,7 @@ local function interval_of(mark, y, count, context)
     return matching(mark, "low", count, context), matching(mark, "high", count, context)
   end
   local errors, low, high = type(mark.error) ~= "number" and matching(mark, "error", count, context), {}, {}
-  core.pack_points(context.what, count, y, errors or y) -- refuses anything but numbers
+  layers.points(context, count, y, errors or y) -- refuses anything but numbers
   for i = 1, count do
     local size = not errors and mark.error or errors and errors[i]
     if y[i] and size then
@@ -256,6 +256,25 @@ local KINDS = {
 }
 marks.CURVE = { options = { "y", "from", "to", "samples" }, build = curve }
 local SERIES = { options = { "x", "y", "style", "error", "low", "high", "offset" }, build = series }
+
+---A mark with lists in place of its arrays. A matrix of one column counts as a vector, except in a grid.
+---@param mark any
+---@return any
+function marks.with_lists(mark)
+  if type(mark) ~= "table" or getmetatable(mark) then
+    return mark
+  end
+  local plain = {}
+  for name, value in pairs(mark) do
+    local is_column = getmetatable(value) == core.classes.array and select(2, value:shape()) == 1
+    if is_column and name ~= "heatmap" and name ~= "surface" then
+      plain[name] = core.column(value, 1)
+    else
+      plain[name] = lists.plain(value)
+    end
+  end
+  return plain
+end
 
 ---Checks a mark's options, and says what kind of mark it is.
 ---@param mark any

@@ -70,7 +70,8 @@ end
 ---@param who string
 ---@return lectern.AxisRequest
 local function axis_request(options, name, who)
-  local what, log, range = ("%s: %s"):format(who, name), options[name .. "log"], options[name .. "range"]
+  local what, log, range =
+    ("%s: %s"):format(who, name), options[name .. "log"], lists.plain(options[name .. "range"])
   local axis = {
     label = label.lines(options[name .. "label"], what .. "label"),
     least = math.huge,
@@ -103,8 +104,7 @@ local function include(self, layer)
   for _, direction in ipairs { "x", "y", "z" } do
     local axis = self.axes[direction == "y" and layer.axis or direction]
     for i, column in ipairs(layer[direction] or {}) do
-      local least, greatest, missing, negative =
-        core.points_extent(layer.points, layer.columns, column, axis.log)
+      local least, greatest, missing, negative = core.points_extent(layer.points, column, axis.log)
       axis.least, axis.greatest = math.min(axis.least, least), math.max(axis.greatest, greatest)
       axis.tight, axis.zero =
         axis.tight or layer.tight, axis.zero or direction == "y" and layer.shape == "bars"
@@ -154,7 +154,8 @@ local function assign_pens(options, who)
   local palette = check.choice(options.palette or "distinct", who .. ": palette", { "distinct", "ordered" })
   local items, turns, labelled = {}, 0, {}
   for i, given in ipairs(options) do
-    local mark, what = type(given) == "function" and { y = given } or given, ("%s: series %d"):format(who, i)
+    local mark, what =
+      type(given) == "function" and { y = given } or marks.with_lists(given), ("%s: series %d"):format(who, i)
     local item = { mark = mark, what = what, kind = marks.kind_of(mark, what) }
     -- Boxes that share a label share a colour.
     local group = item.kind.key == "box" and (mark.x ~= nil and mark.label or "")

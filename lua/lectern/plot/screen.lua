@@ -3,7 +3,6 @@ local core = require("lectern.core")
 local devices = require("lectern.plot.devices")
 local gnuplot = require("lectern.plot.gnuplot")
 local lists = require("lectern.base.lists")
-local plot = require("lectern.plot")
 local public = require("lectern.base.public")
 local script = require("lectern.plot.script")
 local style = require("lectern.plot.style")
@@ -38,22 +37,21 @@ end
 ---@param rows integer
 ---@return lectern.Layer
 local function in_small_cells(layer, columns, rows)
-  local CELL = "ddddd" -- left, right, low, high and value
-  local pieces, across = {}, 0
-  local count, first_low = #layer.points // CELL:packsize(), select(3, CELL:unpack(layer.points))
-  while across < count and select(3, CELL:unpack(layer.points, 1 + across * CELL:packsize())) == first_low do
+  local cells, across = layer.points:totable(), 0 -- each has left, right, low, high and value
+  while across < #cells and cells[across + 1][3] == cells[1][3] do
     across = across + 1
   end
-  local wide, tall = math.ceil(1.5 * columns / across), math.ceil(1.5 * rows * across / count)
-  for at = 1, #layer.points, CELL:packsize() do
-    local left, right, low, high, value = CELL:unpack(layer.points, at)
+  local wide, tall = math.ceil(1.5 * columns / across), math.ceil(1.5 * rows * across / #cells)
+  local pieces = {}
+  for _, cell in ipairs(cells) do
+    local left, right, low, high, value = table.unpack(cell)
     for i = 0, wide * tall - 1 do
-      local x, y =
-        left + (right - left) * (i % wide + 0.5) / wide, low + (high - low) * (i // wide + 0.5) / tall
-      pieces[#pieces + 1] = CELL:pack(x, x, y, y, value)
+      local x = left + (right - left) * (i % wide + 0.5) / wide
+      local y = low + (high - low) * (i // wide + 0.5) / tall
+      table.insert(pieces, { x, x, y, y, value })
     end
   end
-  return lists.merge(layer, { points = table.concat(pieces) })
+  return lists.merge(layer, { points = core.array(pieces) })
 end
 
 ---A figure drawn with characters, to fit the terminal.
@@ -139,6 +137,15 @@ local function draw(self, figure)
   self._lines = select(2, drawn:gsub("\n", ""))
 end
 
+---@param figure lectern.Figure|fun(): lectern.Figure
+---@return lectern.Figure
+local function resolve(figure)
+  if type(figure) == "function" then
+    figure = figure()
+  end
+  return public.check(figure, public.class("figure"), "live:update: the figure")
+end
+
 ---@param self lectern.Live
 ---@param figure lectern.Figure|fun(): lectern.Figure
 function Live.update(self, figure)
@@ -146,7 +153,7 @@ function Live.update(self, figure)
   local started = core.now()
   if started >= self._due and core.terminal_size(terminal.OUTPUT) then
     self._last = nil
-    draw(self, plot.check(type(figure) == "function" and figure() or figure, "live:update: the figure"))
+    draw(self, resolve(figure))
     -- Drawing gets a fifth of the time, but a window that was slow to open must not stand still.
     self._due = core.now() + math.min(math.max(4 * (core.now() - started), 0.1), 2)
   end
@@ -158,7 +165,7 @@ local function close(self, problem)
   local last = self._last
   self._last = nil
   if last and not problem then
-    draw(self, plot.check(type(last) == "function" and last() or last, "live:update: the figure"))
+    draw(self, resolve(last))
   end
   if self._window then
     self._window:exchange("pause mouse close\n", true)

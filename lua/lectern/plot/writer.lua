@@ -1,5 +1,6 @@
 -- A gnuplot script under construction. It knows how a device measures and spells things.
 local core = require("lectern.core")
+local files = require("lectern.base.files")
 local label = require("lectern.plot.label")
 local lists = require("lectern.base.lists")
 local style = require("lectern.plot.style")
@@ -145,17 +146,20 @@ end
 ---@param inline string[] gains any bytes that must follow that command
 ---@return string source
 function Writer:source(layer, inline)
-  local rows = #layer.points // 8 // layer.columns
+  local rows, columns = layer.points:shape()
   if rows >= BINARY_FROM and not layer.block and not self.device.as_text then
-    inline[#inline + 1] = layer.points
-    return ("'-' binary record=(%d) format='%s'"):format(rows, ("%float64"):rep(layer.columns))
+    table.insert(inline, core.array_bytes(layer.points))
+    return ("'-' binary record=(%d) format='%s'"):format(rows, ("%float64"):rep(columns))
   end
+  local lines = files.to_string(function(output)
+    local block = layer.block or rows
+    for first = 0, rows - 1, block do
+      output:write_rows({ { core.reshape(layer.points, first * columns, block, columns), "\n" } }, " ")
+      output:write(layer.block and "\n\n" or "\n")
+    end
+  end)
   self.blocks = self.blocks + 1
-  self:line(
-    "$data%s << END\n%sEND",
-    self.blocks,
-    core.format_points(layer.points, layer.columns, layer.block)
-  )
+  self:line("$data%s << END\n%sEND", self.blocks, lines)
   return "$data" .. self.blocks
 end
 

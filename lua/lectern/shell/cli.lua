@@ -112,8 +112,7 @@ local function read_script(name)
     settings.from_input = true
     return io.read("a"), "=stdin"
   end
-  local file <close>, problem = io.open(name)
-  local source = file and file:read("a") -- nil for a folder, such as a protocol's own output
+  local source, problem = require("lectern.base.files").read(name) -- a protocol's output is a folder of its name
   if source then
     return source, "@" .. name
   end
@@ -124,7 +123,7 @@ local function read_script(name)
     if not name:find("[./]") then
       hint = core.check.hint(name, protocols.names()):gsub("choose from", "the protocols are")
     end
-    refuse(("cannot run %s%s"):format(problem or name .. ": Is a directory", hint))
+    refuse(("cannot run %s: %s%s"):format(name, problem, hint))
   end
   settings.command = "lectern " .. name
   return read_script(path --[[@as string]])

@@ -1,5 +1,6 @@
 -- The scripts that come with the program. Under the stock interpreter there are none.
 local core = require("lectern.core")
+local files = require("lectern.base.files")
 local lists = require("lectern.base.lists")
 
 local in_program, host = pcall(require, "lectern.host")
@@ -39,8 +40,7 @@ function protocols.summary(name)
   if not path then
     return nil
   end
-  local file <close> = assert(io.open(path))
-  return file:read("l"):match("^%-%- (.*)") or ""
+  return files.read_input(path):match("^%-%- ([^\n]*)") or ""
 end
 
 ---A line for each protocol, with its name and summary.
@@ -61,8 +61,7 @@ function protocols.copy(name)
   if core.real_path(copy) then
     error(copy .. " is already here; move it away first", 0)
   end
-  local file <close> = assert(io.open(protocols.find(name) --[[@as string]]))
-  core.write_file(copy, file:read("a"))
+  files.write(copy, files.read_input(protocols.find(name) --[[@as string]]))
   return copy
 end
 

@@ -16,6 +16,7 @@ local outcome = {}
 ---@field count integer rows
 
 local KINDS = { number = true, string = true, boolean = true }
+local CLASSES = { [core.classes.network] = true, [core.classes.array] = true }
 
 ---The rows that a cell's function returned, checked.
 ---@param returned any
@@ -37,10 +38,13 @@ function outcome.rows(returned, cell)
   for _, name in ipairs(rows._names) do
     for row = 1, #rows do
       local value = rows._columns[name][row]
-      if value ~= nil and not KINDS[type(value)] and not public.is(value, core.classes.network) then
+      if value ~= nil and not KINDS[type(value)] and not CLASSES[getmetatable(value) or false] then
         local kind = getmetatable(value) and getmetatable(value).__name or type(value)
         error(
-          ("run returned a %s as %q; results are numbers, strings, booleans or networks"):format(kind, name),
+          ("run returned a %s as %q; results are numbers, strings, booleans, arrays or networks"):format(
+            kind,
+            name
+          ),
           0
         )
       elseif cell[name] ~= nil and value ~= nil and value ~= cell[name] then
@@ -62,11 +66,8 @@ function outcome.pack(status, seconds, result)
   end
   local pieces = { ("<zds8jj"):pack(status, seconds, "", #result, #result._names) }
   for _, name in ipairs(result._names) do
-    local column = result._columns[name]
-    pieces[#pieces + 1] = ("<s8"):pack(name)
-    for row = 1, #result do
-      pieces[#pieces + 1] = values.pack(column[row])
-    end
+    table.insert(pieces, ("<s8"):pack(name))
+    table.insert(pieces, values.pack_list(result._columns[name], #result))
   end
   return table.concat(pieces)
 end

@@ -1,56 +1,128 @@
--- Numbers, strings, booleans, networks and nil as bytes: a letter for the type, and then the value.
+-- Values as bytes: a letter for the type, and then the value. doc/formats.md lists the letters.
 local core = require("lectern.core")
+local lists = require("lectern.base.lists")
+local public = require("lectern.base.public")
+local state = require("lectern.base.state")
 
 local values = {}
 
----@param value any
+local pack, unpack = string.pack, string.unpack
+
+---@param list any[]
+---@param count integer
 ---@return string
-function values.pack(value)
-  if type(value) == "number" then
-    return math.type(value) == "float" and ("<c1d"):pack("d", value) or ("<c1j"):pack("j", value)
-  elseif type(value) == "string" then
-    return ("<c1s8"):pack("s", value)
-  elseif type(value) ~= "userdata" then
-    return value == nil and "-" or value and "t" or "f"
+function values.pack_list(list, count)
+  local pieces = {}
+  for i = 1, count do
+    pieces[i] = values.pack(list[i])
   end
-  local layers = table.concat(value.layers, " ")
-  local weights = core.pack_weights(value)
-  return ("<c1zzzzBs8"):pack(
-    "n",
-    layers,
-    value.activation,
-    value.output,
-    value.precision,
-    value.bias and 1 or 0,
-    weights
-  )
+  return table.concat(pieces)
 end
 
+---Its list, and then its other keys in order and their values.
+---@param fields table
+---@return string
+local function pack_table(fields)
+  local length, keys = #fields, {}
+  for key in pairs(fields) do
+    if math.type(key) ~= "integer" or key < 1 or key > length then
+      table.insert(keys, key)
+    end
+  end
+  keys = lists.sorted(keys)
+  local others = lists.map(keys, function(key) return fields[key] end)
+  return pack("<c1jj", "T", length, #keys)
+    .. values.pack_list(fields, length)
+    .. values.pack_list(keys, #keys)
+    .. values.pack_list(others, #keys)
+end
+
+---@param value any nil, a boolean, a number, a string, an array, an object with a state, or a table of these
+---@return string
+function values.pack(value)
+  local kind = math.type(value) or type(value)
+  if kind == "float" then
+    return pack("<c1d", "d", value)
+  elseif kind == "integer" then
+    return pack("<c1j", "j", value)
+  elseif kind == "string" then
+    return pack("<c1s8", "s", value)
+  elseif kind == "boolean" then
+    return value and "t" or "f"
+  elseif kind == "nil" then
+    return "-"
+  elseif public.is(value, core.classes.array) then
+    local rows, columns = value:shape()
+    return pack("<c1jj", "a", rows, columns or 0) .. core.array_bytes(value)
+  elseif state.description_of(value) then
+    return pack("<c1z", "o", getmetatable(value).__name) .. pack_table((state.of(value)))
+  end
+  return pack_table(value)
+end
+
+---A network as version 1 of the store has it: unit by unit, the weights and then the bias.
 ---@param bytes string
 ---@param at integer
 ---@return lectern.Network
----@return integer
-local function unpack_network(bytes, at)
-  local sizes, activation, output, precision, bias, weights, after = ("<zzzzBs8"):unpack(bytes, at)
-  local options = {
+---@return integer after
+local function unpack_first_network(bytes, at)
+  local sizes, activation, output, precision, bias, numbers, after = unpack("<zzzzBs8", bytes, at)
+  local fields = {
     layers = {},
     activation = activation,
     output = output,
     precision = precision,
     bias = bias == 1,
-    seed = 0,
+    parameters = {},
   }
   for size in sizes:gmatch("%d+") do
-    table.insert(options.layers, tonumber(size))
+    table.insert(fields.layers, tonumber(size))
   end
-  local net = core.network(options)
-  core.unpack_weights(net, weights)
-  return net, after
+  local all, done = core.array_from_bytes(numbers, 1, #numbers // 8, "<f8", "store"), 0
+  for l = 1, #fields.layers - 1 do
+    local inputs, units = fields.layers[l], fields.layers[l + 1]
+    local by_input = core.reshape(all, done, units, inputs + bias):transpose()
+    fields.parameters[l] =
+      { weights = core.reshape(by_input, 0, inputs, units):transpose(), biases = by_input[inputs + 1] }
+    done = done + units * (inputs + bias)
+  end
+  return state.build("network", fields), after
 end
 
-local D, J, S, N, T, F = ("djsntf"):byte(1, -1)
-local FORMATS, CONSTANTS = { [D] = "<d", [J] = "<j", [S] = "<s8" }, { [T] = true, [F] = false }
-local byte, unpack = string.byte, string.unpack
+---For each letter, what gives the value at a position and the position after it.
+---@type table<string, fun(bytes: string, at: integer): any, integer>
+local READERS = {
+  ["-"] = function(_, at) return nil, at end,
+  t = function(_, at) return true, at end,
+  f = function(_, at) return false, at end,
+  n = unpack_first_network,
+  a = function(bytes, at)
+    local rows, columns, start = unpack("<jj", bytes, at)
+    local count = rows * math.max(columns, 1)
+    local numbers = core.array_from_bytes(bytes, start, count, "<f8", "store")
+    return columns == 0 and numbers or core.reshape(numbers, 0, rows, columns), start + 8 * count
+  end,
+  o = function(bytes, at)
+    local kind, start = unpack("z", bytes, at)
+    local fields, after = values.unpack(bytes, start, 1)
+    return state.build(kind, fields[1]), after
+  end,
+  T = function(bytes, at)
+    local length, count, start = unpack("<jj", bytes, at)
+    local fields, keys, others
+    fields, at = values.unpack(bytes, start, length)
+    keys, at = values.unpack(bytes, at, count)
+    others, at = values.unpack(bytes, at, count)
+    for i, key in ipairs(keys) do
+      fields[key] = others[i]
+    end
+    return fields, at
+  end,
+}
+
+---The commonest letters, by their codes, need only string.unpack.
+local FORMATS = { [("d"):byte()] = "<d", [("j"):byte()] = "<j", [("s"):byte()] = "<s8" }
+local byte = string.byte
 
 ---@param bytes string
 ---@param at integer
@@ -60,13 +132,11 @@ local byte, unpack = string.byte, string.unpack
 function values.unpack(bytes, at, count)
   local list = {}
   for i = 1, count do
-    local tag = byte(bytes, at)
-    if FORMATS[tag] then
-      list[i], at = unpack(FORMATS[tag], bytes, at + 1)
-    elseif tag == N then
-      list[i], at = unpack_network(bytes, at + 1)
+    local format = FORMATS[byte(bytes, at)]
+    if format then
+      list[i], at = unpack(format, bytes, at + 1)
     else
-      list[i], at = CONSTANTS[tag], at + 1
+      list[i], at = READERS[bytes:sub(at, at)](bytes, at + 1)
     end
   end
   return list, at

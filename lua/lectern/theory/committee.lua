@@ -68,26 +68,15 @@ function theory.committee(options)
   if orthogonal and hidden > inputs then
     check.fail(("committee: %d units cannot be orthogonal in %s"):format(hidden, text.count(inputs, "input")))
   end
-  local rows, ones = net:weights(1), {}
-  local function dot(a, b)
-    local sum = 0
-    for i = 1, inputs do
-      sum = sum + a[i] * b[i]
-    end
-    return sum
-  end
-  for j, row in ipairs(rows) do
-    for earlier = 1, orthogonal and norm > 0 and j - 1 or 0 do -- Gram and Schmidt
-      local other = rows[earlier]
-      local share = dot(row, other) / norm ^ 2
-      for i = 1, inputs do
-        row[i] = row[i] - share * other[i]
+  local rows, ones = {}, {}
+  for j, weights in ipairs(net:weights(1)) do
+    local row = core.array(weights)
+    if orthogonal and norm > 0 then -- Gram and Schmidt
+      for _, earlier in ipairs(rows) do
+        row = row - row:dot(earlier) / norm ^ 2 * earlier
       end
     end
-    local scale = norm / math.sqrt(dot(row, row))
-    for i = 1, inputs do
-      row[i] = row[i] * scale
-    end
+    rows[j] = row * (norm / math.sqrt(row:dot(row)))
     ones[j] = 1
   end
   net:set_weights(1, rows)
@@ -100,7 +89,8 @@ end
 ---@return lectern.Overlaps
 function theory.overlaps(student, teacher)
   local ours, theirs, who = networks(student, teacher, "overlaps")
-  local all, K, overlaps = core.covariance(ours, theirs, who), ours.layers[2], { Q = {}, R = {}, T = {} }
+  local all, K, overlaps =
+    core.covariance(ours, theirs, who):totable(), ours.layers[2], { Q = {}, R = {}, T = {} }
   for a, row in ipairs(all) do
     table.insert(a <= K and overlaps.R or overlaps.T, table.move(row, K + 1, #row, 1, {}))
     overlaps.Q[a] = a <= K and table.move(row, 1, K, 1, {}) or nil
@@ -141,7 +131,11 @@ function theory.monitor(student, teacher)
   local ours, theirs = networks(student, teacher, "theory.monitor", true)
   local K, M = ours.layers[2], theirs.layers[2]
   check.count(K + M, "theory.monitor: the number of hidden units in both", 2, MOST_MONITORED)
-  return core.committee_monitor(ours, theirs, value_names(K, M))
+  return core.monitor(
+    "committee",
+    { network = ours, teacher = theirs, names = value_names(K, M) },
+    "theory.monitor"
+  )
 end
 
 ---@param rows any
@@ -165,7 +159,13 @@ end
 ---@return table
 local function starting_point(options)
   if options.student == nil and options.teacher == nil then
-    return options
+    return {
+      Q = lists.plain(options.Q),
+      R = lists.plain(options.R),
+      T = lists.plain(options.T),
+      v = lists.plain(options.v),
+      A = lists.plain(options.A),
+    }
   elseif options.Q or options.R or options.T or options.v or options.A then
     check.fail("saad_solla: give either student and teacher, or their overlaps")
   end
@@ -218,18 +218,14 @@ function theory.saad_solla(options)
   end
   times = lists.keys(times)
   check.count(#times, "saad_solla: the number of times", 1, MOST_VALUES // #names)
-  local values = core.saad_solla(
-    K,
-    covariance,
-    outputs,
-    times,
-    check.number(options.eta, "saad_solla: eta", "not negative"),
-    check.number(options.eta_v or 0, "saad_solla: eta_v", "not negative"),
-    check.number(options.noise_sd or start.noise_sd or 0, "saad_solla: noise_sd", "not negative")
-  )
+  local values = core.saad_solla(K, covariance, outputs, times, {
+    eta = check.number(options.eta, "saad_solla: eta", "not negative"),
+    eta_v = check.number(options.eta_v or 0, "saad_solla: eta_v", "not negative"),
+    noise_sd = check.number(options.noise_sd or start.noise_sd or 0, "saad_solla: noise_sd", "not negative"),
+  })
   local columns = { t = times }
   for i, name in ipairs(names) do
-    columns[name] = values[i]
+    columns[name] = core.column(values, i)
   end
   return frame.of_columns(lists.join({ "t" }, names), columns, #times)
 end

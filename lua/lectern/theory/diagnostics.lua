@@ -33,9 +33,7 @@ end
 ---@param rise? number
 ---@return table? row
 function diagnostics.onset(history, column, rise)
-  if not public.is(history, frame.class) then
-    check.expected(history, "onset: the history", "a frame")
-  end
+  public.check(history, frame.class, "onset: the history")
   local factor = 1 + check.number(rise or 0.05, "onset: the rise", "not negative")
   local errors, best, peak = frame.numbers(history, column, "onset"), nil, -math.huge
   for row = 1, #history do

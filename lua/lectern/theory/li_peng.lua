@@ -10,10 +10,11 @@ local scaler = require("lectern.data.scaler")
 local check = core.check
 local li_peng = {}
 
+local FLOORS = core.zone_floors
 local ZONES = {
-  { name = "possible", from = 1e-4, to = 5e-4, label = 2.2e-4, color = "yellow" },
-  { name = "probable", from = 1e-5, to = 1e-4, label = 3.2e-5, color = "orange" },
-  { name = "certain", from = 1e-300, to = 1e-5, label = 3.8e-6, color = "purple" },
+  { name = "possible", from = FLOORS.possible, to = FLOORS.none, label = 2.2e-4, color = "yellow" },
+  { name = "probable", from = FLOORS.probable, to = FLOORS.possible, label = 3.2e-5, color = "orange" },
+  { name = "certain", from = 1e-300, to = FLOORS.probable, label = 3.8e-6, color = "purple" },
 }
 
 ---The paper's network: logistic units, and one output.
@@ -62,9 +63,7 @@ end
 ---@param options? lectern.PlotOptions
 ---@return lectern.Figure
 function li_peng.plot_rho(history, options)
-  if not public.is(history, frame.class) then
-    check.expected(history, "plot_rho: the history", "a frame")
-  end
+  public.check(history, frame.class, "plot_rho: the history")
   local plot = require("lectern.plot")
   check.options(options or {}, "plot_rho", plot.OPTIONS, true)
   frame.values(history, "rho", "plot_rho")

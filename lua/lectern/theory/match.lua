@@ -9,91 +9,58 @@ local theory = require("lectern.theory.committee")
 local check = core.check
 
 local MOST_UNITS = 1000
-local SCALE_FREE = { relu = true, linear = true }
 
 ---@class lectern.Unit
----@field incoming number[] with its bias; of length one where scale is free
----@field outgoing number[] with that scale taken in
+---@field incoming lectern.Array with its bias last; of length one where scale is free
+---@field outgoing lectern.Array with that scale taken in
 ---@field length number of `incoming` as it was
+---@field strength number how much it can matter: a unit with no input is constant, and one with no output unheard
 
----@param a number[]
----@param b number[]
+---@param vector lectern.Array
 ---@return number
-local function dot(a, b)
-  local sum = 0
-  for i = 1, #a do
-    sum = sum + a[i] * b[i]
-  end
-  return sum
-end
-
----@param list number[]
----@param factor number
----@return number[]
-local function times(list, factor)
-  return lists.map(list, function(value) return value * factor end)
-end
-
----@param a number[]
----@param b number[]
----@param factor number
----@return number[] a + factor b
-local function plus(a, b, factor)
-  return lists.map(a, function(value, i) return value + factor * b[i] end)
+local function square(vector)
+  return vector:dot(vector) --[[@as number]]
 end
 
 ---@param net lectern.Network
 ---@return lectern.Unit[]
 local function units_of(net)
-  local biases, outputs = net:biases(1), net:weights(2)
-  return lists.map(net:weights(1), function(incoming, j)
-    incoming[#incoming + 1] = biases[j]
-    local outgoing = lists.map(outputs, function(row) return row[j] end)
-    local length = math.sqrt(dot(incoming, incoming))
-    if (length + dot(outgoing, outgoing)) * 0 ~= 0 then -- NaN or infinite
+  local biases, outputs = net:biases(1), core.array(net:weights(2)):transpose()
+  return lists.map(net:weights(1), function(weights, j)
+    table.insert(weights, biases[j])
+    local incoming, outgoing = core.array(weights), outputs[j]
+    local length = math.sqrt(square(incoming))
+    if (length + square(outgoing)) * 0 ~= 0 then -- NaN or infinite
       check.fail("match_units: a network has diverged")
     end
-    local scale = SCALE_FREE[net.activation] and length or 1
-    return {
-      incoming = times(incoming, scale > 0 and 1 / scale or 0),
-      outgoing = times(outgoing, scale),
-      length = length,
-    }
+    if core.activations[net.activation].scales then
+      incoming = incoming * (length > 0 and 1 / length or 0)
+      outgoing = outgoing * length
+    end
+    local without_bias = math.sqrt(math.max(square(incoming) - incoming[#incoming] ^ 2, 0))
+    local strength = math.min(without_bias, 1) * outgoing:norm()
+    return { incoming = incoming, outgoing = outgoing, length = length, strength = strength }
   end)
 end
 
----How much a unit can matter: one with no input is constant, and one with no output unheard.
----@param unit lectern.Unit
----@return number
-local function strength(unit)
-  local weights =
-    math.sqrt(math.max(dot(unit.incoming, unit.incoming) - unit.incoming[#unit.incoming] ^ 2, 0))
-  return math.min(weights, 1) * math.sqrt(dot(unit.outgoing, unit.outgoing))
-end
-
----For each student unit and teacher unit, the cosine of their angle.
----@param ours lectern.Unit[]
----@param theirs lectern.Unit[]
----@return number[][]
-local function cosines_of(ours, theirs)
-  return lists.map(ours, function(own)
-    return lists.map(theirs, function(other)
-      local lengths = math.sqrt(dot(own.incoming, own.incoming) * dot(other.incoming, other.incoming))
-      return lengths > 0 and dot(own.incoming, other.incoming) / lengths or 0
-    end)
-  end)
+---@param units lectern.Unit[]
+---@return lectern.Array directions a row for each, of length one or zero
+local function directions_of(units)
+  return core.array(lists.map(units, function(unit)
+    local length = unit.incoming:norm()
+    return length > 0 and unit.incoming / length or unit.incoming
+  end))
 end
 
 ---The teacher unit of each student unit that has one, for the greatest sum of similarities.
 ---@param similar number[][] by student unit and teacher unit
 ---@return table<integer, integer>
 local function best_pairs(similar)
+  local costs = -core.array(similar)
   if #similar <= #similar[1] then
-    return assign(lists.map(similar, function(row) return times(row, -1) end))
+    return assign(costs:totable())
   end
-  return lists.positions(assign(lists.map(similar[1], function(_, n)
-    return lists.map(similar, function(row) return -row[n] end)
-  end)))
+  return lists.positions(assign(costs:transpose():totable()))
 end
 
 ---The distance between the networks' weights once they are lined up, over the teacher's length.
@@ -107,19 +74,21 @@ local function distance_of(ours, theirs, rows)
   for i, row in ipairs(rows) do
     local n = row.teacher
     if n then
-      heard[n] = plus(heard[n] or times(ours[i].outgoing, 0), ours[i].outgoing, row.sign)
+      heard[n] = (heard[n] or 0) + row.sign * ours[i].outgoing
     end
     if row.role == "matched" then
-      local difference = plus(theirs[n].incoming, ours[i].incoming, -row.sign)
-      residue, found[n] = residue + dot(difference, difference), true
+      residue = residue + square(theirs[n].incoming - row.sign * ours[i].incoming)
+      found[n] = true
     elseif not n then
-      residue = residue + strength(ours[i]) ^ 2
+      residue = residue + ours[i].strength ^ 2
     end
   end
   for n, unit in ipairs(theirs) do
-    local difference = heard[n] and plus(unit.outgoing, heard[n], -1) or unit.outgoing
-    residue = residue + dot(difference, difference) + (found[n] and 0 or dot(unit.incoming, unit.incoming))
-    whole = whole + dot(unit.incoming, unit.incoming) + dot(unit.outgoing, unit.outgoing)
+    residue = residue + square(unit.outgoing - (heard[n] or 0))
+    if not found[n] then
+      residue = residue + square(unit.incoming)
+    end
+    whole = whole + square(unit.incoming) + square(unit.outgoing)
   end
   return residue == 0 and 0 or math.sqrt(residue / whole)
 end
@@ -142,12 +111,13 @@ return function(student, teacher, options)
   end
   check.count(math.max(a[2], b[2]), "match_units: the number of hidden units", 1, MOST_UNITS)
 
-  local ours, theirs, signed = units_of(student), units_of(teacher), student.activation ~= "relu"
-  local cosines, usual = cosines_of(ours, theirs), 0
+  local ours, theirs, signed =
+    units_of(student), units_of(teacher), core.activations[student.activation].mirrors
+  local cosines, usual = directions_of(ours):dot(directions_of(theirs):transpose()):totable(), 0
   for _, unit in ipairs(theirs) do
-    usual = usual + strength(unit) / #theirs
+    usual = usual + unit.strength / #theirs
   end
-  local function is_silent(i) return strength(ours[i]) <= tolerance * usual end
+  local function is_silent(i) return ours[i].strength <= tolerance * usual end
   local similar = lists.map(cosines, function(row, i)
     return lists.map(row, function(cosine) -- of two that point alike, the silent one gives way
       return (signed and math.abs(cosine) or cosine) - (is_silent(i) and 0.5 or 0)

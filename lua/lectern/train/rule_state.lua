@@ -1,104 +1,138 @@
 -- Applies a stopping rule to the rows of a history, as they are made or afterwards.
 local core = require("lectern.core")
+local lists = require("lectern.base.lists")
 
----@class lectern.Judge
----@field rule lectern.Rule
+local rule_state = {}
+
+---@class lectern.Rows what a rule is applied to. A run's is its recorder.
 ---@field names string[]
----@field run lectern.RunState
----@field reason? string why the rule stopped
----@field row integer the last one considered
-local Judge = {}
-Judge.__index = Judge
+---@field columns table<string, any[]>
+---@field measure string
+---@field trainer? lectern.Trainer none in a replay
+---@field provide? fun(self: lectern.Rows, need: lectern.Need): table<string, any>?
 
----The columns that a rule of ours wants a run to add, if they are not there: `rho` or `train`.
----@type table<lectern.Rule, table<string, boolean>>
-Judge.needs = setmetatable({}, { __mode = "k" })
+---@class lectern.Need a column that a rule wants a run to have
+---@field column string
+---@field monitor fun(recorder: lectern.Recorder): lectern.Monitor
+
+---@class lectern.Application one rule at work on one history
+---@field rule lectern.Rule
+---@field rows lectern.Rows
+---@field run lectern.RunState
+---@field row integer the last one considered
+---@field reason? string why the rule stopped
+---@field provided table<table, boolean> the lists of needs that have been met
+local Application = {}
+Application.__index = Application
 
 ---@class lectern.RunState
----@field _clock { row: integer }
----@field _kept? integer the row
----@field _weights? { network: lectern.Network, velocity: string? }
-local State = { __name = "run" }
-State.__index = State
+---@field _application lectern.Application
+---@field _kept? { row: integer, network: userdata?, trainer: userdata? } with snapshots, except in a replay
+local RunState = { __name = "run" }
+RunState.__index = RunState
 
-function State:keep()
-  self._kept = self._clock.row
-  local trainer = self.trainer
-  if not trainer then
-    return
-  elseif self._weights then
-    core.copy_weights(self._weights.network, trainer.network)
-  else
-    self._weights = { network = trainer.network:clone() }
+function RunState:keep()
+  local kept, trainer = self._kept or {}, self.trainer
+  kept.row = self._application.row
+  if trainer then
+    kept.network = core.take_snapshot(trainer.network, kept.network)
+    kept.trainer = core.take_snapshot(trainer, kept.trainer)
   end
-  self._weights.velocity = trainer.momentum > 0 and select(2, core.classes.trainer.__state(trainer)) or nil
+  self._kept = kept
 end
+
+---@param value any
+---@return boolean
+function rule_state.is_run(value) return getmetatable(value) == RunState end
 
 ---A fresh state for a rule within the rule that has `run`.
 ---@param run table
 ---@return lectern.RunState
-function Judge.nested_state(run)
-  return setmetatable(
-    { trainer = run.trainer, measure = run.measure, names = run.names, _clock = run._clock },
-    State
-  )
+function rule_state.nested(run)
+  local fields =
+    { trainer = run.trainer, measure = run.measure, names = run.names, _application = run._application }
+  return setmetatable(fields, RunState)
+end
+
+---@param needs lectern.Need[]
+---@param now? table<string, any> the newest row, which gains the new columns
+function Application:provide(needs, now)
+  self.provided[needs] = true
+  if not self.rows.provide then
+    return
+  end
+  for _, need in ipairs(needs) do
+    for name, value in pairs(self.rows:provide(need) or {}) do
+      assert(now)[name] = value
+    end
+  end
+  table.move(self.rows.names, 1, #self.rows.names, 1, self.run.names)
+end
+
+local Needs = {}
+
+---A rule that carries a list of what it needs. A run meets those needs before it starts. If the rule is
+---hidden inside another function, they are met when it is first called.
+---@param needs lectern.Need[]
+---@param decide lectern.Rule
+---@return lectern.Rule
+function rule_state.with_needs(needs, decide)
+  setmetatable(needs, Needs)
+  return function(now, run)
+    local application = run._application
+    if application and not application.provided[needs] then
+      application:provide(needs, now)
+    end
+    return decide(now, run)
+  end
 end
 
 ---@param rule any
 ---@param what string
----@return lectern.Rule
-function Judge.check_rule(rule, what)
+---@return lectern.Need[] needs those that it carries
+function rule_state.check_rule(rule, what)
   if type(rule) ~= "function" then
     core.check.expected(rule, what, "a rule, such as lectern.stop.patience {}")
   end
-  for name, maker in pairs(require("lectern.train.stop")) do
-    if rule == maker then
-      core.check.fail(
-        ("%s is the function that makes a rule; call it with braces: lectern.stop.%s {}"):format(what, name)
-      )
-    end
-  end
-  return rule
+  local _, first_upvalue = debug.getupvalue(rule, 1)
+  return getmetatable(first_upvalue) == Needs and first_upvalue or {}
 end
 
 ---@param rule any
 ---@param what string
----@param names string[]
----@param measure string
----@param trainer? lectern.Trainer none in a replay
----@return lectern.Judge
-function Judge.new(rule, what, names, measure, trainer)
-  local self = setmetatable({ rule = Judge.check_rule(rule, what), names = names, row = 0 }, Judge)
-  self.run = Judge.nested_state {
-    trainer = trainer,
-    measure = measure,
-    names = { table.unpack(names) },
-    _clock = self,
+---@param rows lectern.Rows
+---@return lectern.Application
+function rule_state.apply(rule, what, rows)
+  local needs = rule_state.check_rule(rule, what)
+  local self = setmetatable({ rule = rule, rows = rows, row = 0, provided = {} }, Application)
+  self.run = rule_state.nested {
+    trainer = rows.trainer,
+    measure = rows.measure,
+    names = lists.join(rows.names),
+    _application = self,
   }
+  self:provide(needs)
   return self
 end
 
----@param columns table<string, any[]>
 ---@param row integer
 ---@return boolean stop
-function Judge:consider(columns, row)
+function Application:consider(row)
   self.row = row
-  local verdict = self.rule(core.row(self.names, columns, row), self.run)
+  local verdict = self.rule(core.row(self.rows.names, self.rows.columns, row), self.run)
   if verdict then
     self.reason = type(verdict) == "string" and verdict or "stopped"
   end
   return self.reason ~= nil
 end
 
----Puts back the weights that the rule kept, if any, with the momentum that they had.
----@return string? reason
-function Judge:conclude()
-  local kept, trainer, class = self.run._weights, self.run.trainer, core.classes.trainer
+---Puts back what the trainer had learned when the rule last kept it, if it did.
+function Application:restore()
+  local kept, trainer = self.run._kept, self.rows.trainer
   if kept and trainer then
-    core.copy_weights(trainer.network, kept.network)
-    class.__restore(trainer, class.__state(trainer), kept.velocity)
+    core.restore_snapshot(trainer.network, kept.network)
+    core.restore_snapshot(trainer, kept.trainer)
   end
-  return self.reason
 end
 
-return Judge
+return rule_state

@@ -3,40 +3,68 @@
 --
 -- GL, PQ and UP are from L. Prechelt, "Automatic early stopping using cross validation:
 -- quantifying the criteria".
-local Judge = require("lectern.train.rule_state")
 local core = require("lectern.core")
 local frame = require("lectern.frame")
 local lists = require("lectern.base.lists")
 local public = require("lectern.base.public")
+local rule_state = require("lectern.train.rule_state")
 
 local check = core.check
 local stop = {}
 
 local NOT_VALIDATION = lists.positions { "updates", "epoch", "train" }
 
----Finds, once for each run, the column that a rule is to follow.
+---The columns that usually hold the error in each role: watched sets, and then those of monitors.
+local USUAL = { train = { "train" }, validation = { "validation", "test" } }
+local FROM_MONITOR = {}
+for _, column in ipairs(core.error_columns) do
+  table.insert(USUAL[column.role], column.name)
+  FROM_MONITOR[column.name] = true
+end
+
+---@type lectern.Need
+local TRAINING_ERROR = {
+  column = "train",
+  monitor = function(recorder) return recorder:watcher("train", recorder.trainer.data) end,
+}
+
+---Checks the options of a function that makes a rule, and notices if it is called as a rule itself.
+---@param name string
+---@param names string[]
+---@param options any
+---@param run any its second argument
+---@return table
+function stop.options(name, names, options, run)
+  if rule_state.is_run(run) then
+    check.fail(
+      ("lectern.stop.%s is the function that makes a rule; call it with braces: lectern.stop.%s {}"):format(
+        name,
+        name
+      )
+    )
+  end
+  return check.options(options == nil and {} or options, "stop." .. name, names)
+end
+
+---Finds the column that a rule is to follow.
 ---@param run lectern.RunState
 ---@param who string
 ---@param wanted? string
----@param usual string[] names to try if none is wanted
+---@param role "train"|"validation"
 ---@return string
-local function find_column(run, who, wanted, usual)
+local function find_column(run, who, wanted, role)
   local present = lists.positions(run.names)
-  local others = lists.filter(run.names, function(name) return not NOT_VALIDATION[name] end)
-  local found = wanted
-    or lists.filter(usual, function(name) return present[name] end)[1]
-    or #others == 1 and others[1]
-  if not found then
-    check.fail(
-      ("%s: cannot tell which error to follow; give the run watch = {%s = data}, or name a column in on"):format(
-        who,
-        usual[1]
-      )
-    )
-  elseif not present[found] then
-    check.fail(("%s: the history has no column %q%s"):format(who, found, check.hint(found, run.names)))
+  if wanted and not present[wanted] then
+    check.fail(("%s: the history has no column %q%s"):format(who, wanted, check.hint(wanted, run.names)))
   end
-  return found --[[@as string]]
+  local found = wanted or lists.filter(USUAL[role], function(name) return present[name] end)[1]
+  local others = lists.filter(run.names, function(name) return not NOT_VALIDATION[name] end)
+  if not found and #others ~= 1 then
+    local message =
+      "%s: cannot tell which error to follow; give the run watch = {%s = data}, or name a column in on"
+    check.fail(message:format(who, role))
+  end
+  return found or others[1]
 end
 
 ---A rule that follows a validation error, and keeps the weights where that was least.
@@ -46,9 +74,11 @@ end
 ---@return lectern.Rule
 local function validation_rule(name, on, should_stop)
   local who = "stop." .. name
-  on = on ~= nil and check.string(on, who .. ": on") or nil
+  if on ~= nil then
+    check.string(on, who .. ": on")
+  end
   return function(now, run)
-    run.column = run.column or find_column(run, who, on, { "validation", "test", "dy" })
+    run.column = run.column or find_column(run, who, on, "validation")
     run.count = (run.count or 0) + 1
     local error = now[run.column]
     if error < (run.best or math.huge) then
@@ -59,38 +89,47 @@ local function validation_rule(name, on, should_stop)
   end
 end
 
----@param options? lectern.PatienceOptions
+---@param ... lectern.PatienceOptions?
 ---@return lectern.Rule
-function stop.patience(options)
-  options = check.options(options or {}, "stop.patience", { "epochs", "on" })
+function stop.patience(...)
+  local options = stop.options("patience", { "epochs", "on" }, ...)
   local epochs = check.count(options.epochs or 50, "stop.patience: epochs")
   return validation_rule("patience", options.on, function(now, run)
     local time = run.count -- a stream has no epochs, so measurements stand for them
     if now.updates == 0 or (now.epoch or 0) > 0 then
       time = now.epoch or 0
     end
-
-    run.best_time = run.best_at == run.count and time or run.best_time
+    if run.best_at == run.count then
+      run.best_time = time
+    end
     return time - run.best_time >= epochs - 1e-9
   end)
 end
 
----Prechelt's rules are stated for the mean square error.
+---Prechelt's rules are stated for the mean square error. A monitor's errors are always RMS errors.
 ---@param run lectern.RunState
+---@param column string
 ---@param error number
 ---@return number
-local function squared(run, error) return run.measure == "rms" and error * error or error end
+local function squared(run, column, error)
+  if FROM_MONITOR[column] or core.measures[run.measure].is_root then
+    return error * error
+  end
+  return error
+end
 
 ---GL, in per cent.
 ---@param run table
 ---@param error number
 ---@return number
-local function generalization_loss(run, error) return 100 * (squared(run, error) / squared(run, run.best) - 1) end
+local function generalization_loss(run, error)
+  return 100 * (squared(run, run.column, error) / squared(run, run.column, run.best) - 1)
+end
 
----@param options? lectern.LossOptions
+---@param ... lectern.LossOptions?
 ---@return lectern.Rule
-function stop.gl(options)
-  options = check.options(options or {}, "stop.gl", { "alpha", "strip", "on" })
+function stop.gl(...)
+  local options = stop.options("gl", { "alpha", "strip", "on" }, ...)
   local alpha = check.number(options.alpha or 5, "stop.gl: alpha", "not negative")
   local strip = check.count(options.strip or 5, "stop.gl: strip")
   return validation_rule(
@@ -100,136 +139,88 @@ function stop.gl(options)
   )
 end
 
----@param options? lectern.QuotientOptions
+---@param ... lectern.QuotientOptions?
 ---@return lectern.Rule
-function stop.pq(options)
-  options = check.options(options or {}, "stop.pq", { "alpha", "strip", "on" })
+function stop.pq(...)
+  local options = stop.options("pq", { "alpha", "strip", "on" }, ...)
   local alpha = check.number(options.alpha or 3, "stop.pq: alpha", "not negative")
   local strip = check.count(options.strip or 5, "stop.pq: strip", 2)
   local rule = validation_rule("pq", options.on, function(now, run, error)
-    run.training = run.training
-      or find_column(run, "stop.pq", now.train == nil and now.N and "N" or "train", {})
-    local training = run.training == "N" and now.N ^ 2 or squared(run, now.train)
-    run.sum, run.least = (run.sum or 0) + training, math.min(run.least or training, training)
+    if not run.training then
+      local known = lists.filter(USUAL.train, function(name) return now[name] end)
+      run.training = find_column(run, "stop.pq", known[1] or "train", "train")
+    end
+    local training = squared(run, run.training, now[run.training])
+    run.sum = (run.sum or 0) + training
+    run.min = math.min(run.min or training, training)
     if run.count % strip ~= 0 then
       return false
     end
-    local progress = 1000 * (run.sum / strip / run.least - 1)
-    run.sum, run.least = nil, nil
+    local progress = 1000 * (run.sum / strip / run.min - 1)
+    run.sum, run.min = nil, nil
     return generalization_loss(run, error) > alpha * math.max(progress, 0)
   end)
-  Judge.needs[rule] = { train = true }
-  return rule
+  return rule_state.with_needs({ TRAINING_ERROR }, rule)
 end
 
----@param options? lectern.RisesOptions
+---@param ... lectern.RisesOptions?
 ---@return lectern.Rule
-function stop.up(options)
-  options = check.options(options or {}, "stop.up", { "strips", "strip", "on" })
+function stop.up(...)
+  local options = stop.options("up", { "strips", "strip", "on" }, ...)
   local strips = check.count(options.strips or 8, "stop.up: strips")
   local strip = check.count(options.strip or 5, "stop.up: strip")
   return validation_rule("up", options.on, function(_, run, error)
-    if run.count % strip == 0 then
-      run.rises, run.previous = run.previous and error > run.previous and run.rises + 1 or 0, error
+    if run.count % strip ~= 0 then
+      return false
+    elseif run.previous and error > run.previous then
+      run.rises = run.rises + 1
+    else
+      run.rises = 0
     end
+    run.previous = error
     return run.rises == strips
   end)
 end
 
----@param options lectern.TargetOptions
+---@param ... lectern.TargetOptions
 ---@return lectern.Rule
-function stop.target(options)
-  check.options(options, "stop.target", { "error", "on" })
+function stop.target(...)
+  local options = stop.options("target", { "error", "on" }, ...)
   local goal = check.number(options.error, "stop.target: error", "not negative")
-  local on = options.on ~= nil and check.string(options.on, "stop.target: on") or nil
-  local function rule(now, run)
-    run.column = run.column or find_column(run, "stop.target", on, { "train", "N" })
+  local on = options.on
+  local needs = {}
+  if on == nil or check.string(on, "stop.target: on") == "train" then
+    needs = { TRAINING_ERROR }
+  end
+  return rule_state.with_needs(needs, function(now, run)
+    run.column = run.column or find_column(run, "stop.target", on, "train")
     return now[run.column] <= goal and "target"
-  end
-  Judge.needs[rule] = { train = on == nil or on == "train" }
-  return rule
-end
-
----The paper advises the low end of its band for classification, and the middle for prediction.
-local ADVICE = { classification = 2e-5, prediction = 7e-5 }
-
----Whether a reading's ΔW is that of a whole epoch or more. Over less it is small, and that is no
----sign of overfitting. Such a reading may come at the start of a run or at its end.
----@param now table
----@param run table
----@return boolean
-local function spans_an_epoch(now, run)
-  local previous = run.epoch
-  local whole
-  run.epoch = now.epoch
-  if previous and now.epoch then
-    whole = now.epoch - previous > 1 - 1e-9
-  else
-    whole = now.updates ~= 0 and now.dW_unsigned ~= 0 and (now.epoch or 1) >= 1
-  end
-  run.short = whole and 0 or (run.short or 0) + 1
-  if run.short > 2 then
-    check.fail("stop.li_peng: ρ is defined from one epoch to the next, and this run measures more often")
-  end
-  return whole
-end
-
----@param options? lectern.LiPengOptions
----@return lectern.Rule
-function stop.li_peng(options)
-  options =
-    check.options(options or {}, "stop.li_peng", { "threshold", "target", "task", "unsigned", "sustained" })
-  if options.task and options.threshold then
-    check.fail("stop.li_peng: give either threshold or task")
-  end
-  local advised = options.task
-    and ADVICE[check.choice(options.task, "stop.li_peng: task", lists.keys(ADVICE))]
-  local threshold = check.number(options.threshold or advised or 1e-4, "stop.li_peng: threshold", "positive")
-  local target = options.target and check.number(options.target, "stop.li_peng: target", "not negative")
-  local sustained = check.count(options.sustained or 1, "stop.li_peng: sustained")
-  local column = check.boolean(options.unsigned or false, "stop.li_peng: unsigned") and "rho_unsigned"
-    or "rho"
-  local function rule(now, run)
-    if now[column] == nil then
-      check.fail(
-        "stop.li_peng: the history has no ρ; train on a dataset, with monitor = lectern.rho_monitor(net, data)"
-      )
-    elseif target and now.N <= target then
-      return "target"
-    end
-    run.below = spans_an_epoch(now, run) and now[column] < threshold and (run.below or 0) + 1 or 0
-    return run.below >= sustained and "li_peng"
-  end
-  Judge.needs[rule] = { rho = true }
-  return rule
+  end)
 end
 
 ---@param rules lectern.Rule[]
 ---@return lectern.Rule
 function stop.any(rules)
+  rules = lists.join(check.list(rules, "stop.any: the argument", "a list of rules"))
   local needs = {}
-  rules = lists.map(check.list(rules, "stop.any: the argument", "a list of rules"), function(rule, i)
-    for column, needed in pairs(Judge.needs[Judge.check_rule(rule, ("stop.any: rule %d"):format(i))] or {}) do
-      needs[column] = needs[column] or needed
-    end
-    return rule
-  end)
-  local function any(now, run)
-    local keeper
+  for i = 1, #rules do
+    needs = lists.join(needs, rule_state.check_rule(rules[i], ("stop.any: rule %d"):format(i)))
+  end
+  -- The weights are those of the rule that stops, and until then of the first that keeps any.
+  return rule_state.with_needs(needs, function(now, run)
+    local kept
     for i, rule in ipairs(rules) do
-      run[i] = run[i] or Judge.nested_state(run)
+      run[i] = run[i] or rule_state.nested(run)
       local verdict = rule(now, run[i])
-      -- The weights are those of the rule that stops, and until then of the first that keeps any.
-      keeper = verdict and run[i] or keeper or run[i]._kept and run[i]
-      run._kept, run._weights = keeper and keeper._kept, keeper and keeper._weights
       if verdict then
+        run._kept = run[i]._kept
         return verdict
       end
+      kept = kept or run[i]._kept
     end
+    run._kept = kept
     return false
-  end
-  Judge.needs[any] = needs
-  return any
+  end)
 end
 
 ---@param rule lectern.Rule
@@ -241,13 +232,18 @@ function stop.replay(rule, history)
   if not public.is(history, frame.class) or #history == 0 then
     check.expected(history, "stop.replay: the history", "a frame with rows")
   end
-  local judge = Judge.new(rule, "stop.replay: the rule", history._names, history._traits.measure or "rms")
+  local rows =
+    { names = history._names, columns = history._columns, measure = history._traits.measure or "rms" }
+  local application = rule_state.apply(rule, "stop.replay: the rule", rows)
   for row = 1, #history do
-    if judge:consider(history._columns, row) then
+    if application:consider(row) then
       break
     end
   end
-  return history[judge.run._kept or judge.row], history[judge.row], judge.reason or "finished"
+  local kept = application.run._kept
+  return history[kept and kept.row or application.row],
+    history[application.row],
+    application.reason or "finished"
 end
 
-return public.functions(stop)
+return stop

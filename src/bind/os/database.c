@@ -154,14 +154,14 @@ static int database_lock(lua_State *L) {
 }
 
 static const bind_class DATABASE = {
-    "store",
-    (const luaL_Reg[]){{"run", database_run},
-                       {"try", database_try},
-                       {"lock", database_lock},
-                       {"close", database_close},
-                       {NULL, NULL}},
-    NULL,
-    (const luaL_Reg[]){{"__gc", database_close}, {"__close", database_close}, {NULL, NULL}},
+    .name = "store",
+    .methods = (const luaL_Reg[]){{"run", database_run},
+                                  {"try", database_try},
+                                  {"lock", database_lock},
+                                  {"close", database_close},
+                                  {NULL, NULL}},
+    .metamethods =
+        (const luaL_Reg[]){{"__gc", database_close}, {"__close", database_close}, {NULL, NULL}},
 };
 
 void bind_open_database(lua_State *L) {

@@ -4,6 +4,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <math.h>
 #include <poll.h>
 #include <signal.h>
 #include <spawn.h>
@@ -301,16 +302,16 @@ static int process_exchange(lua_State *L) {
 }
 
 static const bind_class PROCESS = {
-    "process",
-    (const luaL_Reg[]){{"send", process_send},
-                       {"receive", process_receive},
-                       {"exchange", process_exchange},
-                       {"wait", process_wait},
-                       {"close", process_close},
-                       {"release", process_release},
-                       {NULL, NULL}},
-    NULL,
-    (const luaL_Reg[]){{"__gc", process_close}, {"__close", process_close}, {NULL, NULL}},
+    .name = "process",
+    .methods = (const luaL_Reg[]){{"send", process_send},
+                                  {"receive", process_receive},
+                                  {"exchange", process_exchange},
+                                  {"wait", process_wait},
+                                  {"close", process_close},
+                                  {"release", process_release},
+                                  {NULL, NULL}},
+    .metamethods =
+        (const luaL_Reg[]){{"__gc", process_close}, {"__close", process_close}, {NULL, NULL}},
 };
 
 void bind_open_process(lua_State *L) {

@@ -1,5 +1,7 @@
 #include "core/text/number.h"
 
+#include "core/text/digits.h"
+
 #include <locale.h>
 #include <math.h>
 #include <stdint.h>
@@ -15,12 +17,62 @@ static locale_t enter_c_locale(void) {
     return uselocale(c_locale);
 }
 
+/* Eight digits, the first in the lowest byte. Each step splits all the parts in two at once. */
+static uint64_t eight_digits(uint64_t number) {
+    const uint64_t fours = number / 10000 | number % 10000 << 32;
+    const uint64_t hundreds = (fours * 10486 >> 20) & 0x7F0000007F;
+    const uint64_t twos = hundreds | (fours - 100 * hundreds) << 16;
+    const uint64_t tens = (twos * 103 >> 10) & 0xF000F000F000F;
+    return (tens | (twos - 10 * tens) << 8) + 0x3030303030303030;
+}
+
+/* Spells digits as printf's %g does. Returns the end of the text. Copies of one size are the
+ * quickest, so it writes past that end. */
+static char *spell(const lectern_digits *d, char *text) {
+    const uint64_t middle = eight_digits(d->digits / 100000000 % 100000000);
+    const uint64_t tail = eight_digits(d->digits % 100000000);
+    char digits[40] = {(char)('0' + d->digits / 10000000000000000)};
+    memcpy(digits + 1, &middle, 8);
+    memcpy(digits + 9, &tail, 8);
+    int count = d->precision;
+    while (digits[count - 1] == '0') count--;
+
+    if (d->exponent < 0 && d->exponent >= -4) {
+        memcpy(text, "0.000000", 9);
+        memcpy(text + 1 - d->exponent, digits, 17);
+        return text + 1 - d->exponent + count;
+    }
+    const bool scientific = d->exponent < 0 || d->exponent >= d->precision;
+    const int whole = scientific ? 1 : d->exponent + 1;
+    memcpy(text, digits, 17);
+    text[whole] = '.';
+    memcpy(text + whole + 1, digits + whole, 16);
+    text += count > whole ? count + 1 : whole;
+    if (!scientific) return text;
+    const int size = abs(d->exponent);
+    *text++ = 'e';
+    *text++ = d->exponent < 0 ? '-' : '+';
+    if (size >= 100) *text++ = (char)('0' + size / 100);
+    *text++ = (char)('0' + size / 10 % 10);
+    *text++ = (char)('0' + size % 10);
+    return text;
+}
+
+static size_t copy_word(char *text, const char *word) {
+    return (size_t)(stpcpy(text, word) - text);
+}
+
 size_t lectern_number_format(double value, int digits, char text[LECTERN_NUMBER_BYTES]) {
-    if (!isfinite(value))
-        return (size_t)snprintf(text, LECTERN_NUMBER_BYTES, "%s",
-                                isnan(value) ? "NaN"
-                                : value > 0  ? "Inf"
-                                             : "-Inf");
+    if (isnan(value)) return copy_word(text, "NaN");
+    if (isinf(value)) return copy_word(text, value > 0 ? "Inf" : "-Inf");
+    if (value == 0) return copy_word(text, signbit(value) ? "-0" : "0");
+    lectern_digits found;
+    if (!digits && lectern_digits_of(fabs(value), &found)) {
+        *text = '-';
+        char *end = spell(&found, text + (value < 0));
+        *end = '\0';
+        return (size_t)(end - text);
+    }
     locale_t users = enter_c_locale();
     int length, tried = digits ? digits : 15;
     do length = snprintf(text, LECTERN_NUMBER_BYTES, "%.*g", tried, value);
@@ -45,11 +97,11 @@ static lectern_form missing_or_word(const char *text, size_t length) {
     return LECTERN_WORD;
 }
 
-enum { MOST_DIGITS = 400 };
+enum { MAX_DIGITS = 400 };
 
 /* A number as its digits and a power of ten. */
 typedef struct {
-    char digits[MOST_DIGITS + 16];
+    char digits[MAX_DIGITS + 16];
     size_t count;
     uint64_t whole; /* the digits' value, while they are few */
     long exponent;
@@ -57,7 +109,7 @@ typedef struct {
 
 static size_t take_digits(decimal *d, const char **at, const char *end) {
     const size_t before = d->count;
-    for (; is_digit(*at, end) && d->count < MOST_DIGITS; ++*at) {
+    for (; is_digit(*at, end) && d->count < MAX_DIGITS; ++*at) {
         d->digits[d->count++] = **at;
         d->whole = 10 * d->whole + (uint64_t)(**at - '0');
     }

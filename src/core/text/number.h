@@ -5,7 +5,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-enum { LECTERN_NUMBER_BYTES = 32 };
+enum { LECTERN_NUMBER_BYTES = 48 };
 
 /* Writes `value` to `digits` significant digits, or, if that is 0, to the fewest of 15, 16 and 17
  * that read back the same. Non-finite values are NaN, Inf and -Inf. Returns the length. */

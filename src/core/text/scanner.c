@@ -10,16 +10,27 @@ typedef struct {
     bool in_row;
 } csv_state;
 
+static void take_field(lectern_scanner *scanner, const char *text, size_t length, bool quoted) {
+    scanner->field(scanner, text, length, quoted);
+    scanner->fields++;
+    if (length > 0 || (quoted && scanner->one_column)) scanner->filled = scanner->fields;
+}
+
+static void end_row(lectern_scanner *scanner) {
+    scanner->end_row(scanner);
+    scanner->fields = scanner->filled = 0;
+}
+
 static void on_field(void *text, size_t length, void *context) {
     const csv_state *state = context;
-    state->scanner->field(state->scanner, text, length, state->parser.quoted);
+    take_field(state->scanner, text, length, state->parser.quoted);
 }
 
 static void on_row(int terminator, void *context) {
     (void)terminator;
     csv_state *state = context;
     state->in_row = false;
-    state->scanner->end_row(state->scanner);
+    end_row(state->scanner);
 }
 
 static void free_state(void *state) {
@@ -54,10 +65,10 @@ static bool split_at_blanks(lectern_scanner *scanner, const char *at, const char
         const char *first = at + quoted;
         if (quoted && !(at = memchr(first, '"', (size_t)(end - first)))) return false;
         while (!quoted && at < end && !is_blank(*at)) at++;
-        scanner->field(scanner, first, (size_t)(at - first), quoted);
+        take_field(scanner, first, (size_t)(at - first), quoted);
         at += quoted;
     }
-    scanner->end_row(scanner);
+    end_row(scanner);
     return true;
 }
 

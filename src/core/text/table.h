@@ -2,15 +2,16 @@
 #ifndef LECTERN_CORE_TEXT_TABLE_H
 #define LECTERN_CORE_TEXT_TABLE_H
 
+#include "core/array.h"
 #include "core/text/number.h"
 #include "core/text/scanner.h"
 
 typedef struct {
     char delimiter, mark;
     size_t first_line;
-    /* A row must have at least `least` fields, and only empty ones after `width`. A width of 0
+    /* A row must have at least `min_width` fields, and only empty ones after `width`. A width of 0
      * takes each field as a row of one. */
-    size_t least, width;
+    size_t min_width, width;
 } lectern_table_format;
 
 typedef struct {
@@ -18,15 +19,13 @@ typedef struct {
     char first[48];     /* or its beginning */
 } lectern_tally;
 
-typedef struct {
-    size_t rows, width;
-    double *values;                          /* row after row; NaN for anything but a number */
-    lectern_tally (*tallies)[LECTERN_FORMS]; /* for each column */
-} lectern_table;
+typedef lectern_tally lectern_column_tallies[LECTERN_FORMS];
 
-/* Rows with nothing in them are passed over. Fails, naming the line, on a ragged row or bad quotes.
- */
-lectern_table lectern_table_read(lectern_host *host, const lectern_table_format *format,
-                                 const char *text, size_t length);
+/* Returns the rows, with NaN for anything but a number, and fills the tallies of each column, which
+ * start as zeros. Rows with nothing in them are passed over. Fails, naming the line, on a ragged
+ * row or bad quotes. */
+lectern_array lectern_table_read(lectern_host *host, const lectern_kernel *kernel,
+                                 const lectern_table_format *format, const char *text,
+                                 size_t length, lectern_column_tallies *tallies);
 
 #endif

@@ -16,7 +16,8 @@ local NUMBER = { plain = true, marked = true, grouped = true, doubtful = true }
 ---@field mark string
 ---@field start integer the position of the first row of data
 ---@field line integer and its number
----@field least integer the fields that a row must have
+---@field comments boolean whether lines may be comments
+---@field min_width integer the fields that a row must have
 ---@field width integer
 ---@field names? string[] if there is a header
 ---@field row_names? boolean whether the first column only names the rows
@@ -66,7 +67,7 @@ end
 ---@return boolean[] quoted
 local function split(line, delimiter)
   local fields, quoted = { line }, {}
-  core.scan(line, 1, delimiter, function(found, were_quoted)
+  core.scan(line, { delimiter = delimiter }, function(found, were_quoted)
     fields, quoted = found, were_quoted
   end)
   return fields, quoted
@@ -275,14 +276,14 @@ local function take_header(self, above, rows, first, name)
   end
   local fields = header and header.fields or {}
   if
-    #fields >= self.least
+    #fields >= self.min_width
     and header.filled <= self.width
-    and header.filled >= math.min(self.least, 2)
+    and header.filled >= math.min(self.min_width, 2)
     and header.filled > 0
   then
     self.names = fields
   elseif
-    #fields == self.least - 1
+    #fields == self.min_width - 1
     and (#fields > 1 or header and header.quoted[1])
     and not header.comment
     and starts_with_row_names(rows, first)
@@ -296,9 +297,9 @@ local function take_header(self, above, rows, first, name)
   elseif header and not header.comment and header.filled > 1 and self.delimiter ~= " " then
     local message =
       "%s: line %d has %d fields, and the rows below have %d. If it is no header, give skip = %d; if commas are decimal marks there, quote the numbers"
-    check.fail(message:format(name, header.line, header.filled, self.least, header.line))
+    check.fail(message:format(name, header.line, header.filled, self.min_width, header.line))
   end
-  self.row_names = self.names and (self.names[1] == "" or self.names[1] == "#") and self.least > 1
+  self.row_names = self.names and (self.names[1] == "" or self.names[1] == "#") and self.min_width > 1
   local titles = lists.filter(written, function(row) return not (self.names and row == header) end)
   if titles[1] then
     self.notes[#self.notes + 1] = ("passed over %s above the data, from line %d"):format(
@@ -313,7 +314,8 @@ end
 ---@param name string the file's
 ---@return lectern.Layout
 function layout.of(source, options, name)
-  local lines, self, rows, best = first_lines(source, options.skip or 0), { notes = {} }, {}, -1
+  local lines, self, rows, best =
+    first_lines(source, options.skip or 0), { notes = {}, comments = true }, {}, -1
   for _, delimiter in ipairs(options.delimiter and { options.delimiter } or DELIMITERS) do
     local split_rows = sample(lines, delimiter)
     local score, width = judge(split_rows)
@@ -339,10 +341,10 @@ function layout.of(source, options, name)
   end
   assert(first)
   local body = lists.filter(rows, function(row) return row.line >= first.line and not row.comment end)
-  self.start, self.line, self.least = first.start, first.line, 1
+  self.start, self.line, self.min_width = first.start, first.line, 1
   self.mark = options.decimal or decimal_mark(body, self.delimiter)
   for _, row in ipairs(body) do
-    self.least = #row.fields == self.width and math.max(self.least, row.filled) or self.least
+    self.min_width = #row.fields == self.width and math.max(self.min_width, row.filled) or self.min_width
   end
   -- Where the first row agrees with the line above it, it is the later rows that are ragged.
   local top = above[#above]
@@ -354,7 +356,7 @@ function layout.of(source, options, name)
     and first.filled > 1
     and #first.fields ~= self.width
   then
-    self.width, self.least = #first.fields, first.filled
+    self.width, self.min_width = #first.fields, first.filled
   end
   if options.header ~= false then
     take_header(self, above, rows, first, name)
@@ -393,7 +395,7 @@ function layout.without_footer(self, source)
     lines[#lines + 1] = line:find("[^%s,;]") and { start = start, text = line } or nil
   end
   local stop = #source
-  for i = self.least > 1 and #lines or 0, 1, -1 do
+  for i = self.min_width > 1 and #lines or 0, 1, -1 do
     local row = sample({ lines[i] }, self.delimiter)[1]
     local first = row.fields[1] or ""
     local is_remark = row.filled == 1 and first:find("^%a.*[ :]")

@@ -1,7 +1,9 @@
 -- A file as named columns of numbers or text, before any is chosen as an input or a target.
 local core = require("lectern.core")
+local files = require("lectern.base.files")
 local layout = require("lectern.data.read.layout")
 local lists = require("lectern.base.lists")
+local read_fann = require("lectern.data.read.fann")
 local terminal = require("lectern.base.terminal")
 local text = require("lectern.base.text")
 
@@ -21,31 +23,14 @@ local check = core.check
 ---@field targets? integer how many of the last columns are targets, in FANN's format
 ---@field notes string[]
 ---@field private source string
----@field private layout lectern.Layout
----@field private numbers lectern.Numbers
+---@field layout? lectern.Layout of a text table
+---@field numbers lectern.Array with NaN for anything else
 ---@field private sure_of_mark boolean
 local Table = {}
 Table.__index = Table
 
 Table.OPTIONS = { "format", "delimiter", "decimal", "header", "skip", "encoding" }
 local DELIMITERS = { comma = ",", semicolon = ";", tab = "\t", space = " " }
-
----The whole of a file, or of standard input for "-".
----@param path string
----@return string
-function Table.bytes_of(path)
-  local opened, problem
-  if path ~= "-" then
-    opened, problem = io.open(path, "rb")
-  end
-  local file <close> = opened
-  local bytes
-  if not problem then
-    bytes, problem = (file or io.stdin):read("a")
-  end
-  problem = problem and problem:match("[^:]*$"):gsub("^ ", "")
-  return bytes or check.fail(("cannot read %s: %s"):format(path, problem)) --[[@as string]]
-end
 
 ---@param bytes string
 ---@param encoding? string
@@ -67,6 +52,16 @@ function Table.decode(bytes, encoding, name)
     check.fail(message:format(name, line, encoding or "UTF-8"))
   end
   return source:sub(1, 3) == "\u{FEFF}" and source:sub(4) or source
+end
+
+---Takes off the apostrophe that we write before text which a spreadsheet would run.
+---@param field string
+---@return string
+function Table.unguarded(field)
+  if field:byte() == ("'"):byte() and core.is_formula(field) then
+    return field:sub(2)
+  end
+  return field
 end
 
 ---@param options table
@@ -111,76 +106,19 @@ local function is_formatted(word)
   return bare ~= word and bare:find("^[-+ ]*%d[%d.,]* ?$") ~= nil
 end
 
----Reads the file in FANN's format, if it is in that: three counts, and then that many numbers.
 ---@private
----@param format? string
----@return boolean
-function Table:read_fann(format)
-  local source, name = self.source, self.name
-  local pairs, inputs, outputs, start = source:match("^%s*(%d+)[ \t]+(%d+)[ \t]+(%d+)[ \t]*()[\r\n]")
-  local width = pairs and tonumber(inputs) + tonumber(outputs)
-  if
-    not pairs
-    or tonumber(pairs) == 0
-    or tonumber(inputs) == 0
-    or tonumber(outputs) == 0
-    or width > 100000
-  then
-    return format
-        and check.fail(name .. ": FANN's format begins with three counts: pairs, inputs and outputs")
-      or false
-  end
-  local line = 1 + select(2, source:sub(1, start):match("^%s*"):gsub("\n", ""))
-  local numbers, count, tallies = core.read_numbers(source, start, name, " ", ".", line, 0, 0)
-  local widths, lines = {}, 0
-  core.scan(
-    source:sub(start, start + 4096):match("^.*[\r\n]")
-      .. (#source <= start + 4096 and source:match("[^\r\n]*$", start) or ""),
-    1,
-    " ",
-    function(_, _, fields)
-      widths[fields], lines = true, lines + 1
-    end,
-    true
-  )
-  local promised, like_table = tonumber(pairs) * (width + 0.0), #lists.keys(widths) <= 1 and widths[3]
-  if not format and like_table and count == promised then
-    check.fail(
-      name .. ': this may be FANN\'s format or a table of three columns; give format = "fann" or "table"'
-    )
-  elseif
-    not format
-    and count ~= promised
-    and not (widths[tonumber(inputs)] and widths[tonumber(outputs)] and not like_table)
-  then
+---@param certain boolean
+---@return boolean is_fann
+function Table:read_fann(certain)
+  local numbers, names, outputs = read_fann(self.source, self.name, certain)
+  if not (numbers and names) then
     return false
   end
-  local bad = tallies[1].word or tallies[1].missing or tallies[1].doubtful or tallies[1].grouped
-  if bad then
-    check.fail(
-      ("%s: line %d has %s, and FANN's format has only numbers"):format(
-        name,
-        bad.line,
-        text.literal(bad.first)
-      )
-    )
-  elseif count ~= promised then
-    local message =
-      '%s: line %d promises %s pairs of %s and %s numbers, as in FANN\'s format, but %d numbers follow; if it is a table, give format = "table"'
-    check.fail(message:format(name, line, pairs, inputs, outputs, count))
-  end
-  self.numbers, self.rows, self.targets = numbers, count // width, math.tointeger(tonumber(outputs))
-  for c = 1, width do
-    local is_target = c > width - self.targets
-    local place, many =
-      is_target and c - width + self.targets or c, is_target and self.targets or width - self.targets
-    self.columns[c] = {
-      number = c,
-      name = (is_target and "y" or "x") .. (many > 1 and place or ""),
-      kind = "numbers",
-      tallies = {},
-    }
-  end
+  self.numbers, self.rows, self.targets = numbers, #numbers, outputs
+  self.columns = lists.map(
+    names,
+    function(name, c) return { number = c, name = name, kind = "numbers", tallies = {} } end
+  )
   return true
 end
 
@@ -193,16 +131,8 @@ function Table:read_columns(options)
 
   local function read()
     local tallies
-    self.numbers, self.rows, tallies = core.read_numbers(
-      self.source,
-      plan.start,
-      self.name,
-      plan.delimiter,
-      plan.mark,
-      plan.line,
-      plan.least,
-      plan.width
-    )
+    self.numbers, tallies = core.read_numbers(self.source, plan, self.name)
+    self.rows = #self.numbers
     return tallies
   end
   local tallies, points, commas = read(), 0, 0
@@ -219,7 +149,7 @@ function Table:read_columns(options)
   local taken = {}
   for c, tally in ipairs(tallies) do
     local name = (plan.names and plan.names[c] or ""):gsub("\u{A0}", " "):gsub("%s+", " "):match("^ ?(.-) ?$")
-    name = name:gsub("^'('* *[=+%-@])", "%1") -- as we write a name that looks like a formula
+    name = Table.unguarded(name)
     name = name == "" and "column" .. c or name
     while taken[name] do
       name = name .. "_" .. c
@@ -253,7 +183,7 @@ function Table.parse(bytes, name, options, who)
     and options.delimiter == nil
     and options.skip == nil
     and options.header == nil
-  if not ((may_be_fann or options.format == "fann") and self:read_fann(options.format)) then
+  if not ((may_be_fann or options.format == "fann") and self:read_fann(options.format == "fann")) then
     self:read_columns(options)
   end
   return self
@@ -265,7 +195,7 @@ end
 ---@return lectern.Table
 function Table.read(path, options, who)
   check.string(path, who .. ": the file name")
-  return Table.parse(Table.bytes_of(path), path == "-" and "standard input" or path, options, who)
+  return Table.parse(files.read_input(path), path == "-" and "standard input" or path, options, who)
 end
 
 ---@param notes string[]
@@ -332,7 +262,7 @@ end
 ---A column's numbers, with nil for anything else.
 ---@param column lectern.Column
 ---@return number[]
-function Table:numbers_in(column) return self.numbers:column(#self.columns, column.number) end
+function Table:numbers_in(column) return core.column(self.numbers, column.number, true) end
 
 ---Some columns' fields as they were typed, with nil for a missing one.
 ---@param columns lectern.Column[]
@@ -343,23 +273,17 @@ function Table:texts_in(columns)
     found[i] = self.layout and {} or self:numbers_in(column)
   end
   if self.layout and columns[1] then
-    core.scan(self.source, self.layout.start, self.layout.delimiter, function(fields, quoted, count)
-      if table.concat(fields, "", 1, count) ~= "" or quoted[1] and #self.columns == 1 then
+    core.scan(self.source, self.layout, function(fields, _, count, _, is_row)
+      if is_row then
         row = row + 1
         for i, column in ipairs(columns) do
           local field = column.number <= count and fields[column.number] or ""
           found[i][row] = core.parse_number(field, ".") ~= "missing" and field:match("^%s*(.*%S)") or nil
         end
       end
-    end, true)
+    end)
   end
   return found
 end
-
----@param sources any[] each a column's number, or {codes, code}
----@param inputs integer how many of them are inputs
----@return lectern.Dataset? data
----@return integer[] incomplete rows
-function Table:dataset(sources, inputs) return self.numbers:dataset(#self.columns, sources, inputs) end
 
 return Table

@@ -2,6 +2,7 @@
 --
 -- A file begins with its chapter's title. A comment block ends either in a function or in the
 -- table of a class or module. Its prose comes first, with any example, and its tags last.
+local files = require("lectern.base.files")
 local lists = require("lectern.base.lists")
 local public = require("lectern.base.public")
 
@@ -45,6 +46,7 @@ local annotations = {}
 local CHAPTERS = {
   "networks",
   "data",
+  "arrays",
   "training",
   "overfitting",
   "sweeps",
@@ -261,8 +263,7 @@ end
 ---@return string
 local function read_api_file(name)
   local library = debug.getinfo(1, "S").source:match("^@(.*)/shell/help/")
-  local file <close> = assert(io.open(("%s/api/%s.lua"):format(library, name)))
-  return file:read("a")
+  return files.read_input(("%s/api/%s.lua"):format(library, name))
 end
 
 local cached_api ---@type lectern.Api?

@@ -1,6 +1,7 @@
 -- The prompt's history, in the XDG state folder. Each entry is appended as it is made, so that two
 -- prompts at once lose nothing. A line that continues an entry starts with a tab.
 local core = require("lectern.core")
+local files = require("lectern.base.files")
 local host = require("lectern.host")
 local lists = require("lectern.base.lists")
 
@@ -29,8 +30,7 @@ local function encode(entry) return entry:gsub("^\t+", ""):gsub("\n", "\n\t") ..
 ---@param path string
 ---@return string[]
 local function read_entries(path)
-  local file <close> = io.open(path)
-  local content = file and file:read("a") or ""
+  local content = files.read(path) or ""
   local entries = {}
   for line in content:gmatch("(.-)\n") do
     if line:find("^\t") and entries[1] then
@@ -56,7 +56,7 @@ function history.load()
   end
   last_entry = latest[#latest]
   if #entries > 2 * MAX_ENTRIES then
-    pcall(core.write_file, path, table.concat(lists.map(latest, encode)))
+    pcall(files.write, path, table.concat(lists.map(latest, encode)))
   end
 end
 

@@ -1,9 +1,14 @@
 -- A digest of all that a sweep's results depend on, and a list of its parts, to say what changed.
 local bytecode = require("lectern.sweep.digest.bytecode")
 local core = require("lectern.core")
+local files = require("lectern.base.files")
+local json = require("dkjson")
 local lists = require("lectern.base.lists")
 local mentions = require("lectern.sweep.digest.mentions")
+local public = require("lectern.base.public")
+local state = require("lectern.base.state")
 local text = require("lectern.base.text")
+local values = require("lectern.sweep.values")
 
 local fingerprint = {}
 
@@ -13,6 +18,7 @@ local PRIMITIVE = { ["nil"] = true, boolean = true, number = true, string = true
 
 ---@class lectern.Walk
 ---@field known table<any, string> the libraries' own tables and functions, by name
+---@field library table the public names
 ---@field seen table<any, integer>
 ---@field count integer of those seen
 ---@field parts table<string, string>
@@ -22,18 +28,23 @@ local PRIMITIVE = { ["nil"] = true, boolean = true, number = true, string = true
 
 local STANDARD = { "_G", "coroutine", "debug", "io", "math", "os", "package", "string", "table", "utf8" }
 
+---@param library table
 ---@return table<any, string>
-local function known_values()
+local function known_values(library)
   local known = { [package] = "package" }
   for _, name in ipairs(lists.keys(package.loaded)) do
     local module = package.loaded[name]
     if tostring(name):find("^lectern%f[.\0]") then
-      known[module], known[type(module) == "table" and rawget(module, "class") or module] = name, name
+      known[module] = name
     end
   end
+  for name, class in pairs(public.classes) do
+    known[class] = "the class " .. name
+  end
   for _, name in ipairs(lists.join(STANDARD, { "lectern" })) do
-    for _, field in ipairs(lists.keys(package.loaded[name] or {})) do
-      local value = rawget(package.loaded[name], field)
+    local module = name == "lectern" and library or package.loaded[name] or {}
+    for _, field in ipairs(lists.keys(module)) do
+      local value = rawget(module, field)
       if type(value) == "function" and debug.getinfo(value, "S").what == "C" and not known[value] then
         known[value] = name == "_G" and field or ("%s.%s"):format(name, field)
       end
@@ -54,12 +65,10 @@ end
 ---@param value any
 ---@return string
 local function encode_primitive(value)
-  if math.type(value) then
-    return math.type(value) == "integer" and ("<c1i8"):pack("i", value)
-      or value ~= value and "NaN"
-      or ("<c1d"):pack("d", value)
+  if value ~= value then
+    return "NaN" -- whatever its bits
   end
-  return type(value) == "string" and ("<c1s8"):pack("s", value) or tostring(value)
+  return values.pack(value)
 end
 
 ---@param what string
@@ -117,10 +126,7 @@ end
 
 ---@param path string
 ---@return string
-local function file_digest(path)
-  local file <close> = io.open(path, "rb")
-  return core.digest(file and file:read("a") or "\0absent")
-end
+local function file_digest(path) return core.digest(files.read(path) or "\0absent") end
 
 ---What a chain of fields leads to, as far as it runs through plain tables.
 ---@param walk lectern.Walk
@@ -130,7 +136,7 @@ end
 ---@return any
 local function follow(walk, reached, chain, words)
   for _, field in ipairs(chain) do
-    if type(reached) ~= "table" or walk.known[reached] and reached ~= package.loaded.lectern then
+    if type(reached) ~= "table" or walk.known[reached] and reached ~= walk.library then
       break
     end
     local found, meta = rawget(reached, field), debug.getmetatable(reached)
@@ -177,18 +183,19 @@ end
 ---@return string
 local function visit_object(walk, value)
   local class = debug.getmetatable(value) or {}
-  local pieces = { tostring(rawget(class, "__name")) }
-  if core.classes[pieces[1]] == class and class.__state then
-    pieces[2] = table.concat { class.__state(value) }
-    for _, name in ipairs(lists.keys(class.properties)) do
-      pieces[#pieces + 1] = visit(walk, value[name], nil)
-    end
-    local kept = debug.getuservalue(value)
-    for _, name in ipairs { "data", "held_out", "teacher" } do
-      pieces[#pieces + 1] = visit(walk, kept[name], nil)
-    end
+  local name = tostring(rawget(class, "__name"))
+  if class == core.classes.array then
+    return ("%s %s %s"):format(
+      name,
+      table.concat({
+        (value --[[@as lectern.Array]]):shape(),
+      }, " "),
+      core.digest(value)
+    )
+  elseif class == core.classes[name] then
+    return name .. visit(walk, (state.of(value)), nil)
   end
-  return table.concat(pieces)
+  return name
 end
 
 ---@param walk lectern.Walk
@@ -232,13 +239,20 @@ end
 ---@param depends any[] files and other values that the user declares
 ---@return lectern.Fingerprint
 function fingerprint.of(sweep, depends)
-  local walk = { known = known_values(), seen = {}, count = 0, parts = {}, part_count = 0 }
+  local walk = {
+    library = sweep.library,
+    known = known_values(sweep.library),
+    seen = {},
+    count = 0,
+    parts = {},
+    part_count = 0,
+  }
   walk.mentions, walk.effort = mentions.new(), { depth = 0, pairs = 0 }
 
   local pieces = {
     visit(walk, core.version, "the version of Lectern"),
     visit(walk, table.concat(sweep.grid.names, ", "), "the names in the grid"),
-    visit(walk, core.digest(debug.getmetatable(sweep.stream).__state(sweep.stream)) .. "\255", "the seed"),
+    visit(walk, core.digest(values.pack((state.of(sweep.stream)))) .. "\255", "the seed"),
     visit(walk, sweep.run, "run"),
   }
   for i, dependency in ipairs(depends) do
@@ -272,10 +286,12 @@ function fingerprint.of(sweep, depends)
 end
 
 ---What differs between two lists of parts, in words.
----@param old table<string, string>
----@param new table<string, string>
+---@param old_parts string as JSON
+---@param new_parts string
 ---@return string
-function fingerprint.changes(old, new)
+function fingerprint.changes(old_parts, new_parts)
+  local old = json.decode(old_parts) --[[@as table<string, string>]] or {}
+  local new = json.decode(new_parts) --[[@as table<string, string>]]
   local changed = lists.filter(
     lists.keys(new),
     function(name) return old[name] and old[name] ~= new[name] end

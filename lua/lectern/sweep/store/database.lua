@@ -6,7 +6,7 @@ local unpack_values = require("lectern.sweep.values").unpack
 
 local check = core.check
 
-local APPLICATION_ID, FORMAT = 0x4C43544E, 1 -- "LCTN"
+local APPLICATION_ID, FORMAT = 0x4C43544E, 2 -- "LCTN"
 local SCHEMA = {
   [[CREATE TABLE sweeps (id INTEGER PRIMARY KEY, name TEXT NOT NULL, digest TEXT NOT NULL,
     parts TEXT, parameters TEXT, grid BLOB, shard TEXT, share INTEGER, script TEXT, seed INTEGER,
@@ -15,7 +15,6 @@ local SCHEMA = {
     key BLOB NOT NULL, status TEXT, seconds REAL, finished TEXT, kernel TEXT, message TEXT,
     outcome BLOB, UNIQUE (sweep, key))]],
   ("PRAGMA application_id = %d"):format(APPLICATION_ID),
-  ("PRAGMA user_version = %d"):format(FORMAT),
 }
 
 ---@class lectern.Version one sweep's code and seed: a row of the table `sweeps`
@@ -149,6 +148,7 @@ function Store:use(version)
       self:sql(statement)
     end
     self.empty = false
+    self:sql(("PRAGMA user_version = %d"):format(FORMAT)) -- version 2 only adds kinds of value
     self:sql(
       [[INSERT INTO sweeps (name, digest, parts, parameters, script, seed, lectern, created)
       VALUES (?, ?, ?, ?, ?, ?, ?, datetime('now')) ON CONFLICT DO NOTHING]],
@@ -260,7 +260,7 @@ function Store:put(id, parameters, cell, result)
   for row = 1, result.count do
     for c, name in ipairs(result.names) do
       local value = result.columns[name][row]
-      values[#parameters + c] = type(value) == "userdata" and require("lectern.base.saved").encode(value)
+      values[#parameters + c] = type(value) == "userdata" and require("lectern.base.saved").to_text(value)
         or value
     end
     self:sql(statement, table.unpack(values, 1, #names + 1))

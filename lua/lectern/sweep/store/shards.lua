@@ -1,6 +1,7 @@
 -- Shares of a sweep in files of their own, and how they come together again.
 local Store = require("lectern.sweep.store.database")
 local core = require("lectern.core")
+local fingerprint = require("lectern.sweep.digest.fingerprint")
 local lists = require("lectern.base.lists")
 local outcome = require("lectern.sweep.outcome")
 local text = require("lectern.base.text")
@@ -90,7 +91,7 @@ local function common_version(paths)
     end
     first = first or version
     local difference = (version.name ~= first.name and "the sweep's name")
-      or (version.digest ~= first.digest and require("lectern.sweep.store.resume").changes(first, version))
+      or (version.digest ~= first.digest and fingerprint.changes(first.parts, version.parts))
       or (version.grid ~= first.grid and "the grid or the repeats")
       or (version.shard:match("%d+$") ~= first.shard:match("%d+$") and "the number of shards")
     if difference then

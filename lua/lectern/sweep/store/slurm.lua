@@ -1,6 +1,7 @@
 -- Has Slurm compute a sweep: the same command again, as a job array with one shard for each task.
 local Store = require("lectern.sweep.store.database")
 local core = require("lectern.core")
+local files = require("lectern.base.files")
 local lists = require("lectern.base.lists")
 local program = require("lectern.base.subprocess")
 local settings = require("lectern.base.settings")
@@ -39,15 +40,15 @@ local function own_command()
   return table.concat(lists.map(words, function(word) return "'" .. word:gsub("'", [['\'']]) .. "'" end), " ")
 end
 
----@param keeper lectern.Keeper
+---@param resume lectern.Resume
 ---@param name string the job's
 ---@param tasks integer[]
 ---@param logs string a folder
 ---@return string job
-local function submit(keeper, name, tasks, logs)
+local function submit(resume, name, tasks, logs)
   local script = ('#!/bin/sh\nLECTERN_TASK="$SLURM_ARRAY_TASK_ID/%d/%d" exec %s\n'):format(
     settings.slurm,
-    keeper.sweep.ordinal,
+    resume.sweep.ordinal,
     own_command()
   )
   local output = ("--output=%s/%%a.log"):format(logs:gsub("%%", "%%%%"))
@@ -62,21 +63,21 @@ local function submit(keeper, name, tasks, logs)
 end
 
 ---How many cells the shard files hold so far.
----@param keeper lectern.Keeper
+---@param resume lectern.Resume
 ---@return integer
-local function cells_in_shards(keeper)
+local function cells_in_shards(resume)
   local count = 0
-  for _, path in ipairs(shards.beside(keeper.path)) do
-    count = count + Store.peek(path, keeper.version)
+  for _, path in ipairs(shards.beside(resume.path)) do
+    count = count + Store.peek(path, resume.version)
   end
   return count
 end
 
 ---Waits for a job, and cancels it if this process is interrupted first.
----@param keeper lectern.Keeper
+---@param resume lectern.Resume
 ---@param job string
-local function wait_for(keeper, job)
-  local running, total = true, #keeper.order
+local function wait_for(resume, job)
+  local running, total = true, #resume.order
   local _ <close> = setmetatable({}, {
     __close = function()
       if running then
@@ -85,7 +86,7 @@ local function wait_for(keeper, job)
       end
     end,
   })
-  local before, pause = total - #keeper:missing(keeper.order), 0.2
+  local before, pause = total - #resume:missing(resume.order), 0.2
   local progress <close> = terminal.progress(total, "runs", before)
   while running do
     local due = core.now() + pause
@@ -96,57 +97,56 @@ local function wait_for(keeper, job)
     local queued, errors = ask { "squeue", "--noheader", "--format=%T", "--jobs=" .. job }
     running = queued ~= "" and not errors:find("Invalid job id") -- a busy controller is asked again
     if progress then
-      progress:show(math.min(before + cells_in_shards(keeper), total))
+      progress:show(math.min(before + cells_in_shards(resume), total))
     end
   end
 end
 
----@param keeper lectern.Keeper
+---@param resume lectern.Resume
 ---@return integer[] tasks those whose shares are unfinished
-local function unfinished(keeper)
+local function unfinished(resume)
   return lists.filter(
     lists.range(1, settings.slurm),
-    function(task) return keeper:missing(shards.share(keeper.order, task, settings.slurm))[1] end
+    function(task) return resume:missing(shards.share(resume.order, task, settings.slurm))[1] end
   )
 end
 
----@param keeper lectern.Keeper
+---@param resume lectern.Resume
 ---@param store lectern.Store
-local function gather(keeper, store)
-  for _, shard in ipairs(keeper:absorb_shards(store)) do
+local function gather(resume, store)
+  for _, shard in ipairs(resume:absorb_shards(store)) do
     os.remove(shard.path)
   end
-  keeper:load(store, keeper.sweep.tolerant)
+  resume:load(store, resume.sweep.records_errors)
 end
 
----@param keeper lectern.Keeper
+---@param resume lectern.Resume
 ---@param store lectern.Store
-return function(keeper, store)
-  local logs = keeper.path .. ".logs"
-  local name = "lectern-" .. core.digest(core.real_path(keeper.path) .. keeper.version.digest):sub(1, 12)
+return function(resume, store)
+  local logs = resume.path .. ".logs"
+  local name = "lectern-" .. core.digest(core.real_path(resume.path) .. resume.version.digest):sub(1, 12)
   local earlier = (ask { "squeue", "--noheader", "--format=%F", "--me", "--name=" .. name } or ""):match(
     "%d+"
   )
   if earlier then
     terminal.note(("waiting for the Slurm job %s, which an earlier run submitted"):format(earlier))
-    wait_for(keeper, earlier)
-    gather(keeper, store)
+    wait_for(resume, earlier)
+    gather(resume, store)
   end
-  local tasks = unfinished(keeper)
+  local tasks = unfinished(resume)
   if tasks[1] then
-    local job = submit(keeper, name, tasks, logs)
+    local job = submit(resume, name, tasks, logs)
     terminal.note(("submitted the Slurm job %s with %s"):format(job, text.count(#tasks, "task")))
-    wait_for(keeper, job)
-    gather(keeper, store)
-    tasks = unfinished(keeper)
+    wait_for(resume, job)
+    gather(resume, store)
+    tasks = unfinished(resume)
   end
   if tasks[1] then
     local path = ("%s/%d.log"):format(logs, tasks[1])
-    local log <close> = io.open(path)
-    local tail = log and log:read("a"):sub(-800):match("^%s*(.*%S)")
+    local tail = (files.read(path) or ""):sub(-800):match("^%s*(.*%S)")
     check.fail(
       ("%s missing, as Slurm's %s %s did not finish. Run again to submit only the rest.%s"):format(
-        text.count(#keeper:missing(keeper.order), "run is", "runs are"),
+        text.count(#resume:missing(resume.order), "run is", "runs are"),
         #tasks > 1 and "tasks" or "task",
         text.list(tasks),
         tail and ("\n%s ends:\n%s"):format(path, tail) or ""

@@ -1,0 +1,81 @@
+-- frame:dataset. It shows the frame to the encoder as a table, so the rules are those of lectern.read.
+local Table = require("lectern.data.read.table")
+local core = require("lectern.core")
+local encode = require("lectern.data.encode")
+local frame = require("lectern.frame")
+local lists = require("lectern.base.lists")
+local text = require("lectern.base.text")
+
+local check = core.check
+local WHO = "frame:dataset"
+
+---@param values any[]
+---@param count integer
+---@return "numbers"|"text"|"empty" kind
+---@return boolean has_gaps
+local function classify(values, count)
+  local kind, has_gaps = "empty", false
+  for row = 1, count do
+    local value = values[row]
+    if value == nil or value ~= value then
+      has_gaps = true
+    elseif type(value) ~= "number" and type(value) ~= "boolean" then
+      kind = "text"
+    elseif kind == "empty" then
+      kind = "numbers"
+    end
+  end
+  return kind, has_gaps
+end
+
+---@param self lectern.Frame
+---@return lectern.Table
+local function as_table(self)
+  local file =
+    setmetatable({ name = "the frame", rows = #self, named = true, notes = {}, columns = {} }, Table)
+  local numbers = {}
+  for c, name in ipairs(self._names) do
+    local kind, has_gaps = classify(self._columns[name], #self)
+    file.columns[c] = { number = c, name = name, kind = kind, tallies = { missing = has_gaps or nil } }
+    numbers[c] = kind == "numbers" and frame.numbers(self, name, WHO) or {}
+  end
+  file.numbers = core.stack_columns(numbers, #self, WHO .. ": row")
+
+  function file.require_numbers(_, column)
+    if column.kind == "text" then
+      check.fail(
+        ("%s: the column %s holds more than numbers; leave it out, or name it in one_hot"):format(
+          WHO,
+          text.literal(column.name)
+        )
+      )
+    end
+  end
+
+  function file.texts_in(_, columns)
+    return lists.map(columns, function(column)
+      local texts = {}
+      for row, value in pairs(self._columns[column.name]) do
+        if row <= #self and value == value then
+          texts[row] = text.plain(value)
+        end
+      end
+      return texts
+    end)
+  end
+  return file
+end
+
+---@param self lectern.Frame
+---@param options? lectern.ColumnOptions
+---@return lectern.Dataset
+return function(self, options)
+  options = check.options(options or {}, WHO, encode.OPTIONS)
+  if #self == 0 or not self._names[1] then
+    check.fail(WHO .. ": the frame is empty")
+  end
+  local file = as_table(self)
+  local data, notes = encode.dataset(file, options, WHO)
+  file:tell(notes)
+  return data
+end

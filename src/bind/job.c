@@ -1,0 +1,184 @@
+/* A job together with what it works on, for the loop in lua/lectern/train/run.lua. Its rows go into
+ * Lua lists: one for the updates, one for the epochs, and one for each value of each monitor. */
+#include "core/job.h"
+
+#include "bind/monitor.h"
+#include "bind/os/system.h"
+#include "bind/trainer.h"
+
+enum { MAX_PLANNED_ROWS = 100000 };
+#define SECONDS_AT_ONCE 0.1
+
+/* The object keeps its "trainer", its monitors and its "columns". */
+typedef struct {
+    lectern_job *job;
+    bind_trainer *trainer;
+    lectern_subject *subjects; /* one for each probe */
+    double *row;
+    lua_Integer rows;
+    int expected_rows;
+    lua_Integer first_undefined; /* the first row with a NaN that a probe could explain, or 0 */
+    lectern_cause cause;
+} job_object;
+
+static const bind_class JOB;
+
+static job_object *self(lua_State *L) {
+    return bind_self(L, &JOB);
+}
+
+/* Adds empty columns to the job at `index`, and pushes the list of all its columns. */
+static void add_columns(lua_State *L, int index, const job_object *object, size_t count) {
+    bind_kept(L, index, "columns");
+    for (size_t c = 0; c < count; c++) {
+        lua_createtable(L, object->expected_rows, 0);
+        lua_rawseti(L, -2, (lua_Integer)lua_rawlen(L, -2) + 1);
+    }
+}
+
+/* Takes a trainer, the last update, the interval between measurements or else a rising list of
+ * their times, and whether the job may be stopped early. Returns the job and the list of its
+ * columns. */
+static int job_new(lua_State *L) {
+    bind_trainer *trainer = bind_object(L, 1, &BIND_TRAINER, "the trainer");
+    lectern_schedule schedule = {.first = trainer->trainer.updates};
+    schedule.last = (uint64_t)bind_count(L, 2, "the last update", 0, LUA_MAXINTEGER);
+    if (!lua_istable(L, 3))
+        schedule.every = (uint64_t)bind_count(L, 3, "the interval", 1, LUA_MAXINTEGER);
+    const size_t count = schedule.every ? 0 : lua_rawlen(L, 3);
+    const bool may_stop = lua_toboolean(L, 4);
+    bind_host host = bind_host_for(L, "trainer:run");
+    uint64_t *times = lua_newuserdatauv(L, count * sizeof *times, 0);
+    for (size_t i = 0; i < count; i++) {
+        lua_rawgeti(L, 3, (lua_Integer)i + 1);
+        times[i] = (uint64_t)lua_tointeger(L, -1);
+        lua_pop(L, 1);
+    }
+    job_object *object = bind_new(&host, &JOB, sizeof *object);
+    object->job = lectern_job_new(&host.core, schedule, times, count);
+    object->trainer = trainer;
+    if (!may_stop)
+        object->expected_rows = (int)lectern_min(object->job->time_count, MAX_PLANNED_ROWS);
+    lua_pushvalue(L, 1);
+    bind_keep(L, host.owner, "trainer");
+    lua_createtable(L, 4, 0);
+    bind_keep(L, host.owner, "columns");
+    add_columns(L, host.owner, object, 2);
+    return 2;
+}
+
+/* Records a monitor from the next row on. */
+static int job_add(lua_State *L) {
+    job_object *object = self(L);
+    const bind_monitor *monitor = bind_object(L, 2, &BIND_MONITOR, "the monitor");
+    const size_t count = object->job->probe_count;
+    bind_host host = bind_host_for(L, "trainer:run");
+    host.owner = 1;
+    lectern_job *job = lectern_job_with(&host.core, object->job, monitor->probe);
+    lectern_subject *subjects = lectern_allocate(&host.core, count + 1, sizeof *subjects);
+    for (size_t p = 0; p < count; p++) subjects[p] = object->subjects[p];
+    subjects[count] = monitor->subject;
+    object->row = lectern_allocate(&host.core, job->width, sizeof *object->row);
+    lua_pushvalue(L, 2);
+    bind_hand_over(&host);
+    add_columns(L, 1, object, monitor->probe.count);
+    object->subjects = subjects;
+    object->job = job;
+    return 0;
+}
+
+/* Pops a value into the next row of a column. Under it lies the list of columns. */
+static void append(lua_State *L, const job_object *object, lua_Integer column) {
+    lua_rawgeti(L, -2, column);
+    lua_insert(L, -2);
+    lua_rawseti(L, -2, object->rows + 1);
+    lua_pop(L, 1);
+}
+
+/* The list of columns is on top of the stack. */
+static void record_row(lua_State *L, job_object *object, uint64_t time) {
+    const double *value = object->row;
+    lua_Integer column = 2;
+    for (size_t p = 0; p < object->job->probe_count; p++)
+        for (size_t i = 0; i < object->job->probes[p].count; i++) {
+            lua_rawgeti(L, -1, ++column);
+            bind_push_reading(L, &object->job->probes[p], i, *value++);
+            lua_rawseti(L, -2, object->rows + 1);
+            lua_pop(L, 1);
+        }
+    bind_push_epoch(L, &object->trainer->trainer, time);
+    append(L, object, 2);
+    lua_pushinteger(L, (lua_Integer)time); /* last, as this column's length counts the whole rows */
+    append(L, object, 1);
+    object->rows++;
+}
+
+/* Goes on for at most so many rows, and about a tenth of a second. Returns the number of rows so
+ * far, and "finished" or "diverged" if the job is over. */
+static int job_advance(lua_State *L) {
+    job_object *object = self(L);
+    const lua_Integer wanted = luaL_checkinteger(L, 2), before = object->rows;
+    lectern_trainer *trainer = bind_ready_trainer(L, object->trainer);
+    bind_host host = bind_host_for(L, "trainer:run");
+    bind_kept(L, 1, "columns");
+    const char *ending = NULL;
+    for (double deadline = 0; !ending;) {
+        const lectern_progress progress =
+            lectern_job_advance(&host.core, object->job, trainer, object->subjects, object->row);
+        if (progress.event == LECTERN_FINISHED) ending = "finished";
+        if (progress.event == LECTERN_DIVERGED) ending = "diverged";
+        if (progress.event == LECTERN_MEASURED) record_row(L, object, trainer->updates);
+        if (progress.cause && !object->cause) {
+            object->cause = progress.cause;
+            object->first_undefined = object->rows;
+        }
+        if (ending || object->rows - before >= wanted) break;
+        const double now = bind_now();
+        if (deadline == 0) deadline = now + SECONDS_AT_ONCE;
+        if (now >= deadline) break;
+    }
+    lua_pushinteger(L, object->rows);
+    lua_pushstring(L, ending);
+    return 2;
+}
+
+/* Ends a job that has diverged with a row of NaN. With a true argument there is also one for each
+ * time that it did not reach; of very many, for the first ones and the last. */
+static int job_abandon(lua_State *L) {
+    job_object *object = self(L);
+    const lectern_job *job = object->job;
+    const bool to_the_end = lua_toboolean(L, 2);
+    const uint64_t now = object->trainer->trainer.updates;
+    for (size_t i = 0; i < job->width; i++) object->row[i] = NAN;
+    bind_kept(L, 1, "columns");
+    record_row(L, object, now);
+    for (uint64_t number = job->next_time; to_the_end && number < job->time_count; number++) {
+        if (job->schedule.every && number > job->next_time + MAX_PLANNED_ROWS)
+            number = job->time_count - 1;
+        if (lectern_job_time(job, number) > now)
+            record_row(L, object, lectern_job_time(job, number));
+    }
+    return 0;
+}
+
+/* The first row in which a monitor gave NaN for a reason that it knows, and that reason. */
+static int job_undefined(lua_State *L) {
+    const job_object *object = self(L);
+    if (!object->cause) return 0;
+    lua_pushinteger(L, object->first_undefined);
+    lua_pushstring(L, bind_remedy(object->cause));
+    return 2;
+}
+
+static const bind_class JOB = {
+    .name = "job",
+    .methods = (const luaL_Reg[]){{"add", job_add},
+                                  {"advance", job_advance},
+                                  {"abandon", job_abandon},
+                                  {"undefined", job_undefined},
+                                  {NULL, NULL}},
+};
+
+void bind_open_job(lua_State *L) {
+    bind_open_class(L, &JOB, (const luaL_Reg[]){{"job", job_new}, {NULL, NULL}});
+}

@@ -1,0 +1,77 @@
+#include "core/job.h"
+
+#include <string.h>
+
+enum { SLICES_AT_ONCE = 20 };
+
+static uint64_t *listed_times(const lectern_job *job) {
+    return (uint64_t *)(job->probes + job->probe_count);
+}
+
+lectern_job *lectern_job_new(lectern_host *host, lectern_schedule schedule, const uint64_t *times,
+                             size_t count) {
+    const size_t bytes = sizeof(lectern_job) + count * sizeof *times;
+    lectern_job *job = lectern_allocate(host, 1, bytes);
+    *job = (lectern_job){.bytes = bytes, .schedule = schedule};
+    if (schedule.every == 0) {
+        for (size_t i = 0; i < count; i++)
+            if (times[i] >= schedule.first && times[i] <= schedule.last)
+                listed_times(job)[job->time_count++] = times[i];
+    } else if (schedule.last > schedule.first) {
+        job->time_count =
+            (schedule.last - 1) / schedule.every - schedule.first / schedule.every + 1;
+    }
+    return job;
+}
+
+lectern_job *lectern_job_with(lectern_host *host, const lectern_job *job, lectern_probe probe) {
+    const size_t head = sizeof *job + job->probe_count * sizeof probe;
+    lectern_job *longer = memcpy(lectern_allocate(host, 1, job->bytes + sizeof probe), job, head);
+    longer->probes[longer->probe_count++] = probe;
+    longer->bytes += sizeof probe;
+    longer->width += probe.count;
+    memcpy(listed_times(longer), listed_times(job), job->bytes - head);
+    return longer;
+}
+
+uint64_t lectern_job_time(const lectern_job *job, uint64_t number) {
+    const lectern_schedule *s = &job->schedule;
+    if (s->every == 0) return listed_times(job)[number];
+    return lectern_min((s->first / s->every + 1 + number) * s->every, s->last);
+}
+
+static lectern_progress measure(lectern_host *host, lectern_job *job,
+                                const lectern_subject *subjects, double *row) {
+    lectern_progress progress = {LECTERN_MEASURED, LECTERN_NO_CAUSE};
+    for (size_t p = 0; p < job->probe_count; p++) {
+        const lectern_probe *probe = &job->probes[p];
+        const lectern_cause cause =
+            LECTERN_PROBES[probe->kind]->read(host, probe, &subjects[p], row);
+        if (cause) progress.cause = cause;
+        row += probe->count;
+    }
+    job->next_time++;
+    return progress;
+}
+
+lectern_progress lectern_job_advance(lectern_host *host, lectern_job *job, lectern_trainer *trainer,
+                                     const lectern_subject *subjects, double *row) {
+    const lectern_network *net = trainer->network;
+    uint64_t goal = job->schedule.last;
+    /* Steps that were taken outside the job may have passed some of its times. */
+    for (; job->next_time < job->time_count; job->next_time++) {
+        const uint64_t time = lectern_job_time(job, job->next_time);
+        if (time < trainer->updates) continue;
+        goal = time;
+        break;
+    }
+    const uint64_t pause = trainer->updates + SLICES_AT_ONCE * lectern_trainer_slice(trainer);
+    if (!lectern_trainer_advance(host, trainer, lectern_min(goal, pause)))
+        return (lectern_progress){.event = LECTERN_DIVERGED};
+    if (trainer->updates < goal) return (lectern_progress){.event = LECTERN_TRAINING};
+    /* The kernel notices an overflowed weight only at the next step, so look for one here too. */
+    if (!lectern_real_all_finite(net->kernel, net->parameters, net->parameter_count))
+        return (lectern_progress){.event = LECTERN_DIVERGED};
+    if (job->next_time == job->time_count) return (lectern_progress){.event = LECTERN_FINISHED};
+    return measure(host, job, subjects, row);
+}

@@ -1,0 +1,45 @@
+/* Where a trainer's examples come from: a dataset in some order, or a teacher's stream.
+ *
+ * The example for an update is a function of the key and the update's number. A source makes them a
+ * window at a time, and the window is only a cache. */
+#ifndef LECTERN_CORE_SOURCE_H
+#define LECTERN_CORE_SOURCE_H
+
+#include "core/teacher.h"
+
+typedef struct lectern_source lectern_source;
+
+typedef struct {
+    const char *name;
+    /* Sets the window's length, and makes room for its examples. Fails if the network cannot take
+     * them. */
+    void (*prepare)(lectern_host *host, lectern_source *source, const lectern_network *net);
+    /* Fills the window for the updates from its `first` on. */
+    void (*fill)(lectern_host *host, lectern_source *source);
+} lectern_source_kind;
+
+/* The orders of a dataset: the default first, and an entry without a name last. */
+extern const lectern_source_kind LECTERN_ORDERS[];
+extern const lectern_source_kind LECTERN_STREAM;
+
+struct lectern_source {
+    const lectern_source_kind *kind;
+    const lectern_dataset *data;    /* for an order, in the network's precision */
+    const lectern_teacher *teacher; /* for a stream */
+    lectern_key key;                /* may be set between calls */
+    /* Update first + i takes row order[i] of `examples`, for i < length. */
+    struct {
+        bool ready;
+        lectern_key key;
+        uint64_t first, teacher_revision;
+        size_t length;
+        uint32_t *order;
+        lectern_dataset examples, drawn; /* `drawn` is in the teacher's precision */
+    } window;
+};
+
+/* The examples for `update` and some that follow it, at most `max_count` in all. */
+lectern_examples lectern_source_examples(lectern_host *host, lectern_source *source,
+                                         uint64_t update, uint64_t max_count);
+
+#endif
