@@ -96,12 +96,15 @@ describe("a fit", function()
       lectern.dataset { inputs = { { 1, 2, 3 } }, targets = { 1 }, input_names = { "gap", "load", "fixed" } }
     )
   end)
+end)
+
+describe("public data", function()
+  if not helper.public_data then
+    return pending("set LECTERN_PUBLIC_DATA")
+  end
 
   -- The least test error of scikit-learn's MLPRegressor and R's nnet on every fifth row.
-  it("is as good as its peers on three public tables", function()
-    if not helper.public_data then
-      return pending("set LECTERN_PUBLIC_DATA")
-    end
+  it("is fitted as well as by other libraries", function()
     local product = 1
     for file, peers in pairs {
       ["winequality-red.csv"] = 0.652,
@@ -117,6 +120,143 @@ describe("a fit", function()
       product = product * ratio
     end
     assert.is_true(product <= 1)
+  end)
+end)
+
+local function mean(values)
+  local sum = 0
+  for _, value in ipairs(values) do
+    sum = sum + value
+  end
+  return sum / #values
+end
+
+describe("a fit's arithmetic", function()
+  local HIDDEN, FOLDS, TARGETS = 4, 3, { "rise", "fall" }
+
+  -- The folds differ in size. If they did not, the mean of their means would be that of all the rows.
+  local inputs, targets = {}, {}
+  for i = 1, 13 do
+    inputs[i] = { 100 + i ^ 2, math.sin(i) / 50 }
+    targets[i] = { i ^ 3, 7 * math.cos(i) - i }
+  end
+  local data = lectern.dataset { inputs = inputs, targets = targets, target_names = TARGETS }
+  local folds = data:folds(FOLDS, { seed = lectern.rng(1) })
+
+  -- At this rate no weight moves, so a fold's network is the same wherever its training stops.
+  local model = lectern.fit(data, { hidden = HIDDEN, folds = FOLDS, rate = 1e-30, epochs = 9, seed = 1 })
+
+  local function held_out(t) return model.predictions:where({ target = TARGETS[t] }):column("predicted") end
+
+  -- What the hidden units from one fold add to the model's prediction, in the target's units.
+  local function share(fold, t, x)
+    local net, scaler = model.network, model.scaler
+    local scaled = scaler:apply({ x })[1]
+    local sum = 0
+    for unit = (fold - 1) * HIDDEN + 1, fold * HIDDEN do
+      local weights = net:weights(1)[unit]
+      local field = net:biases(1)[unit] + weights[1] * scaled[1] + weights[2] * scaled[2]
+      local tanh = 1 - 2 / (math.exp(2 * field) + 1)
+      sum = sum + net:weights(2)[t][unit] * tanh
+    end
+    return sum * scaler.scales[2 + t]
+  end
+
+  -- Least squares on two inputs, by Cramer's rule on the centred normal equations.
+  local function regression(train, t)
+    local u, v, y = train:column(1), train:column(2), train:column(2 + t)
+    local function covariance(a, b)
+      local sum = 0
+      for i = 1, #a do
+        sum = sum + (a[i] - mean(a)) * (b[i] - mean(b))
+      end
+      return sum / #a
+    end
+    local determinant = covariance(u, u) * covariance(v, v) - covariance(u, v) ^ 2
+    local by_u = (covariance(u, y) * covariance(v, v) - covariance(v, y) * covariance(u, v)) / determinant
+    local by_v = (covariance(v, y) * covariance(u, u) - covariance(u, y) * covariance(u, v)) / determinant
+    return function(x) return mean(y) + by_u * (x[1] - mean(u)) + by_v * (x[2] - mean(v)) end
+  end
+
+  for t, target in ipairs(TARGETS) do
+    -- A fold's network is FOLDS times its share, plus a constant that each held-out row gives away.
+    it("makes the model the mean of the folds' networks: " .. target, function()
+      local tolerance = 1e-6 * model.scaler.scales[2 + t] -- they were trained in single precision
+      local x = { 150, 0.01 }
+      local outputs = {}
+      for f, fold in ipairs(folds) do
+        local function constant(row) return held_out(t)[row] - FOLDS * share(f, t, inputs[row]) end
+        for i = 2, #fold.rows do
+          assert.near(constant(fold.rows[1]), constant(fold.rows[i]), tolerance)
+        end
+        outputs[f] = FOLDS * share(f, t, x) + constant(fold.rows[1])
+      end
+      assert.near(mean(outputs), model:forward(x)[t], tolerance)
+    end)
+
+    it("gives the held-out errors of the network and of linear regression: " .. target, function()
+      local network, linear = {}, {}
+      for _, fold in ipairs(folds) do
+        local line = regression(fold.train, t)
+        for _, row in ipairs(fold.rows) do
+          network[row] = (held_out(t)[row] - targets[row][t]) ^ 2
+          linear[row] = (line(inputs[row]) - targets[row][t]) ^ 2
+        end
+      end
+      helper.relatively_near(math.sqrt(mean(network)), model.errors[t].network, 1e-12)
+      helper.relatively_near(math.sqrt(mean(linear)), model.errors[t].linear, 1e-10)
+    end)
+  end
+
+  it("measures each kind of error in the targets' units", function()
+    local x = { inputs[1], inputs[2] }
+    local y = model:predict(x)
+    local missed = lectern.dataset {
+      inputs = x,
+      targets = { { y[1][1] + 3, y[1][2] - 1 }, { y[2][1] - 5, y[2][2] + 1 } },
+      target_names = TARGETS,
+    }
+    assert.near((3 + 1 + 5 + 1) / 4, model:error(missed, "mae"), 1e-9)
+    assert.near((9 + 1 + 25 + 1) / 4, model:error(missed, "mse"), 1e-9)
+    assert.near(3, model:error(missed, "rms"), 1e-9)
+    assert.near(3, model:error(missed), 1e-9)
+  end)
+end)
+
+describe("a fit's diagnosis", function()
+  local function fitted(count, inputs, target_of)
+    local rng = lectern.rng(1)
+    local x, y = {}, {}
+    for row = 1, count do
+      x[row] = {}
+      for i = 1, inputs do
+        x[row][i] = rng:uniform()
+      end
+      y[row] = target_of(x[row], rng)
+    end
+    return lectern.fit(lectern.dataset { inputs = x, targets = y }, { epochs = 2, seed = 1 })
+  end
+
+  local noisy = fitted(40, 12, function(x, rng) return x[1] + rng:normal(0, 0.3) end)
+  local clean = fitted(200, 2, function(x) return x[1] + x[2] end)
+
+  it("names the epoch from which a network learns noise", function()
+    local history = noisy.history
+    local best = history:lowest("dy")
+    assert.is_true(history[#history].dy > 1.2 * best.dy)
+    contains(noisy.diagnosis, ("that network began to overfit at epoch %d."):format(best.epoch))
+  end)
+
+  it("finds no overfitting where there is no noise", function()
+    local history = clean.history
+    assert.is_true(history[#history].dy < 1.01 * history:lowest("dy").dy)
+    contains(clean.diagnosis, ("that network did not overfit in %d epochs."):format(history[#history].epoch))
+  end)
+
+  it("says where ρ first falls under Li and Peng's threshold, and in which zone", function()
+    local first = noisy.history:where(function(row) return row.rho < 1e-4 end)[1]
+    local words = "fell under 1e-4 at epoch %d (overfitting %s)"
+    contains(noisy.diagnosis, words:format(first.epoch, lectern.zone(first.rho)))
   end)
 end)
 
