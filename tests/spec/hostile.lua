@@ -1,7 +1,9 @@
 -- Spoils one value at a time in a good call of every public function.
+local accepted = require("accepted")
+local annotations = require("lectern.shell.help.annotations")
 local helper = require("helper")
-local lectern = require("lectern")
 local lists = require("lectern.base.lists")
+local types = require("types")
 
 -- Every place in a call's arguments, as a list of keys.
 local function places_in(value, path, found)
@@ -15,6 +17,29 @@ local function places_in(value, path, found)
   return found
 end
 
+-- Those, and the options that the call leaves out.
+local function places_of(call, entry)
+  local places = places_in(call.arguments, {}, {})
+  for i, parameter in ipairs(entry.parameters) do
+    local position = entry.class and i + 1 or i
+    if parameter.name == "options" and call.arguments[position] then
+      for _, option in ipairs(entry.options) do
+        if call.arguments[position][option.name] == nil then
+          table.insert(places, { position, option.name })
+        end
+      end
+    end
+  end
+  return places
+end
+
+local function at(value, path)
+  for _, key in ipairs(path) do
+    value = value[key]
+  end
+  return value
+end
+
 local function with(value, path, depth, replacement)
   if not path[depth] then
     return replacement
@@ -24,76 +49,200 @@ local function with(value, path, depth, replacement)
   return copy
 end
 
+-- A place as the manual would name it, such as "options.layers[2]".
+local function name_of(entry, place)
+  local name = "self"
+  local position = entry.class and place[1] - 1 or place[1]
+  if position > 0 then
+    name = entry.parameters[math.min(position, #entry.parameters)].name
+  end
+  for depth = 2, #place do
+    if math.type(place[depth]) then
+      name = ("%s[%d]"):format(name, place[depth])
+    else
+      name = name .. "." .. place[depth]
+    end
+  end
+  return name
+end
+
+-- A list of {name, value}. Each is wrong somewhere.
+local function wrong_values(folder, objects)
+  local closed = io.tmpfile()
+  closed:close()
+  local cycle = {}
+  cycle[1] = cycle
+  cycle.x = cycle
+  local values = {
+    { "nil", nil },
+    { "false", false },
+    { "true", true },
+    { "0", 0 },
+    { "-1", -1 },
+    { "0.5", 0.5 },
+    { "1e300", 1e300 },
+    { "-1e300", -1e300 },
+    { "nan", 0 / 0 },
+    { "inf", math.huge },
+    { "-inf", -math.huge },
+    { "maxinteger", math.maxinteger },
+    { "mininteger", math.mininteger },
+    { "text", folder .. "/\255\n%s'\"" },
+    { "nul", "\0" },
+    { "{}", {} },
+    { "{{}}", { {} } },
+    { "{nan,text}", { 0 / 0, "" } },
+    { "cycle", cycle },
+    { "object", setmetatable({}, {}) },
+    { "function", function() end },
+    { "thread", coroutine.create(print) },
+    { "file", closed },
+  }
+  for _, name in ipairs(lists.keys(objects)) do
+    table.insert(values, { name, objects[name] })
+  end
+  return values
+end
+
+-- The annotation decides. Where it takes anything, the value must be like that of the good call.
+local function must_refuse(call, entry, place, value)
+  local function admits(replacement)
+    return types.admits_call(entry, with(call.arguments, place, 1, replacement), #call.arguments)
+  end
+  local good = at(call.arguments, place)
+  if not admits(value) then
+    return true
+  elseif value == nil or good == nil or not admits(coroutine.running()) then
+    return false
+  elseif type(good) == "number" then
+    return not types.admits("number", value)
+  end
+  return type(value) ~= type(good)
+end
+
+local function kind_of(value, is_optional)
+  if value == false and is_optional then
+    return "false for nil"
+  elseif value ~= value then
+    return "NaN"
+  elseif value == math.huge or value == -math.huge then
+    return "infinity"
+  elseif type(value) == "thread" or io.type(value) then
+    return "other"
+  elseif type(value) == "userdata" or (type(value) == "table" and not types.admits("table", value)) then
+    return "object"
+  end
+  return type(value)
+end
+
+-- The lines of accepted.lua that are about one function.
+local function exceptions_for(name)
+  local exceptions = {}
+  for _, group in ipairs(lists.join(accepted.by_design, accepted.known_faults)) do
+    for _, line in ipairs(group) do
+      local exception = { line = line, kinds = lists.positions(group.kinds) }
+      local owner, place = line:match("^(.-): (.*)$")
+      if line == name then
+        exception.pattern = ".*"
+        table.insert(exceptions, exception)
+      elseif owner == name then
+        exception.pattern = "^" .. place:gsub("[][.]", "%%%0"):gsub("%*", "[%%w_]*") .. "$"
+        table.insert(exceptions, exception)
+      end
+    end
+  end
+  return exceptions
+end
+
+local function find_exception(exceptions, where, kind)
+  for _, exception in ipairs(exceptions) do
+    if where:find(exception.pattern) and (exception.kinds[kind] or exception.kinds.anything) then
+      return exception
+    end
+  end
+end
+
+local function is_clear(problem)
+  return problem:find("^[^:]*hostile%.lua:%d+: ")
+    and not problem:find("attempt to")
+    and not problem:find("bad argument")
+end
+
 describe("a wrong value", function()
   helper.silence()
   local folder = helper.folder()
   local calls, objects = require("calls").list(folder)
-  local closed, cycle = io.tmpfile(), {}
-  closed:close()
-  cycle[1], cycle.x = cycle, cycle
-  local WRONG = table.pack(
-    nil,
-    false,
-    true,
-    0,
-    -1,
-    0.5,
-    1e300,
-    -1e300,
-    0 / 0,
-    math.huge,
-    math.maxinteger,
-    math.mininteger,
-    folder .. "/\255\n%s'\"",
-    "\0",
-    {},
-    { {} },
-    { 0 / 0, "" },
-    cycle,
-    setmetatable({}, {}),
-    function() end,
-    coroutine.create(print),
-    closed
-  )
-  for _, name in ipairs(lists.keys(objects)) do
-    WRONG.n = WRONG.n + 1
-    WRONG[WRONG.n] = objects[name]
+  local WRONG = wrong_values(folder, objects)
+  local entries = {}
+  for _, entry in ipairs(annotations.entries()) do
+    entries[entry.name] = entry
+  end
+
+  -- A figure looks at some of its data only when it is drawn.
+  local function try(call, place, value)
+    local result = call.fn(table.unpack(with(call.arguments, place, 1, value), 1, #call.arguments))
+    if getmetatable(result) == getmetatable(objects.figure) then
+      result:script()
+    end
+    return tostring(result)
+  end
+
+  local function values_for(call, place)
+    local good = at(call.arguments, place)
+    if type(good) == "number" then
+      return lists.join(WRONG, { { "numeral", tostring(good) } })
+    end
+    return WRONG
+  end
+
+  -- What is amiss with the answer to one value, if anything is.
+  local function fault_of(call, place, value, exceptions)
+    if place[2] == "at" and (value == 1e300 or value == math.maxinteger) then
+      return nil -- it is fair, but would take for ever
+    end
+    local entry = entries[call.name]
+    local succeeded, problem = pcall(try, call, place, value)
+    if not succeeded and not is_clear(problem) then
+      return "fails with " .. problem:match("[^\n]*"):gsub("0x%x+", "")
+    elseif succeeded and must_refuse(call, entry, place, value) then
+      local in_list = #place > 1 and math.type(place[#place]) ~= nil
+      local is_optional = not in_list and not must_refuse(call, entry, place, nil)
+      local exception = find_exception(exceptions, name_of(entry, place), kind_of(value, is_optional))
+      if not exception then
+        return "accepts"
+      end
+      exception.needed = true
+    end
+    return nil
   end
 
   for _, call in ipairs(calls) do
-    it("is at worst a clear error in " .. call.name, function()
-      local rng, places, faults = lectern.rng(1):split(call.name), places_in(call.arguments, {}, {}), {}
-      local slow = call.name == "lectern.sweep" or call.name == "lectern.fit"
-      for _, place in ipairs(places) do
-        for i = 1, WRONG.n do
-          local endless = place[2] == "at" and (WRONG[i] == 1e300 or WRONG[i] == math.maxinteger) -- fair, but long
-          if not endless and not (slow and rng:uniform() < 0.6) then
-            local arguments = with(call.arguments, place, 1, WRONG[i])
-            local succeeded, problem = pcall(function()
-              local result = call.fn(table.unpack(arguments, 1, #call.arguments))
-              return tostring(result),
-                getmetatable(result) == getmetatable(objects.figure) and result:script()
-            end)
-            if
-              not succeeded
-              and (
-                not problem:find("^[^:]*hostile%.lua:%d+: ")
-                or problem:find("attempt to")
-                or problem:find("bad argument")
-              )
-            then
-              faults[problem:match("[^\n]*"):gsub("0x%x+", ""):gsub(" %a+ value", ""):gsub("got .*", "")] = ("%s = %s"):format(
-                table.concat(place, "."),
-                tostring(WRONG[i])
-              )
-            end
+    it("is refused, with a clear error, by " .. call.name, function()
+      local entry = entries[call.name]
+      assert(
+        types.admits_call(entry, call.arguments, #call.arguments),
+        "the annotation rules out the good call"
+      )
+      local exceptions = exceptions_for(call.name)
+      local faults = {}
+      for _, place in ipairs(places_of(call, entry)) do
+        local values = {} -- their names, by fault
+        for _, wrong in ipairs(values_for(call, place)) do
+          local fault = fault_of(call, place, wrong[2], exceptions)
+          if fault then
+            values[fault] = lists.join(values[fault] or {}, { wrong[1] })
           end
         end
+        for fault, names in pairs(values) do
+          table.insert(faults, ("%s %s: %s"):format(name_of(entry, place), fault, table.concat(names, " ")))
+        end
       end
-      assert.same(
-        {},
-        lists.map(lists.keys(faults), function(fault) return ("%s, with %s"):format(fault, faults[fault]) end)
-      )
+      for _, exception in ipairs(exceptions) do
+        if not exception.needed then
+          table.insert(faults, ("accepted.lua no longer needs %q"):format(exception.line))
+        end
+      end
+      assert(#faults == 0, table.concat(faults, "\n"))
     end)
   end
 
@@ -110,7 +259,7 @@ end)
 
 describe("past a stated limit", function()
   if helper.sanitized then
-    return pending("the sanitizers cannot run under a cap on memory")
+    return -- the sanitizers cannot run under a cap on memory
   end
 
   local function capped(code)
