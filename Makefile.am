@@ -111,19 +111,37 @@ tests_c_text_LDADD = libcore.la $(CMOCKA_LIBS)
 tests_c_starved_SOURCES = tests/c/starved.c
 tests_c_starved_LDADD = libbind.la $(LUA_LIBS) $(CMOCKA_LIBS)
 
-# The slowest come first, so that the cores finish together.
-TESTS = tests/spec/protocols.lua tests/spec/resume.lua tests/spec/manual.lua tests/spec/slurm.lua \
-	tests/spec/prompt.lua tests/spec/figures.lua $(check_PROGRAMS) tests/spec/command.lua \
-	tests/spec/data.lua tests/spec/fit.lua tests/spec/frames.lua tests/spec/help.lua \
-	tests/spec/hostile.lua tests/spec/li_peng.lua tests/spec/networks.lua tests/spec/reading.lua tests/spec/released.lua \
-	tests/spec/rules.lua tests/spec/saving.lua tests/spec/store.lua tests/spec/sweeps.lua \
+# What these find depends on the kernel. To try another: LECTERN_KERNEL=avx2 make check-kernel
+kernel_specs = tests/spec/protocols.lua tests/spec/fit.lua tests/spec/li_peng.lua tests/spec/data.lua \
+	tests/spec/networks.lua tests/spec/released.lua tests/spec/rules.lua tests/spec/saving.lua \
 	tests/spec/theory.lua tests/spec/training.lua
+# These never start the program anew, which would take it out of the emulator.
+emulated_specs = tests/spec/networks.lua tests/spec/released.lua tests/spec/training.lua
+
+# The slowest come first, so that the cores finish together.
+TESTS = tests/spec/resume.lua tests/spec/manual.lua tests/spec/slurm.lua $(kernel_specs) \
+	tests/spec/prompt.lua tests/spec/figures.lua $(check_PROGRAMS) tests/spec/command.lua \
+	tests/spec/frames.lua tests/spec/help.lua tests/spec/hostile.lua tests/spec/reading.lua \
+	tests/spec/store.lua tests/spec/sweeps.lua
 TEST_EXTENSIONS = .lua
 LOG_DRIVER = env AM_TAP_AWK='$(AWK)' $(SHELL) $(srcdir)/build-aux/tap-driver.sh
 LUA_LOG_DRIVER = $(LOG_DRIVER)
-LUA_LOG_COMPILER = ./lectern $(abs_srcdir)/tests/run.lua
+# EMULATOR runs the programs of a build for another processor.
+LOG_COMPILER = $(EMULATOR)
+LUA_LOG_COMPILER = $(EMULATOR) ./lectern $(abs_srcdir)/tests/run.lua
+if SANITIZED
+# Stock Lua cannot load a module that was built with the sanitizers.
+AM_LUA_LOG_FLAGS = --filter-out=^stock.Lua
+endif
 AM_TESTS_ENVIRONMENT = export CMOCKA_MESSAGE_OUTPUT=TAP LUA='$(LUA)' SANITIZERS='$(SANITIZERS)' \
 	LECTERN_SOURCE='$(abs_srcdir)';
+
+check-kernel:
+	$(MAKE) $(AM_MAKEFLAGS) check TESTS='$(kernel_specs)'
+
+# Unlike check, this does not make the reference manual, for which the program would have to run here.
+check-emulated: lectern$(EXEEXT) test-packages
+	$(MAKE) $(AM_MAKEFLAGS) check-TESTS TESTS='$(check_PROGRAMS) $(emulated_specs)'
 
 check_DATA = test-packages
 test-packages:
@@ -155,4 +173,4 @@ bench: all
 	@$(MAKE) $(AM_MAKEFLAGS) tests/bench/fann$(EXEEXT) $(yardsticks)
 	./lectern $(srcdir)/tests/bench/run.lua $(BENCH)
 
-.PHONY: bench test-packages
+.PHONY: bench check-emulated check-kernel test-packages

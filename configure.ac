@@ -60,6 +60,9 @@ AC_ARG_ENABLE([sanitizers],
 AS_IF([test "$enable_sanitizers" = yes],
   [SANITIZERS="-fsanitize=address,undefined -fno-sanitize-recover=all -DSANITIZED"])
 AC_SUBST([SANITIZERS])
+AM_CONDITIONAL([SANITIZED], [test "$enable_sanitizers" = yes])
+
+AC_ARG_VAR([EMULATOR], [what runs the tests of a build for another processor, such as qemu-aarch64])
 
 dnl The program in a build tree finds its Lua files beside itself.
 AC_CONFIG_COMMANDS([links], [
