@@ -22,7 +22,9 @@ enum {
     X(LECTERN_ERF, "erf", LECTERN_MIRRORS,                                                         \
       vector_erf(u), vector_bell(u) * ROOT_OF_2_OVER_PI)                                           \
     X(LECTERN_LINEAR, "linear", LECTERN_MIRRORS | LECTERN_SCALES,                                  \
-      u, broadcast(1))
+      u, broadcast(1))                                                                             \
+    X(LECTERN_SOFTSIGN, "softsign", LECTERN_MIRRORS,                                               \
+      u / (1 + magnitude(u)), 1 / ((1 + magnitude(u)) * (1 + magnitude(u))))
 /* clang-format on */
 
 #define LECTERN_ACTIVATION_CONSTANT(id, ...) id,

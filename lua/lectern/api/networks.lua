@@ -3,13 +3,13 @@
 -- Networks
 
 ---@alias lectern.Seed integer|lectern.Rng
----@alias lectern.Activation "tanh"|"logistic"|"relu"|"erf"|"linear"
+---@alias lectern.Activation "tanh"|"logistic"|"relu"|"erf"|"linear"|"softsign"
 ---@alias lectern.Measure "rms"|"mse"|"mae"
 ---@alias lectern.Init { uniform: number }|{ normal: number }
 
 ---@class lectern.ShapeOptions
 ---@field layers? integer[] The sizes of the layers, the inputs first and the outputs last.
----@field activation? lectern.Activation The hidden units' function; "erf" is erf(u/√2). Default: "tanh".
+---@field activation? lectern.Activation The hidden units' function; "erf" is erf(u/√2), and "softsign" u/(1 + |u|). Default: "tanh".
 ---@field output? lectern.Activation The output units' function. Default: "linear".
 ---@field bias? boolean Whether the units have biases. Default: true.
 ---@field init? lectern.Init|lectern.Init[] `{uniform = a}` draws weights and biases from ±a and `{normal = sd}` from a Gaussian; a list gives one for each layer. Default: Glorot's uniform weights, and biases of zero.
