@@ -196,6 +196,7 @@ static void activations_are_within_their_stated_ulps(void **state) {
         assert_close(worst_ulps(kernel_number(k), LECTERN_LOGISTIC), 0, 5);
         assert_close(worst_ulps(kernel_number(k), LECTERN_ERF), 0, 8);
         assert_close(worst_ulps(kernel_number(k), LECTERN_RELU), 0, 0);
+        assert_close(worst_ulps(kernel_number(k), LECTERN_SOFTSIGN), 0, 2);
     }
 }
 

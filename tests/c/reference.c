@@ -14,6 +14,7 @@ long double reference_value(lectern_activation activation, long double u) {
     case LECTERN_RELU: return u > 0 ? u : 0;
     case LECTERN_ERF: return erfl(u / sqrtl(2));
     case LECTERN_LINEAR: return u;
+    case LECTERN_SOFTSIGN: return u / (1 + fabsl(u));
     }
     return NAN;
 }
@@ -25,6 +26,7 @@ long double reference_slope(lectern_activation activation, long double u) {
     case LECTERN_RELU: return u > 0;
     case LECTERN_ERF: return sqrtl(2 / acosl(-1)) * expl(-u * u / 2);
     case LECTERN_LINEAR: return 1;
+    case LECTERN_SOFTSIGN: return powl(1 + fabsl(u), -2);
     }
     return NAN;
 }
