@@ -63,6 +63,7 @@ function interfaces.rows()
     { "frame:summarize", time(frame.summarize, frame, { of = "y", by = "group" }) },
     { "frame:sort", time(frame.sort, frame, "y") },
     { "frame:write", time(frame.write, frame, path) },
+    { "data:write", time(data.write, data, folder.path .. "/data.csv") },
     { "lectern.frame, from CSV", time(lectern.frame, path) },
   })
 end

@@ -4,11 +4,23 @@ local interfaces = require("interfaces")
 local lectern = require("lectern")
 local training = require("training")
 
-local ALL =
-  { "paper", "shapes", "special", "protocol", "calls", "rows", "reading", "figures", "store", "start" }
+local others = { release = require("release") }
+local ALL = {
+  "paper",
+  "shapes",
+  "special",
+  "protocol",
+  "calls",
+  "rows",
+  "reading",
+  "figures",
+  "store",
+  "start",
+  "release",
+}
 
 print(("Lectern %s, %s kernel"):format(lectern.version, lectern.kernel))
 for _, name in ipairs(arg[1] and arg or ALL) do
-  assert(training[name] or interfaces[name], "the parts are " .. table.concat(ALL, ", "))()
+  assert(training[name] or interfaces[name] or others[name], "the parts are " .. table.concat(ALL, ", "))()
   io.stdout:flush()
 end

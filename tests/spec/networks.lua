@@ -2,7 +2,7 @@ local helper = require("helper")
 local lectern = require("lectern")
 
 local refuses = helper.refuses
-local ACTIVATIONS = { "tanh", "logistic", "relu", "erf", "linear" }
+local ACTIVATIONS = { "tanh", "logistic", "relu", "erf", "linear", "softsign" }
 
 describe("a network", function()
   local x, y = { 0.3, -0.7, 0.9 }, { 0.2, -0.4 }
