@@ -3,24 +3,28 @@ local check = require("lectern.core").check
 local gnuplot = require("lectern.plot.gnuplot")
 local label = require("lectern.plot.label")
 local lists = require("lectern.base.lists")
+local page = require("lectern.plot.page")
 local panel = require("lectern.plot.panel")
 local public = require("lectern.base.public")
-local style = require("lectern.plot.style")
 local text = require("lectern.base.text")
 
-local plot, Figure = {}, {}
+local plot = {}
+local Figure = {}
 plot.class = public.class("figure")
-plot.OPTIONS = lists.join(panel.OPTIONS, style.PAGE_OPTIONS)
+plot.OPTIONS = lists.join(panel.OPTIONS, page.OPTIONS)
+
+local PANELS_OPTIONS = lists.join({ "columns", "share", "tags", "title" }, page.OPTIONS)
+local MM_PER_POINT = 25.4 / 72
 
 ---@class lectern.Figure
 ---@field _panels lectern.Panel[]
 ---@field _columns integer
----@field _shared table<string, boolean>
----@field _tagged? boolean
+---@field _shared table<string, boolean> the axes that have one range in all panels
+---@field _tagged? boolean whether the panels are labelled (a), (b), …
 ---@field _title lectern.Line[]
 ---@field _page lectern.Page
 
----@param value any
+---@param value unknown
 ---@param what string
 ---@return lectern.Figure
 function plot.check(value, what) return public.check(value, plot.class, what) end
@@ -30,7 +34,7 @@ function plot.check(value, what) return public.check(value, plot.class, what) en
 ---@return lectern.Figure
 function plot.make(options, who)
   local fields = { _panels = { panel.new(options, who) }, _columns = 1, _shared = {}, _title = {} }
-  fields._page = style.page(options, 1, 1, who)
+  fields._page = page.new(options, 1, 1, who)
   return setmetatable(fields, plot.class)
 end
 
@@ -46,28 +50,25 @@ end
 ---@param options lectern.PanelsOptions
 ---@return lectern.Figure
 function plot.panels(options)
-  check.options(
-    options,
-    "panels",
-    lists.join({ "columns", "share", "tags", "title" }, style.PAGE_OPTIONS),
-    true
-  )
+  check.options(options, "panels", PANELS_OPTIONS, true)
   local panels = {}
   for i = 1, math.max(#options, 1) do
     panels = lists.join(panels, plot.check(options[i], ("panels: panel %d"):format(i))._panels)
   end
-  local columns =
-    check.count(options.columns or #panels == 4 and 2 or math.min(#panels, 3), "panels: columns")
-  columns = math.min(columns, #panels)
+  local default_columns = #panels == 4 and 2 or 3
+  local columns = math.min(check.count(options.columns or default_columns, "panels: columns"), #panels)
+  local tagged = #panels > 1
+  if options.tags ~= nil then
+    tagged = check.boolean(options.tags, "panels: tags")
+  end
   local share = check.choice(options.share or "none", "panels: share", { "none", "x", "y", "xy" })
   return setmetatable({
     _panels = panels,
     _columns = columns,
     _shared = { x = share:find("x") ~= nil, y = share:find("y") ~= nil },
-    _tagged = options.tags == nil and #panels > 1
-      or options.tags ~= nil and check.boolean(options.tags, "panels: tags"),
+    _tagged = tagged,
     _title = label.lines(options.title, "panels: title"),
-    _page = style.page(options, math.ceil(#panels / columns), columns, "panels"),
+    _page = page.new(options, math.ceil(#panels / columns), columns, "panels"),
   }, plot.class)
 end
 
@@ -83,10 +84,8 @@ end
 ---@param format? string
 ---@return string
 function Figure.script(self, format)
-  return gnuplot.script(
-    self,
-    check.choice(format or "pdf", "figure:script: the format", { "pdf", "png", "svg", "eps" })
-  )
+  format = check.choice(format or "pdf", "figure:script: the format", { "pdf", "png", "svg", "eps" })
+  return gnuplot.script(self, format)
 end
 
 Figure.show = public.on_demand("lectern.plot.screen", "show")
@@ -94,11 +93,10 @@ Figure.show = public.on_demand("lectern.plot.screen", "show")
 ---@param self lectern.Figure
 ---@return string
 function plot.class.__tostring(self)
-  local page, mm = self._page, 25.4 / 72
   return ("figure of %s, %.0f × %.0f mm"):format(
     text.count(#self._panels, "panel"),
-    page.width * mm,
-    page.height * mm
+    self._page.width * MM_PER_POINT,
+    self._page.height * MM_PER_POINT
   )
 end
 

@@ -10,12 +10,11 @@ local fill = Writer.fill
 ---@field dash number the factors that bring dashes, markers and ticks to size
 ---@field marker number
 ---@field tick number
----@field text_rise? number in font sizes
----@field dialect? "plain"|"latex" unless it has gnuplot's enhanced text
+---@field dialect? lectern.Dialect for all text, if it lacks gnuplot's enhanced text
 ---@field opaque? boolean whether transparency would turn the page into a raster
 ---@field characters? boolean whether it draws with text
 ---@field as_text? boolean whether all points must be written as text
----@field finish? fun(output: string, page: lectern.Page): string
+---@field finish? fun(output: string): string corrects what gnuplot wrote
 
 ---@param name string with its own options
 ---@param line number the terminal's line width for one point
@@ -25,8 +24,9 @@ local function cairo(name, line, dash)
   return function(page)
     local template =
       '%s size %sin,%sin font "%s,%s" fontscale 0.75 linewidth %s dashlength %s rounded background "#ffffff"'
+    local scale = page.font_size / 8
     -- A hundredth of a point keeps gnuplot from rounding the size down.
-    local width, height, scale = (page.width + 0.01) / 72, (page.height + 0.01) / 72, page.font_size / 8
+    local width, height = (page.width + 0.01) / 72, (page.height + 0.01) / 72
     return fill(template, name, width, height, page.font, page.font_size, line * scale, dash * scale)
   end
 end
@@ -39,18 +39,12 @@ local function pixels(name, dpi)
     local scale = (dpi or page.dpi) / 72
     local width, height = math.floor(page.width * scale + 0.5), math.floor(page.height * scale + 0.5)
     local template = '%s enhanced size %s,%s font "%s,%s" linewidth %s'
-    local common = fill(
-      template,
-      name,
-      width,
-      height,
-      page.font,
-      page.font_size * scale * 0.75,
-      page.font_size / 8 * scale
-    )
-    return name == "pngcairo"
-        and fill("%s pointscale %s dashlength %s rounded", common, scale, 0.55 * scale * page.font_size / 8)
-      or common
+    local font_size = page.font_size * scale * 0.75
+    local terminal = fill(template, name, width, height, page.font, font_size, page.font_size / 8 * scale)
+    if name ~= "pngcairo" then
+      return terminal
+    end
+    return fill("%s pointscale %s dashlength %s rounded", terminal, scale, 0.55 * scale * page.font_size / 8)
   end
 end
 

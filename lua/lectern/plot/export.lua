@@ -14,11 +14,14 @@ return function(folder, items)
   end
   local tables, figures = {}, {}
   for _, name in ipairs(lists.keys(items)) do
-    local item, what = items[name], "export: " .. check.string(name, "export: each name")
-    if not (public.is(item, frame.class) or public.is(item, require("lectern.plot").class)) then
-      check.expected(item, what, "a frame or a figure")
+    local what = "export: " .. check.string(name, "export: each name")
+    if public.is(items[name], frame.class) then
+      table.insert(tables, name)
+    elseif public.is(items[name], require("lectern.plot").class) then
+      table.insert(figures, name)
+    else
+      check.expected(items[name], what, "a frame or a figure")
     end
-    table.insert(public.is(item, frame.class) and tables or figures, name)
   end
   core.make_folder(check.string(folder, "export: the folder"))
   for _, name in ipairs(tables) do -- first, as they do not depend on gnuplot

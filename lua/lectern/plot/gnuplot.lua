@@ -5,8 +5,8 @@ local devices = require("lectern.plot.devices")
 local files = require("lectern.base.files")
 local label = require("lectern.plot.label")
 local lists = require("lectern.base.lists")
-local program = require("lectern.base.subprocess")
 local script = require("lectern.plot.script")
+local subprocess = require("lectern.base.subprocess")
 local terminal = require("lectern.base.terminal")
 
 local check = core.check
@@ -14,33 +14,29 @@ local gnuplot = {}
 
 gnuplot.ENVIRONMENT = { "LC_ALL=C.UTF-8", "GNUTERM=unknown" }
 
----@param problem string
-function gnuplot.missing(problem)
-  check.fail(
-    ("cannot run gnuplot (%s); figures need it, and its Debian package is gnuplot-nox"):format(problem)
-  )
-end
-
 ---Runs a script and returns what it wrote. Read as a file, a script stops at its first error.
 ---@param source string
 ---@param silent? boolean whether it may write nothing
 ---@return string
 function gnuplot.run(source, silent)
-  local output, errors, fate = program.run({ "gnuplot", "-d", "/dev/stdin" }, source, gnuplot.ENVIRONMENT)
+  local output, errors, failure =
+    subprocess.run({ "gnuplot", "-d", "/dev/stdin" }, source, gnuplot.ENVIRONMENT)
   errors = errors:gsub('"/dev/stdin",? ', ""):match("^%s*(.*%S)") or ""
   if not output then
-    gnuplot.missing(errors)
-  elseif fate or (output == "" and not silent) then
     check.fail(
-      ("gnuplot %s%s"):format(fate or "drew nothing", errors ~= "" and ":\n" .. errors:sub(-600) or "")
+      ("cannot run gnuplot (%s); figures need it, and its Debian package is gnuplot-nox"):format(errors)
     )
+  elseif failure or (output == "" and not silent) then
+    local details = errors ~= "" and ":\n" .. errors:sub(-600) or ""
+    check.fail(("gnuplot %s%s"):format(failure or "drew nothing", details))
   elseif errors ~= "" then
     terminal.warn("gnuplot: " .. errors)
   end
   return output --[[@as string]]
 end
 
----LaTeX takes two files, which gnuplot will write only by name. It gets names of ours.
+---LaTeX takes two files, which gnuplot cannot send to its standard output. It writes them in a private
+---folder, so that it never sees the user's file name.
 ---@param figure lectern.Figure
 ---@param path string
 local function save_latex(figure, path)
@@ -54,25 +50,26 @@ local function save_latex(figure, path)
     end,
   })
   gnuplot.run(script(figure, devices.files.tex, draft .. ".tex"), true)
-  local words, graphics = files.read(draft .. ".tex") or "", files.read(draft .. ".pdf") or ""
-  if not (words:find("\\endgroup%s*$") and graphics:find("%%%%EOF%s*$")) then
+  local tex = files.read(draft .. ".tex") or ""
+  local graphics = files.read(draft .. ".pdf") or ""
+  if not (tex:find("\\endgroup%s*$") and graphics:find("%%%%EOF%s*$")) then
     check.fail(("gnuplot could not finish its files in %s; is the disk full?"):format(folder))
   end
-  local place, stem = path:match("^(.-)([^/]*)%.%w+$")
+  local destination, stem = path:match("^(.-)([^/]*)%.%w+$")
   local name = stem:gsub("[^%w_-]", function(byte) return ("+%02x"):format(byte:byte()) end)
     .. "-graphics.pdf"
   local size = figure._page.font_size
-  words = words:gsub(
+  tex = tex:gsub(
     "(\\includegraphics%b[])%b{}",
     "%1{\\ifx\\CurrentFilePath\\empty\\else\\CurrentFilePath/\\fi " .. name .. "}"
   )
-  words = words:gsub(
+  tex = tex:gsub(
     "\\begingroup\n",
     Writer.fill("%%0  \\fontsize{%s}{%s}\\selectfont\n", size, size * label.LINE_HEIGHT),
     1
   )
-  files.write(place .. name, graphics)
-  files.write(path, words)
+  files.write(destination .. name, graphics)
+  files.write(path, tex)
 end
 
 ---The script that draws a figure in a format, with every point as text.
@@ -97,7 +94,7 @@ function gnuplot.save(figure, path)
   else
     local device = devices.files[format]
     local output = gnuplot.run(script(figure, device))
-    files.write(path, device.finish and device.finish(output, figure._page) or output)
+    files.write(path, device.finish and device.finish(output) or output)
   end
 end
 

@@ -1,4 +1,4 @@
--- The text on a figure: its markup, its size, and its spelling for gnuplot and for LaTeX.
+-- The text on a figure: its markup, its size, and where its lines break.
 local check = require("lectern.core").check
 local lists = require("lectern.base.lists")
 local public = require("lectern.base.public")
@@ -8,6 +8,7 @@ local label = {}
 local Markup = public.class("markup")
 
 label.LINE_HEIGHT = 1.25 -- in font sizes
+label.ALIGNMENTS = { left = 0, center = 0.5, right = 1 } -- the share of a text that lies left of its place
 
 ---@class lectern.Run a stretch of text in one style
 ---@field text string
@@ -16,20 +17,40 @@ label.LINE_HEIGHT = 1.25 -- in font sizes
 
 ---@alias lectern.Line lectern.Run[]
 
----@param words string
+---Checks a user's text, and splits it into lines without control characters.
+---@param words unknown
 ---@param what string
----@return string
-local function checked_text(words, what)
+---@return string[]
+local function split_lines(words, what)
   if not utf8.len(check.string(words, what)) then
     check.fail(what .. " is not valid UTF-8")
   end
-  return (words:gsub("\t", " "):gsub("[\1-\9\11-\31\127]", ""))
+  local printable = words:gsub("\t", " "):gsub("[\1-\9\11-\31\127]", "")
+  local lines = {}
+  for line in (printable .. "\n"):gmatch("(.-)\n") do
+    table.insert(lines, line)
+  end
+  return lines
+end
+
+---Adds a run to a line, as part of the last one if their style is the same.
+---@param line lectern.Line
+---@param run lectern.Run
+local function append(line, run)
+  local last = line[#line]
+  if last and last.shift == run.shift and last.italic == run.italic then
+    line[#line] = lists.merge(last, { text = last.text .. run.text })
+  else
+    table.insert(line, run)
+  end
 end
 
 ---@param source string
 ---@return lectern.Line
 local function parse_line(source)
-  local runs, italic, shift, braced, escaped = {}, false, nil, false, false
+  local runs = {}
+  local shift -- "^" or "_", within a superscript or a subscript
+  local italic, braced, escaped = false, false, false
   for letter in source:gmatch(utf8.charpattern) do
     local command = not escaped and letter
     escaped = command == "\\"
@@ -40,19 +61,18 @@ local function parse_line(source)
     elseif command == "{" and shift and not braced then
       braced = true
     elseif command == "}" and braced then
-      shift, braced = nil, false
+      shift = nil
+      braced = false
     elseif not escaped then
-      local last = runs[#runs]
-      if last and last.shift == shift and last.italic == italic then
-        last.text = last.text .. letter
-      else
-        runs[#runs + 1] = { text = letter, shift = shift, italic = italic }
+      append(runs, { text = letter, shift = shift, italic = italic })
+      if not braced then
+        shift = nil
       end
-      shift = braced and shift or nil
     end
   end
   if shift or italic then
-    check.fail(("markup: %s leaves a %s open"):format(text.literal(source), braced and "{" or shift or "*"))
+    local opening = braced and "{" or shift
+    check.fail(("markup: %s leaves a %s open"):format(text.literal(source), opening or "*"))
   end
   return runs
 end
@@ -60,10 +80,7 @@ end
 ---@param source string
 ---@return lectern.Markup
 function label.markup(source)
-  local lines = {}
-  for line in (checked_text(source, "markup: the text") .. "\n"):gmatch("(.-)\n") do
-    lines[#lines + 1] = parse_line(line)
-  end
+  local lines = lists.map(split_lines(source, "markup: the text"), parse_line)
   return setmetatable({ lines = lines, source = source }, Markup)
 end
 
@@ -71,8 +88,8 @@ end
 ---@return string
 function Markup.__tostring(self) return self.source end
 
----The lines of a user's string, number or markup; none for nil.
----@param value any
+---The lines of a user's string, number or markup; none for nil, false or "".
+---@param value unknown
 ---@param what string
 ---@return lectern.Line[]
 function label.lines(value, what)
@@ -80,19 +97,22 @@ function label.lines(value, what)
     return value.lines
   elseif value == nil or value == "" or value == false then
     return {}
+  elseif type(value) == "number" then
+    value = text.plain(value)
   end
-  local lines = {}
-  for line in
-    (checked_text(type(value) == "number" and text.plain(value) or value, what) .. "\n"):gmatch("(.-)\n")
-  do
-    lines[#lines + 1] = { { text = line } }
-  end
-  return lines
+  return lists.map(split_lines(value, what), function(line) return { { text = line } } end)
 end
 
----Widths in font sizes, a little above those of DejaVu Sans, the widest of the usual fonts.
-local WIDTHS = { ["^[ijl.,:;'|!IJ ]"] = 0.33, ["^[frt()%[%]/\\-]"] = 0.41, ["^[mwMW%%@]"] = 0.98 }
-WIDTHS["^[A-HK-LN-VX-Z&]"], WIDTHS["^[=+<>^~#]"], WIDTHS["^\u{2212}"], WIDTHS["^×"] = 0.74, 0.84, 0.84, 0.84
+---The widths of letters in font sizes, a little above those of DejaVu Sans, the widest of the usual fonts.
+local WIDTHS = {
+  ["^[ijl.,:;'|!IJ ]"] = 0.33,
+  ["^[frt()%[%]/\\-]"] = 0.41,
+  ["^[A-HK-LN-VX-Z&]"] = 0.74,
+  ["^[=+<>^~#]"] = 0.84,
+  ["^\u{2212}"] = 0.84,
+  ["^×"] = 0.84,
+  ["^[mwMW%%@]"] = 0.98,
+}
 
 ---@param letter string
 ---@return number
@@ -102,7 +122,10 @@ local function letter_width(letter)
       return width
     end
   end
-  return text.width(letter) == 2 and 1.02 or #letter > 1 and 0.7 or 0.64
+  if text.width(letter) == 2 then -- such as Chinese
+    return 1.02
+  end
+  return #letter > 1 and 0.7 or 0.64
 end
 
 ---The width of the longest line, in font sizes.
@@ -126,17 +149,6 @@ end
 ---@return number
 function label.height(lines) return #lines * label.LINE_HEIGHT end
 
----Adds a word to a line, within its last run if the style is the same.
----@param line lectern.Line
----@param word lectern.Run
----@return lectern.Line
-local function extended(line, word)
-  local last, longer = line[#line], lists.join(line)
-  local same = last and last.shift == word.shift and last.italic == word.italic
-  longer[same and #line or #line + 1] = same and lists.merge(last, { text = last.text .. word.text }) or word
-  return longer
-end
-
 ---Breaks lines at spaces, where they are wider than `width` font sizes.
 ---@param lines lectern.Line[]
 ---@param width number
@@ -147,96 +159,19 @@ function label.wrap(lines, width)
     local current = {}
     for _, run in ipairs(line) do
       for space, letters in run.text:gmatch("( *)([^ ]*)") do
-        local longer = extended(current, lists.merge(run, { text = space .. letters }))
+        local longer = lists.join(current)
+        append(longer, lists.merge(run, { text = space .. letters }))
         if space ~= "" and current[1] and label.width { longer } > width then
-          wrapped[#wrapped + 1], longer = current, { lists.merge(run, { text = letters }) }
+          table.insert(wrapped, current)
+          current = { lists.merge(run, { text = letters }) }
+        else
+          current = longer
         end
-        current = longer
       end
     end
-    wrapped[#wrapped + 1] = current
+    table.insert(wrapped, current)
   end
   return wrapped
-end
-
--- Octal escapes that start with 0 mean different things to gnuplot 5 and 6, and none here does.
-local LITERAL = { ["\\"] = "\\134", ['"'] = '\\"', ["`"] = "\\140", ["@"] = "\\100", ["\n"] = "\\n" }
-
----A string constant that gnuplot reads back as it is, and never runs.
----@param words string
----@return string
-function label.quote(words) return '"' .. words:gsub('[\\"`@\n]', LITERAL):gsub("[%z\1-\31]", "") .. '"' end
-
-local TEX = {
-  ["\\"] = "\\textbackslash{}",
-  ["^"] = "\\textasciicircum{}",
-  ["~"] = "\\textasciitilde{}",
-  ["<"] = "\\textless{}",
-  [">"] = "\\textgreater{}",
-  ["|"] = "\\textbar{}",
-  ["`"] = "\\textasciigrave{}",
-  ["'"] = "\\textquotesingle{}",
-  ['"'] = "\\texttt{\\char34}",
-  ["-"] = "-{}",
-  ["["] = "{[}",
-  ["\u{2212}"] = "$-$",
-  ["′"] = "$'$",
-}
-for letter in ("#$%&_{}"):gmatch(".") do
-  TEX[letter] = "\\" .. letter
-end
-for letter, name in
-  ([[α alpha β beta γ gamma δ delta ε varepsilon ϵ epsilon ζ zeta η eta θ theta ι iota κ kappa
-    λ lambda μ mu ν nu ξ xi π pi ρ rho ς varsigma σ sigma τ tau υ upsilon φ varphi ϕ phi χ chi ψ psi ω omega
-    Γ Gamma Δ Delta Θ Theta Λ Lambda Ξ Xi Π Pi Σ Sigma Υ Upsilon Φ Phi Ψ Psi Ω Omega ο mathit{o}
-    Α mathrm{A} Β mathrm{B} Ε mathrm{E} Ζ mathrm{Z} Η mathrm{H} Ι mathrm{I} Κ mathrm{K} Μ mathrm{M}
-    Ν mathrm{N} Ο mathrm{O} Ρ mathrm{P} Τ mathrm{T} Χ mathrm{X}
-    × times ≈ approx ≤ leq ≥ geq ≠ neq ∞ infty √ surd ⟨ langle ⟩ rangle]]):gmatch(
-    "([^ \n]+) ([^ \n]+)"
-  )
-do
-  TEX[letter] = "$\\" .. name .. "$"
-end
-
----How each dialect spells a run.
----@type table<string, fun(run: lectern.Run): string>
-local DIALECTS = {
-  plain = function(run) return (run.shift or "") .. run.text end,
-  enhanced = function(run)
-    local words = run.text:gsub("[_^{}@&~\\]", "\\%0"):gsub("^ ", "\u{A0}"):gsub(" $", "\u{A0}") -- SVG drops those spaces
-    local face = run.italic and "/:Italic " or ""
-    return (run.shift or run.italic) and ("%s{%s%s}"):format(run.shift or "", face, words) or words
-  end,
-  latex = function(run)
-    local words = run.text:gsub(utf8.charpattern, TEX)
-    words = run.italic and ("\\textit{%s}"):format(words) or words
-    return run.shift and ("\\text%sscript{%s}"):format(run.shift == "^" and "super" or "sub", words) or words
-  end,
-}
-
----Whether any of the lines needs gnuplot's enhanced text.
----@param lines lectern.Line[]
----@return boolean
-function label.is_styled(lines)
-  for _, line in ipairs(lines) do
-    for _, run in ipairs(line) do
-      if run.shift or run.italic then
-        return true
-      end
-    end
-  end
-  return false
-end
-
----@param lines lectern.Line[]
----@param dialect "plain"|"enhanced"|"latex"
----@param separator? string between the lines
----@return string
-function label.spell(lines, dialect, separator)
-  return table.concat(
-    lists.map(lines, function(line) return table.concat(lists.map(line, DIALECTS[dialect])) end),
-    separator or "\n"
-  )
 end
 
 return label

@@ -5,19 +5,21 @@ local lists = require("lectern.base.lists")
 local check = core.check
 local layers = {}
 
----@class lectern.Layer
----@field shape string as lectern.plot.draw knows it
----@field points lectern.Array a row for each, with NaN for a gap
+---@class lectern.LayerForm what the columns of a layer's points mean
 ---@field x integer[] the columns that lie along each axis; the first is the point itself
 ---@field y integer[]
 ---@field z? integer[]
----@field edges integer[] the columns of the left, right, low and high edges of what it covers
----@field joined? boolean
+---@field edges? integer[] the columns of the left, right, low and high edges of what it covers
 ---@field tight? boolean whether the axes should end where it does
----@field block? integer points to a row of a grid
+---@field grid_width? integer the points in each row of a surface
 ---@field along? "x"|"y" the axis on which a guide lies
 ---@field from? number and where
 ---@field to? number
+
+---@class lectern.Layer: lectern.LayerForm
+---@field shape string as lectern.plot.draw knows it
+---@field points lectern.Array a row for each, with NaN for a gap
+---@field joined? boolean whether ink runs from each point to the next
 ---@field text? lectern.Line[]
 ---@field align? string
 ---@field pen lectern.Pen
@@ -37,7 +39,7 @@ function layers.points(context, count, ...)
 end
 
 ---@param shape string
----@param form table
+---@param form lectern.LayerForm
 ---@param context lectern.MarkContext
 ---@param count integer
 ---@param ... number[]
@@ -47,10 +49,10 @@ function layers.new(shape, form, context, count, ...)
 end
 
 ---A list that may have gaps, and its length.
----@param list any
+---@param list unknown
 ---@param what string
----@return any[]
----@return integer
+---@return table list whose elements are not yet checked
+---@return integer length
 function layers.values_of(list, what)
   if type(list) ~= "table" or getmetatable(list) and getmetatable(list).__name then
     check.expected(list, what, "a list of numbers")
@@ -64,12 +66,12 @@ end
 ---@param from number
 ---@param to number
 ---@param count integer
----@param logarithmic any
+---@param log? integer the base, if the axis is logarithmic
 ---@return number[]
-function layers.spaced(from, to, count, logarithmic)
+function layers.spaced(from, to, count, log)
   local values = {}
   for i = 0, count - 1 do
-    values[i + 1] = logarithmic and from * (to / from) ^ (i / count) or from + (to - from) * (i / count)
+    values[i + 1] = log and from * (to / from) ^ (i / count) or from + (to - from) * (i / count)
   end
   values[count + 1] = to
   return values

@@ -4,13 +4,17 @@ local check = require("lectern.core").check
 local label = require("lectern.plot.label")
 local legend = require("lectern.plot.legend")
 local lists = require("lectern.base.lists")
+local spelling = require("lectern.plot.spelling")
+local ticks = require("lectern.plot.ticks")
 
 local layout = {}
 
 layout.TICK_GAP = 0.6 -- from an axis to its tick labels
-layout.BAR_GAP, layout.BAR_WIDTH = 0.8, 0.9 -- of a colour bar
+layout.BAR_WIDTH = 0.9 -- of a colour bar
 layout.SLANT = math.sqrt(0.5) -- the sine and cosine of a turned label's angle
-local LABEL_GAP, EDGE = 0.4, 0.4
+local BAR_GAP = 0.8 -- before a colour bar
+local LABEL_GAP = 0.4 -- from the tick labels to the label of the axis
+local EDGE = 0.4 -- left blank around each panel
 
 ---@class lectern.View a panel as it stands on the page
 ---@field panel lectern.Panel
@@ -18,9 +22,9 @@ local LABEL_GAP, EDGE = 0.4, 0.4
 ---@field column integer
 ---@field axes table<string, lectern.Axis> those in use
 ---@field repeats_label table<string, boolean> the axes whose label is the same as a neighbour's
----@field bar number from the plot to its colour bar
----@field bare table<string, boolean> the axes whose labels a neighbour shows
----@field tag lectern.Line[]
+---@field bar_offset number from the plot to its colour bar
+---@field inner table<string, boolean> the shared axes whose tick labels a neighbour shows
+---@field tag lectern.Line[] such as "(a)"
 ---@field title lectern.Line[]
 ---@field legend? lectern.Legend
 ---@field insets table<string, number> what its labels need on each side
@@ -42,58 +46,103 @@ local function shared_request(panels, name, own)
     if request.log ~= own.log then
       check.fail(("panels: cannot share %s between linear and logarithmic axes"):format(name))
     end
-    shared.least, shared.greatest =
-      math.min(shared.least, request.least), math.max(shared.greatest, request.greatest)
-    for _, field in ipairs { "from", "to", "ticks", "tight", "zero" } do
+    shared.min = math.min(shared.min, request.min)
+    shared.max = math.max(shared.max, request.max)
+    for _, field in ipairs { "from", "to", "ticks", "tight", "has_bars" } do
       shared[field] = panels[1].axes[name][field] or request[field] or shared[field]
     end
   end
   return shared
 end
 
+---"(a)" to "(z)", and then "(aa)", "(bb)" and so on.
+---@param index integer
+---@return lectern.Line[]
+local function tag_of(index)
+  local letter = string.char(("a"):byte() + (index - 1) % 26)
+  return label.lines(("(%s)"):format(letter:rep((index + 25) // 26)), "the tag")
+end
+
+---@param own lectern.Panel
+---@param neighbour? lectern.Panel
+---@param name string
+---@return boolean
+local function have_same_label(own, neighbour, name)
+  if not neighbour then
+    return false
+  end
+  return spelling.spell(own.axes[name].label, "plain") == spelling.spell(neighbour.axes[name].label, "plain")
+end
+
+---The views, with a first guess at their size.
 ---@param figure lectern.Figure
 ---@return lectern.View[]
 local function new_views(figure)
-  local panels, columns = figure._panels, figure._columns
+  local panels, columns, page = figure._panels, figure._columns, figure._page
   return lists.map(panels, function(panel, i)
-    local view =
-      { panel = panel, row = (i - 1) // columns + 1, column = (i - 1) % columns + 1, axes = {}, bare = {} }
+    local axes = {}
     for name, request in pairs(panel.axes) do
-      view.axes[name] = axis.new(figure._shared[name] and shared_request(panels, name, request) or request)
+      axes[name] = axis.new(figure._shared[name] and shared_request(panels, name, request) or request)
     end
-    view.axes.y = view.axes.y or axis.new(panel.axes.y2)
-    view.bare.x, view.bare.y =
-      figure._shared.x and i + columns <= #panels, figure._shared.y and view.column > 1
-    local tag = figure._tagged
-      and ("(%s)"):format(string.char(("a"):byte() + (i - 1) % 26):rep((i + 25) // 26))
-    view.tag = label.lines(tag, "")
-    view.width = figure._page.width / figure._page.font_size / columns * 0.8
-    view.height = figure._page.height / figure._page.font_size / math.ceil(#panels / columns) * 0.75
-    return view
+    axes.y = axes.y or axis.new(panel.axes.y2)
+    local column = (i - 1) % columns + 1
+    local below = panels[i + columns]
+    return {
+      panel = panel,
+      row = (i - 1) // columns + 1,
+      column = column,
+      axes = axes,
+      inner = { x = figure._shared.x and below ~= nil, y = figure._shared.y and column > 1 },
+      repeats_label = {
+        x = have_same_label(panel, below, "x"),
+        y = have_same_label(panel, panels[i - 1], "y"),
+      },
+      tag = figure._tagged and tag_of(i) or {},
+      width = page.width / page.font_size / columns * 0.8,
+      height = page.height / page.font_size / math.ceil(#panels / columns) * 0.75,
+    }
   end)
+end
+
+---The ticks whose labels a view shows on one of its axes.
+---@param view lectern.View
+---@param name string
+---@return lectern.Tick[]
+function layout.tick_labels(view, name)
+  if view.inner[name] then
+    return {}
+  end
+  return ticks.labelled(view.axes[name].ticks)
 end
 
 ---Chooses an axis's ticks and wraps its label.
 ---@param view lectern.View
 ---@param name string
 ---@return number depth what it needs beside the plot
-local function dress_axis(view, name)
-  local self, horizontal = view.axes[name], name == "x"
+local function fit_axis(view, name)
+  local self = view.axes[name]
   if not self then
     return 0
   end
-  local length, depth = horizontal and view.width or view.height, 0
-  axis.choose_ticks(self, length, horizontal)
-  local repeated = view.bare[name] and view.repeats_label[name]
+  local horizontal = name == "x"
+  local length = horizontal and view.width or view.height
+  ticks.choose(self, length, horizontal)
+  local repeated = view.inner[name] and view.repeats_label[name]
   self.label = repeated and {} or label.wrap(self.request.label, length + 2)
-  for _, tick in ipairs(view.bare[name] and {} or axis.labelled(self.ticks)) do
+  local depth = 0
+  for _, tick in ipairs(layout.tick_labels(view, name)) do
     local width, height = label.width(tick.label), label.height(tick.label)
-    local extent = self.slanted and (width + height) * layout.SLANT or horizontal and height or width
+    local extent = horizontal and height or width
+    local before, after = width / 2, width / 2 -- how far it reaches to each side of its tick
+    if self.slanted then
+      extent = (width + height) * layout.SLANT
+      before, after = extent, 0
+    end
     depth = math.max(depth, extent)
     if horizontal then -- a label near either end may reach past the plot
       local at = axis.position(self, tick.value) * length
-      view.insets.left = math.max(view.insets.left, (self.slanted and extent or width / 2) - at)
-      view.insets.right = math.max(view.insets.right, (self.slanted and 0 or width / 2) - (length - at))
+      view.insets.left = math.max(view.insets.left, before - at)
+      view.insets.right = math.max(view.insets.right, after - (length - at))
     end
   end
   view.offsets[name] = layout.TICK_GAP + depth + LABEL_GAP
@@ -102,18 +151,26 @@ end
 
 ---Works out what a view of its present size needs around it.
 ---@param view lectern.View
-local function dress(view)
-  local insets, place = { left = 0, right = 0 }, view.legend and view.legend.place
-  view.insets, view.offsets = insets, {}
-  insets.bottom = dress_axis(view, "x")
-  insets.left = math.max(insets.left, dress_axis(view, "y"))
-  local right = dress_axis(view, "y2")
-  view.bar = right + layout.BAR_GAP
-  right = view.axes.z and view.bar + layout.BAR_WIDTH + dress_axis(view, "z") or right
-  insets.right = math.max(insets.right, right + (place == "beside" and view.legend.width + 0.8 or 0))
+local function measure_insets(view)
+  local insets = { left = 0, right = 0 }
+  view.insets = insets
+  view.offsets = { title = 0.3 }
+  insets.bottom = fit_axis(view, "x")
+  insets.left = math.max(insets.left, fit_axis(view, "y"))
+  local right = fit_axis(view, "y2")
+  view.bar_offset = right + BAR_GAP
+  if view.axes.z then
+    right = view.bar_offset + layout.BAR_WIDTH + fit_axis(view, "z")
+  end
+  local place = view.legend and view.legend.place
+  if place == "beside" then
+    right = right + (view.legend.width + 0.8)
+  elseif place == "above" then
+    view.offsets.title = view.offsets.title + (view.legend.height + 0.4)
+  end
+  insets.right = math.max(insets.right, right)
   view.title = label.wrap(view.panel.title, view.width - 2 * label.width(view.tag))
   local heading = math.max(label.height(view.title), label.height(view.tag))
-  view.offsets.title = 0.3 + (place == "above" and view.legend.height + 0.4 or 0)
   insets.top = math.max(view.offsets.title + heading, 0.4)
   if view.panel.surface then -- gnuplot labels those axes itself, within the view
     insets.left, insets.right, insets.bottom = 0, 0, 0
@@ -132,7 +189,7 @@ end
 ---@return number[] starts
 ---@return number size
 local function divide(views, track, before, after, length)
-  local leading, trailing, starts = {}, {}, {}
+  local leading, trailing = {}, {}
   for _, view in ipairs(views) do
     local i = view[track]
     leading[i] = math.max(leading[i] or 0, view.insets[before] + (i > 1 and EDGE or 0))
@@ -141,14 +198,13 @@ local function divide(views, track, before, after, length)
   for i = 1, #leading do
     length = length - leading[i] - trailing[i]
   end
-  local size, at = length / #leading, 0
+  local size = length / #leading
   if size < 2 then
-    check.fail(
-      ("plot: the labels leave no room for the data; give a greater %s"):format(
-        track == "row" and "height" or "width"
-      )
-    )
+    local option = track == "row" and "height" or "width"
+    check.fail("plot: the labels leave no room for the data; give a greater " .. option)
   end
+  local starts = {}
+  local at = 0
   for i = 1, #leading do
     starts[i] = at + leading[i]
     at = starts[i] + size + trailing[i]
@@ -161,59 +217,60 @@ end
 ---@param height number
 local function arrange(views, width, height)
   for _, view in ipairs(views) do
-    dress(view)
+    measure_insets(view)
   end
   local lefts, plot_width = divide(views, "column", "left", "right", width)
   local tops, plot_height = divide(views, "row", "top", "bottom", height)
   for _, view in ipairs(views) do
-    view.left, view.bottom = lefts[view.column], height - tops[view.row] - plot_height
+    view.left = lefts[view.column]
+    view.bottom = height - tops[view.row] - plot_height
     view.width, view.height = plot_width, plot_height
     for _, other in ipairs(views) do -- the titles of a row stand level
-      view.offsets.title = math.max(view.offsets.title, other.row == view.row and other.offsets.title or 0)
+      if other.row == view.row then
+        view.offsets.title = math.max(view.offsets.title, other.offsets.title)
+      end
     end
   end
 end
 
----What a legend shows, as a string, to tell when it would only repeat an earlier one.
----@param entries lectern.Entry[]
----@return string
-local function signature(entries)
-  return table.concat(
-    lists.map(
-      entries,
-      function(entry) return label.spell(entry.label, "plain") .. entry.layers[#entry.layers].pen.color end
-    ),
-    "\n"
-  )
+---The views that have a legend to show, unless it would only repeat an earlier one.
+---@param views lectern.View[]
+---@return lectern.View[]
+local function needing_legends(views)
+  local found, seen = {}, {}
+  for _, view in ipairs(views) do
+    local entries = lists.map(
+      view.panel.entries,
+      function(entry) return spelling.spell(entry.label, "plain") .. entry.layers[#entry.layers].pen.color end
+    )
+    local key = table.concat(entries, "\n")
+    if #entries > 0 and not seen[key] then
+      seen[key] = true
+      table.insert(found, view)
+    end
+  end
+  return found
 end
 
 ---@param figure lectern.Figure
 ---@return lectern.View[] views
 ---@return lectern.Line[] title of the whole figure
 function layout.views(figure)
-  local page, views, shown = figure._page, new_views(figure), { [""] = true }
-  local width = page.width / page.font_size
+  local page = figure._page
+  local width, height = page.width / page.font_size, page.height / page.font_size
   local title = label.wrap(figure._title, width - 2 * EDGE)
-  local height = page.height / page.font_size - (title[1] and label.height(title) + EDGE or 0)
-  for i, view in ipairs(views) do
-    view.repeats_label = {}
-    for name, neighbour in pairs { x = views[i + figure._columns], y = views[i - 1] } do
-      local own, other = view.panel.axes[name].label, neighbour.panel.axes[name].label
-      view.repeats_label[name] = label.spell(own, "plain") == label.spell(other, "plain")
-    end
+  if title[1] then
+    height = height - (label.height(title) + EDGE)
   end
+  local views = new_views(figure)
   arrange(views, width, height)
-  -- A legend outside one plot shrinks them all, and may then push another's out.
-  local wanting = lists.filter(views, function(view)
-    local key = signature(view.panel.entries)
-    local fresh = not shown[key]
-    shown[key] = true
-    return fresh
-  end)
+  -- Twice, as a legend outside one plot shrinks them all, and may then push another's out.
   for _ = 1, 2 do
-    for _, view in ipairs(wanting) do
-      local outside = view.legend and (view.legend.place == "above" or view.legend.place == "beside")
-      view.legend = outside and view.legend or legend.place(view, view.panel.entries)
+    for _, view in ipairs(needing_legends(views)) do
+      local place = view.legend and view.legend.place
+      if place ~= "above" and place ~= "beside" then
+        view.legend = legend.place(view, view.panel.entries)
+      end
     end
     arrange(views, width, height)
   end

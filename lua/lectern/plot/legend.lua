@@ -7,10 +7,11 @@ local panel = require("lectern.plot.panel")
 
 local legend = {}
 
-legend.SAMPLE = 2.2 -- the length of an entry's line
-legend.INDENT = legend.SAMPLE + 0.5 -- where its text begins
-local COLUMN_GAP, INSET = 1, 0.6
-local CELLS = core.cover_cells -- each way, in the map of what a plot covers
+legend.SAMPLE_WIDTH = 2.2 -- of the line or patch that begins an entry
+legend.INDENT = legend.SAMPLE_WIDTH + 0.5 -- where its text begins
+local COLUMN_GAP = 1
+local INSET = 0.6 -- from the frame of the plot
+local CELLS = core.cover_cells -- each way, in the map of where a plot has ink
 
 ---@class lectern.Legend
 ---@field width number
@@ -18,21 +19,24 @@ local CELLS = core.cover_cells -- each way, in the map of what a plot covers
 ---@field items { entry: lectern.Entry, label: lectern.Line[], x: number, y: number }[] from its top left
 ---@field place string
 
----Arranges the entries down `count` columns, none of them wider than `widest`.
+---Arranges the entries down `count` columns, none of them wider than `max_width`.
 ---@param entries lectern.Entry[]
 ---@param count integer
----@param widest number
+---@param max_width number
 ---@return lectern.Legend
-local function arrange(entries, count, widest)
-  local self, per_column, x, y = { width = 0, height = 0, items = {} }, math.ceil(#entries / count), 0, 0
+local function arrange(entries, count, max_width)
+  local self = { width = 0, height = 0, items = {} }
+  local per_column = math.ceil(#entries / count)
+  local x, y = 0, 0
   for i, entry in ipairs(entries) do
     if i > 1 and (i - 1) % per_column == 0 then
       x, y = self.width + COLUMN_GAP, 0
     end
-    local lines = label.wrap(entry.label, widest - legend.INDENT)
-    self.items[i], y = { entry = entry, label = lines, x = x, y = y }, y + label.height(lines)
-    self.width, self.height =
-      math.max(self.width, x + legend.INDENT + label.width(lines)), math.max(self.height, y)
+    local lines = label.wrap(entry.label, max_width - legend.INDENT)
+    self.items[i] = { entry = entry, label = lines, x = x, y = y }
+    y = y + label.height(lines)
+    self.width = math.max(self.width, x + legend.INDENT + label.width(lines))
+    self.height = math.max(self.height, y)
   end
   return self
 end
@@ -43,30 +47,49 @@ end
 ---@return integer first counting from 0
 ---@return integer last
 local function cells(from, to)
-  return math.floor(math.min(math.max(from, 0), 1) * CELLS),
-    math.floor(math.max(math.min(to * CELLS, CELLS - 1), -1))
+  local first = math.floor(math.min(math.max(from, 0), 1) * CELLS)
+  local last = math.floor(math.max(math.min(to * CELLS, CELLS - 1), -1))
+  return first, last
 end
 
----Tests a rectangle, given as shares of the axes, and with `fill` covers it.
----@param map integer[]
----@param edges number[] left, right, low and high
----@param fill? boolean
----@return boolean was_free
-local function touch(map, edges, fill)
-  local low, high = cells(edges[3], edges[4])
-  local mask, free = (-1 << low) & ~(-1 << high + 1), true
+---The part of the map under a rectangle.
+---@param edges number[] left, right, low and high, as shares of the axes
+---@return integer first_column
+---@return integer last_column
+---@return integer mask with a bit set for each of its rows
+local function region(edges)
   local left, right = cells(edges[1], edges[2])
-  for column = left + 1, right + 1 do
-    free = free and map[column] & mask == 0
-    map[column] = fill and map[column] | mask or map[column]
+  local low, high = cells(edges[3], edges[4])
+  return left + 1, right + 1, (-1 << low) & ~(-1 << (high + 1))
+end
+
+---@param map integer[]
+---@param edges number[]
+local function cover(map, edges)
+  local first, last, mask = region(edges)
+  for column = first, last do
+    map[column] = map[column] | mask
   end
-  return free
+end
+
+---@param map integer[]
+---@param edges number[]
+---@return boolean
+local function is_free(map, edges)
+  local first, last, mask = region(edges)
+  for column = first, last do
+    if map[column] & mask ~= 0 then
+      return false
+    end
+  end
+  return true
 end
 
 ---@param view lectern.View
----@return integer[] map which cells of the plot have ink in them
+---@return integer[] map for each column of cells, a bit for each cell that has ink in it
 local function coverage(view)
-  local map, x = {}, view.axes.x
+  local x = view.axes.x
+  local map = {}
   for column = 1, CELLS do
     map[column] = 0
   end
@@ -74,12 +97,14 @@ local function coverage(view)
     local y = view.axes[layer.axis] or view.axes.y
     if layer.shape == "rule" then
       local at = axis.position(layer.along == "x" and x or y, layer.from)
-      touch(map, layer.along == "x" and { at, at, 0, 1 } or { 0, 1, at, at }, true)
+      cover(map, layer.along == "x" and { at, at, 0, 1 } or { 0, 1, at, at })
     elseif layer.shape == "text" then
       local at_x, at_y = table.unpack(layer.points[1]:totable())
-      local wide, half = label.width(layer.text) / view.width, label.height(layer.text) / view.height / 2
-      local left = axis.position(x, at_x) - wide * ({ left = 0, center = 0.5, right = 1 })[layer.align]
-      touch(map, { left, left + wide, axis.position(y, at_y) - half, axis.position(y, at_y) + half }, true)
+      local width = label.width(layer.text) / view.width
+      local height = label.height(layer.text) / view.height
+      local left = axis.position(x, at_x) - width * label.ALIGNMENTS[layer.align]
+      local middle = axis.position(y, at_y)
+      cover(map, { left, left + width, middle - height / 2, middle + height / 2 })
     elseif layer.edges then
       local join = layer.joined and "lines" or "none"
       if layer.shape == "steps" then
@@ -94,6 +119,21 @@ local function coverage(view)
   return map
 end
 
+---How far the legend stands from one side of the plot.
+---@param place string
+---@param near string that side
+---@param far string the opposite one
+---@param spare number the length that the legend leaves between the two
+---@return number
+local function distance_from(place, near, far, spare)
+  if place:find(near) then
+    return INSET
+  elseif place:find(far) then
+    return spare - INSET
+  end
+  return spare / 2
+end
+
 ---The legend's top left corner, from the plot's bottom left.
 ---@param self lectern.Legend
 ---@param view lectern.View
@@ -106,10 +146,9 @@ function legend.corner(self, view)
   elseif place == "beside" then
     return view.width + view.insets.right - self.width - 0.3, view.height
   end
-  local spare_x, spare_y = view.width - self.width, view.height - self.height
-  local x = place:find("left") and INSET or place:find("right") and spare_x - INSET or spare_x / 2
-  return x,
-    self.height + (place:find("bottom") and INSET or place:find("top") and spare_y - INSET or spare_y / 2)
+  local left = distance_from(place, "left", "right", view.width - self.width)
+  local bottom = distance_from(place, "bottom", "top", view.height - self.height)
+  return left, self.height + bottom
 end
 
 ---@param view lectern.View
@@ -119,16 +158,15 @@ local function inside(view, entries)
   local map = coverage(view)
   for columns = 1, math.min(#entries, 3) do
     local self = arrange(entries, columns, math.huge)
-    for _, place in
-      ipairs(
-        self.width + 2 * INSET < view.width and self.height + 2 * INSET < view.height and panel.PLACES or {}
-      )
-    do
-      self.place = place
-      local x, y = legend.corner(self, view)
-      local left, right = (x - 0.4) / view.width, (x + self.width + 0.4) / view.width
-      if touch(map, { left, right, (y - self.height - 0.3) / view.height, (y + 0.3) / view.height }) then
-        return self
+    if self.width + 2 * INSET < view.width and self.height + 2 * INSET < view.height then
+      for _, place in ipairs(panel.PLACES) do
+        self.place = place
+        local x, y = legend.corner(self, view)
+        local left, right = (x - 0.4) / view.width, (x + self.width + 0.4) / view.width
+        local low, high = (y - self.height - 0.3) / view.height, (y + 0.3) / view.height
+        if is_free(map, { left, right, low, high }) then
+          return self
+        end
       end
     end
   end
@@ -148,15 +186,21 @@ function legend.place(view, entries)
   if found then
     return found
   end
-  local above, beside = arrange(entries, 1, view.width), arrange(entries, 1, 0.45 * view.width)
+  local above = arrange(entries, 1, view.width)
+  local beside = arrange(entries, 1, 0.45 * view.width)
   for columns = 2, math.min(#entries, 20) do
     local wider = arrange(entries, columns, view.width)
-    above = wider.width <= view.width and wider or above
-    beside = beside.height > view.height + 2 and arrange(entries, columns, 0.45 * view.width) or beside
+    if wider.width <= view.width then
+      above = wider
+    end
+    if beside.height > view.height + 2 then
+      beside = arrange(entries, columns, 0.45 * view.width)
+    end
   end
-  above.place, beside.place = "above", "beside"
-  local cheaper = above.height / view.height <= beside.width / view.width and above or beside
-  return wanted == "above" and above or wanted == "beside" and beside or cheaper
+  if not wanted then
+    wanted = above.height / view.height <= beside.width / view.width and "above" or "beside"
+  end
+  return lists.merge(wanted == "above" and above or beside, { place = wanted })
 end
 
 return legend

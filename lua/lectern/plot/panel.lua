@@ -18,17 +18,17 @@ for _, axis in ipairs(panel.AXES) do
     lists.join(panel.OPTIONS, { axis .. "label", axis .. "range", axis .. "log", axis .. "ticks" })
 end
 
----@class lectern.AxisRequest
+---@class lectern.AxisRequest what the user and the marks ask of an axis
 ---@field label lectern.Line[]
 ---@field log? integer
 ---@field from? number
 ---@field to? number
 ---@field ticks? lectern.Tick[]
----@field least number of the data
----@field greatest number
----@field tight? boolean
----@field zero? boolean whether bars stand on it
----@field categories? boolean
+---@field min number of the data
+---@field max number
+---@field tight? boolean whether it ends where the data does
+---@field has_bars? boolean whether bars rise along it from zero
+---@field categories? boolean whether its places are names
 
 ---@class lectern.Entry a line of the legend
 ---@field label lectern.Line[]
@@ -39,7 +39,8 @@ end
 ---@field kind lectern.MarkKind
 ---@field what string
 ---@field pen lectern.Pen
----@field repeated any whether the legend has it already
+---@field turn integer its place in the palette
+---@field label lectern.Line[] for the legend; empty if it has no entry of its own
 ---@field layers lectern.Layer[]
 
 ---@class lectern.Panel
@@ -52,40 +53,46 @@ end
 ---@field gnuplot string[]
 ---@field surface? boolean
 
----@param given any
+---@param given unknown
 ---@param what string
 ---@return lectern.Tick[]
 local function checked_ticks(given, what)
   return lists.map(check.list(given, what, "a list of numbers or of {number, label}"), function(tick)
-    local value = check.number(type(tick) == "table" and tick[1] or tick, what .. ": a tick")
-    return {
-      value = value,
-      label = label.lines(type(tick) == "table" and tick[2] or text.plain(value, 6), what),
-    }
+    local value, words = tick, nil
+    if type(tick) == "table" then
+      value, words = tick[1], tick[2]
+    end
+    check.number(value, what .. ": a tick")
+    return { value = value, label = label.lines(words or text.plain(value, 6), what) }
   end)
 end
 
----@param options table
+---@param options lectern.PlotOptions
 ---@param name string
 ---@param who string
 ---@return lectern.AxisRequest
 local function axis_request(options, name, who)
-  local what, log, range =
-    ("%s: %s"):format(who, name), options[name .. "log"], lists.plain(options[name .. "range"])
-  local axis = {
-    label = label.lines(options[name .. "label"], what .. "label"),
-    least = math.huge,
-    greatest = -math.huge,
-  }
-  if log and log ~= true and log ~= 2 and log ~= 10 then
+  local what = ("%s: %s"):format(who, name)
+  local axis = { min = math.huge, max = -math.huge }
+  axis.label = label.lines(options[name .. "label"], what .. "label")
+  local log = options[name .. "log"]
+  if log == 2 then
+    axis.log = 2
+  elseif log == true or log == 10 then
+    axis.log = 10
+  elseif log then
     check.expected(log, what .. "log", "true, 10 or 2")
-  elseif range ~= nil and type(range) ~= "table" then
-    check.expected(range, what .. "range", "{from, to}, where either may be nil")
   end
-  axis.log = log and (log == 2 and 2 or 10) or nil
-  for i, field in ipairs { "from", "to" } do
-    axis[field] = range and range[i] and check.number(range[i], what .. "range", log and "positive" or "any")
-      or nil
+  local range = lists.plain(options[name .. "range"])
+  if range ~= nil then
+    if type(range) ~= "table" then
+      check.expected(range, what .. "range", "{from, to}, where either may be nil")
+    end
+    for i, field in ipairs { "from", "to" } do
+      if range[i] then
+        axis[field] = check.number(range[i], what .. "range", log and "positive" or "any")
+      end
+    end
   end
   if axis.from and axis.from == axis.to then
     check.fail(what .. "range has no length")
@@ -94,22 +101,28 @@ local function axis_request(options, name, who)
   return axis
 end
 
----Widens the axes to hold a layer.
+---Widens the axes to hold the layers of one mark, and counts the points that it cannot show.
 ---@param self lectern.Panel
----@param layer lectern.Layer
+---@param layers lectern.Layer[]
 ---@return integer gaps points that are NaN or infinite
 ---@return integer dropped points that a logarithmic axis cannot show
-local function include(self, layer)
+local function widen_axes(self, layers)
   local gaps, dropped = 0, 0
-  for _, direction in ipairs { "x", "y", "z" } do
-    local axis = self.axes[direction == "y" and layer.axis or direction]
-    for i, column in ipairs(layer[direction] or {}) do
-      local least, greatest, missing, negative = core.points_extent(layer.points, column, axis.log)
-      axis.least, axis.greatest = math.min(axis.least, least), math.max(axis.greatest, greatest)
-      axis.tight, axis.zero =
-        axis.tight or layer.tight, axis.zero or direction == "y" and layer.shape == "bars"
-      if i == 1 then
-        gaps, dropped = math.max(gaps, missing), math.max(dropped, negative)
+  for _, layer in ipairs(layers) do
+    for _, direction in ipairs { "x", "y", "z" } do
+      local axis = self.axes[direction == "y" and layer.axis or direction]
+      for i, column in ipairs(layer[direction] or {}) do
+        local min, max, missing, negative = core.points_extent(layer.points, column, axis.log)
+        axis.min = math.min(axis.min, min)
+        axis.max = math.max(axis.max, max)
+        axis.tight = axis.tight or layer.tight
+        if direction == "y" and layer.shape == "bars" then
+          axis.has_bars = true
+        end
+        if i == 1 then -- the point itself, and not the edge of its interval
+          gaps = math.max(gaps, missing)
+          dropped = math.max(dropped, negative)
+        end
       end
     end
   end
@@ -119,7 +132,10 @@ end
 ---@param self lectern.Panel
 ---@return lectern.MarkContext
 local function new_context(self)
-  local x, places, names, log = self.axes.x, {}, {}, {}
+  local x = self.axes.x
+  local places = {} -- of the names on the x axis
+  local names = {} -- their ticks
+  local log = {}
   for name, axis in pairs(self.axes) do
     log[name] = axis.log
   end
@@ -129,9 +145,12 @@ local function new_context(self)
     category = function(name)
       if not places[name] then
         places[name] = #names + 1
-        names[#names + 1] = { value = #names + 1, label = label.lines(name, "plot: a name on the x axis") }
-        x.ticks, x.categories, x.log, log.x = x.ticks or names, true, nil, nil
-        x.least, x.greatest = math.min(x.least, 1), math.max(x.greatest, #names)
+        table.insert(names, { value = places[name], label = label.lines(name, "plot: a name on the x axis") })
+        x.ticks = x.ticks or names
+        x.categories = true
+        x.log, log.x = nil, nil
+        x.min = math.min(x.min, 1)
+        x.max = math.max(x.max, #names)
       end
       return places[name]
     end,
@@ -139,10 +158,12 @@ local function new_context(self)
       local ticks = lists.map(words, function(word, i) return { i, text.plain(word, 6) } end)
       self.axes[axis].ticks = self.axes[axis].ticks or checked_ticks(ticks, "plot: " .. axis)
     end,
-    pooled = {},
+    histograms = {},
     xspan = function()
-      local spanned = x.least < x.greatest
-      return x.from or spanned and x.least or nil, x.to or spanned and x.greatest or nil
+      if x.min < x.max then
+        return x.from or x.min, x.to or x.max
+      end
+      return x.from, x.to
     end,
   }
 end
@@ -150,79 +171,99 @@ end
 ---@param options lectern.PlotOptions
 ---@param who string
 ---@return lectern.Item[]
-local function assign_pens(options, who)
-  local palette = check.choice(options.palette or "distinct", who .. ": palette", { "distinct", "ordered" })
-  local items, turns, labelled = {}, 0, {}
-  for i, given in ipairs(options) do
-    local mark, what =
-      type(given) == "function" and { y = given } or marks.with_lists(given), ("%s: series %d"):format(who, i)
-    local item = { mark = mark, what = what, kind = marks.kind_of(mark, what) }
-    -- Boxes that share a label share a colour.
-    local group = item.kind.key == "box" and (mark.x ~= nil and mark.label or "")
-    if not (item.kind.pen or labelled[group]) then
-      turns = turns + 1
-    end
-    item.turn, item.repeated = labelled[group] or math.max(turns, 1), labelled[group] or group == ""
-    labelled[group or item], items[i] = item.turn, item
-  end
-  for _, item in ipairs(items) do
-    local wishes = lists.merge(item.kind.pen or {}, item.mark)
-    item.pen = style.pen(wishes, item.turn, turns, palette == "ordered", item.what)
-  end
-  return items
+local function read_marks(options, who)
+  return lists.map(options, function(given, i)
+    local what = ("%s: series %d"):format(who, i)
+    local mark, kind = marks.read(given, what)
+    return { mark = mark, kind = kind, what = what, label = label.lines(mark.label, what .. ": label") }
+  end)
 end
 
----@param self lectern.Panel
----@param options lectern.PlotOptions
----@param who string
-local function add_marks(self, options, who)
-  local items, context, gaps, dropped = assign_pens(options, who), new_context(self), 0, 0
+---Gives the series their turns in the palette. Boxes with one label share a turn and an entry in the
+---legend. Boxes whose label is their name on the x axis all share a turn, and have no entry.
+---@param items lectern.Item[]
+---@param ordered boolean
+local function assign_pens(items, ordered)
+  local turns = 0
+  local box_turns = {} -- by label
   for _, item in ipairs(items) do
-    context.pooled[#context.pooled + 1] = item.mark.histogram
-  end
-  for _, curves in ipairs { false, true } do -- a curve spans the other marks, so it comes last
-    for _, item in ipairs(items) do
-      if (item.kind == marks.CURVE) == curves then
-        context.what = item.what
-        local axis, worst =
-          check.choice(item.mark.axis or "y", item.what .. ": axis", { "y", "y2" }), { 0, 0 }
-        item.layers = item.kind.build(item.mark, context)
-        for _, layer in ipairs(item.layers) do
-          layer.pen, layer.axis, self.surface = item.pen, axis, self.surface or layer.shape == "surface"
-          local missing, negative = include(self, layer)
-          worst = { math.max(worst[1], missing), math.max(worst[2], negative) }
-        end
-        gaps, dropped = gaps + worst[1], dropped + worst[2]
+    if item.kind.key == "box" then
+      local group = item.mark.x ~= nil and item.mark.label or ""
+      if box_turns[group] or group == "" then
+        item.label = {}
       end
+      if not box_turns[group] then
+        turns = turns + 1
+        box_turns[group] = turns
+      end
+      item.turn = box_turns[group]
+    else
+      if not item.kind.pen then
+        turns = turns + 1
+      end
+      item.turn = math.max(turns, 1)
     end
   end
   for _, item in ipairs(items) do
-    table.move(item.layers, 1, #item.layers, #self.layers + 1, self.layers)
-    local lines = label.lines(item.mark.label, item.what .. ": label")
-    self.entries[#self.entries + 1] = lines[1]
-        and not item.repeated
-        and { label = lines, layers = item.layers }
-      or nil
+    item.pen = style.pen(lists.merge(item.kind.pen or {}, item.mark), item.turn, turns, ordered, item.what)
   end
+end
 
-  local axes = self.axes
-  if
-    axes.x.least > axes.x.greatest or axes.y.least > axes.y.greatest and axes.y2.least > axes.y2.greatest
-  then
-    local cause = dropped > 0 and ": a logarithmic axis shows only positive numbers"
-      or gaps > 0 and ": all are NaN or infinite"
-      or ""
+---Makes the layers of each item, and widens the axes to hold them.
+---@param self lectern.Panel
+---@param items lectern.Item[]
+---@return integer gaps
+---@return integer dropped
+local function build_layers(self, items)
+  local context = new_context(self)
+  local curves, others = {}, {}
+  for _, item in ipairs(items) do
+    table.insert(item.kind == marks.CURVE and curves or others, item)
+    if item.mark.histogram then
+      table.insert(context.histograms, item.mark.histogram)
+    end
+  end
+  local gaps, dropped = 0, 0
+  for _, item in ipairs(lists.join(others, curves)) do -- a curve spans the other marks, so it comes last
+    context.what = item.what
+    local axis = check.choice(item.mark.axis or "y", item.what .. ": axis", { "y", "y2" })
+    item.layers = item.kind.build(item.mark, context)
+    for _, layer in ipairs(item.layers) do
+      layer.pen = item.pen
+      layer.axis = axis
+    end
+    local missing, negative = widen_axes(self, item.layers)
+    gaps = gaps + missing
+    dropped = dropped + negative
+  end
+  return gaps, dropped
+end
+
+---@param axis lectern.AxisRequest
+---@return boolean
+local function is_empty(axis) return axis.min > axis.max end
+
+---Warns of the points that are not drawn, and fails if that is all of them.
+---@param self lectern.Panel
+---@param gaps integer
+---@param dropped integer
+---@param who string
+local function report_missing(self, gaps, dropped, who)
+  if is_empty(self.axes.x) or (is_empty(self.axes.y) and is_empty(self.axes.y2)) then
+    local cause = ""
+    if dropped > 0 then
+      cause = ": a logarithmic axis shows only positive numbers"
+    elseif gaps > 0 then
+      cause = ": all are NaN or infinite"
+    end
     check.fail(("%s: there are no points to draw%s"):format(who, cause))
-  elseif self.surface and #self.layers > 1 then
-    check.fail(who .. ": a surface cannot share its axes with other marks")
   end
   if gaps > 0 then
     terminal.warn(("%s: left a gap for %s (NaN, infinite or missing)"):format(who, text.count(gaps, "point")))
   end
   if dropped > 0 then
-    terminal.warn(
-      ("%s: left out %s at or below zero on a logarithmic axis"):format(who, text.count(dropped, "point"))
-    )
+    local points = text.count(dropped, "point")
+    terminal.warn(("%s: left out %s at or below zero on a logarithmic axis"):format(who, points))
   end
 end
 
@@ -248,8 +289,23 @@ function panel.new(options, who)
     self.legend =
       check.choice(options.legend, who .. ": legend", lists.join(panel.PLACES, { "above", "beside" }))
   end
-  add_marks(self, options, who)
-  self.entries = options.legend == false and {} or self.entries
+  local palette = check.choice(options.palette or "distinct", who .. ": palette", { "distinct", "ordered" })
+  local items = read_marks(options, who)
+  assign_pens(items, palette == "ordered")
+  local gaps, dropped = build_layers(self, items)
+  for _, item in ipairs(items) do
+    table.move(item.layers, 1, #item.layers, #self.layers + 1, self.layers)
+    if item.label[1] and options.legend ~= false then
+      table.insert(self.entries, { label = item.label, layers = item.layers })
+    end
+    if item.mark.surface then
+      self.surface = true
+    end
+  end
+  if self.surface and #self.layers > 1 then
+    check.fail(who .. ": a surface cannot share its axes with other marks")
+  end
+  report_missing(self, gaps, dropped, who)
   return self
 end
 

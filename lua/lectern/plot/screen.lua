@@ -9,7 +9,8 @@ local style = require("lectern.plot.style")
 local terminal = require("lectern.base.terminal")
 local text = require("lectern.base.text")
 
-local screen, Live = {}, {}
+local screen = {}
+local Live = {}
 local class = public.class("live figure")
 
 local WINDOW_SECONDS = 4 -- for a window to draw a figure, and as much again for each megabyte
@@ -37,11 +38,13 @@ end
 ---@param rows integer
 ---@return lectern.Layer
 local function in_small_cells(layer, columns, rows)
-  local cells, across = layer.points:totable(), 0 -- each has left, right, low, high and value
+  local cells = layer.points:totable() -- each has left, right, low, high and value
+  local across = 0 -- cells in a row
   while across < #cells and cells[across + 1][3] == cells[1][3] do
     across = across + 1
   end
-  local wide, tall = math.ceil(1.5 * columns / across), math.ceil(1.5 * rows * across / #cells)
+  local wide = math.ceil(1.5 * columns / across)
+  local tall = math.ceil(1.5 * rows * across / #cells)
   local pieces = {}
   for _, cell in ipairs(cells) do
     local left, right, low, high, value = table.unpack(cell)
@@ -59,22 +62,20 @@ end
 ---@return string
 function screen.characters(figure)
   local columns, rows = core.terminal_size(terminal.OUTPUT)
-  columns, rows =
-    math.max(math.min((columns or 80) - 1, 110), 40), math.max(math.min((rows or 26) - 3, 28), 12)
+  columns = math.max(math.min((columns or 80) - 1, 110), 40)
+  rows = math.max(math.min((rows or 26) - 3, 28), 12)
   local colour = terminal.painter(terminal.OUTPUT)("red", "") ~= ""
   -- The ticks are chosen for a page whose font is a character.
   local page = lists.merge(figure._page, { width = 0.64 * columns, height = 1.25 * rows, font_size = 1 })
   return table.concat(lists.map(figure._panels, function(panel)
-    local z, scale = panel.axes.z, ""
+    local z = panel.axes.z
+    local scale = "" -- stands in for a colour bar
     local layers = lists.map(panel.layers, function(layer)
       if layer.shape ~= "cells" then
         return layer
       end
-      scale = ("%s %s %s\n"):format(
-        text.plain(z.from or z.least, 3),
-        style.SHADES,
-        text.plain(z.to or z.greatest, 3)
-      )
+      local from, to = text.plain(z.from or z.min, 3), text.plain(z.to or z.max, 3)
+      scale = ("%s %s %s\n"):format(from, style.SHADES, to)
       return in_small_cells(layer, columns, rows)
     end)
     local alone = {
@@ -92,8 +93,8 @@ end
 ---@class lectern.Live
 ---@field _window? lectern.Process
 ---@field _lines integer on the terminal, of the last drawing
----@field _due number
----@field _last? lectern.Figure|function what is still to be drawn
+---@field _due number the earliest time for the next drawing
+---@field _pending? lectern.Figure|(fun(): lectern.Figure) what is still to be drawn
 
 ---Has the window draw a script, and waits until it has.
 ---@param self lectern.Live
@@ -105,7 +106,8 @@ local function draw_in_window(self, source)
   self._window = nil -- if Ctrl-C comes in mid-script, the window is of no further use
   local output, errors, alive = window:exchange(source .. 'set print "-"; print "drawn"\n', true)
   self._window = window
-  local deadline, complaints = core.now() + WINDOW_SECONDS * (1 + #source / 1e6), table.concat(errors)
+  local deadline = core.now() + WINDOW_SECONDS * (1 + #source / 1e6)
+  local complaints = table.concat(errors)
   while not output[1] and alive and core.now() < deadline do
     core.await({ window }, 0.05)
     output, errors, alive = window:exchange("\n", true)
@@ -124,7 +126,8 @@ end
 local function draw(self, figure)
   local names = find_windows()
   while names[1] do
-    local was_open, problem = self._window, draw_in_window(self, script(figure, devices.window(names[1])))
+    local was_open = self._window ~= nil
+    local problem = draw_in_window(self, script(figure, devices.window(names[1])))
     if not problem then
       return
     elseif not was_open then
@@ -132,7 +135,8 @@ local function draw(self, figure)
     end
   end
   local drawn = screen.characters(figure)
-  io.stdout:write(self._lines > 0 and ("\r\27[%dA\27[J"):format(self._lines) or "", drawn)
+  local erase = self._lines > 0 and ("\r\27[%dA\27[J"):format(self._lines) or ""
+  io.stdout:write(erase, drawn)
   io.stdout:flush()
   self._lines = select(2, drawn:gsub("\n", ""))
 end
@@ -149,10 +153,10 @@ end
 ---@param self lectern.Live
 ---@param figure lectern.Figure|fun(): lectern.Figure
 function Live.update(self, figure)
-  self._last = figure
+  self._pending = figure
   local started = core.now()
   if started >= self._due and core.terminal_size(terminal.OUTPUT) then
-    self._last = nil
+    self._pending = nil
     draw(self, resolve(figure))
     -- Drawing gets a fifth of the time, but a window that was slow to open must not stand still.
     self._due = core.now() + math.min(math.max(4 * (core.now() - started), 0.1), 2)
@@ -160,18 +164,19 @@ function Live.update(self, figure)
 end
 
 ---@param self lectern.Live
----@param problem? any the error that is closing it
+---@param problem? unknown the error that is closing it
 local function close(self, problem)
-  local last = self._last
-  self._last = nil
-  if last and not problem then
-    draw(self, resolve(last))
+  local pending = self._pending
+  self._pending = nil
+  if pending and not problem then
+    draw(self, resolve(pending))
   end
   if self._window then
     self._window:exchange("pause mouse close\n", true)
     self._window:release()
   end
-  self._window, self._lines = nil, 0
+  self._window = nil
+  self._lines = 0
 end
 
 ---@param self lectern.Live
@@ -187,12 +192,13 @@ function screen.live() return setmetatable({ _lines = 0, _due = 0 }, class) end
 ---@param figure lectern.Figure
 ---@param where? "terminal"
 function screen.show(figure, where)
-  if where ~= nil and core.check.choice(where, "figure:show: the place", { "terminal" }) then
+  if where ~= nil then
+    core.check.choice(where, "figure:show: the place", { "terminal" })
     io.stdout:write(screen.characters(figure))
     return
   end
   local live = screen.live()
-  live._last = figure
+  live._pending = figure
   Live.close(live)
 end
 

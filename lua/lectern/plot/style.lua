@@ -1,4 +1,4 @@
--- Colours, dashes, markers and page sizes.
+-- Colours, dashes and markers.
 local check = require("lectern.core").check
 local lists = require("lectern.base.lists")
 
@@ -23,7 +23,6 @@ local COLOR_ORDER = { "blue", "red", "green", "purple", "orange", "sky", "black"
 
 ---Lengths of ink and gap, in line widths.
 style.DASHES = {
-  solid = {},
   dashed = { 3.5, 2.8 },
   dotted = { 0.3, 2.2 },
   dashdot = { 5, 2.4, 0.3, 2.4 },
@@ -46,7 +45,8 @@ style.RAMP = { 0x440154, 0x472D7B, 0x3B528B, 0x2C728E, 0x21918C, 0x28AE80, 0x5EC
 function style.blend(a, b, share)
   local color = 0
   for shift = 0, 16, 8 do
-    color = color | math.floor((a >> shift & 255) * (1 - share) + (b >> shift & 255) * share + 0.5) << shift
+    local channel = (a >> shift & 255) * (1 - share) + (b >> shift & 255) * share
+    color = color | (math.floor(channel + 0.5) << shift)
   end
   return color
 end
@@ -66,14 +66,17 @@ end
 ---@field marker string
 ---@field width number times the usual
 ---@field size number of markers, times the usual
----@field number integer
+---@field number integer its turn in the palette, which is all that a terminal can show
 
----@param color any
+---@param color unknown
 ---@param what string
 ---@return integer
 local function checked_color(color, what)
   local digits = type(color) == "string" and color:match("^#(%x%x%x%x%x%x)$")
-  return digits and tonumber(digits, 16) or COLORS[check.choice(color, what, lists.keys(COLORS))]
+  if digits then
+    return tonumber(digits, 16)
+  end
+  return COLORS[check.choice(color, what, lists.keys(COLORS))]
 end
 
 ---@generic T
@@ -98,60 +101,6 @@ function style.pen(mark, index, count, ordered, what)
     marker = check.choice(mark.marker or cycle(MARKER_ORDER, index), what .. ": marker", MARKER_ORDER),
     width = check.number(mark.width or 1, what .. ": width", "positive"),
     size = check.number(mark.size or 1, what .. ": size", "positive"),
-  }
-end
-
-local POINTS_PER = { mm = 72 / 25.4, cm = 72 / 2.54, ["in"] = 72, pt = 1 }
-
----Width and font size. A preset without a height takes one from its panels.
-local PRESETS = {
-  ["one-column"] = { width = "85mm", font_size = 8 },
-  ["two-column"] = { width = "175mm", font_size = 8 },
-  slide = { width = "254mm", height = "143mm", font_size = 16 },
-}
-
----@param length any
----@param what string
----@return number points
-local function to_points(length, what)
-  local number, unit = tostring(length):match("^ *([%d.]+) *(%a+) *$")
-  local points = POINTS_PER[unit] and tonumber(number) and tonumber(number) * POINTS_PER[unit]
-  if not points or points < 36 or points > 3600 then
-    check.expected(length, what, 'a length from "0.5in" to "50in", in mm, cm, in or pt')
-  end
-  return points --[[@as number]]
-end
-
-style.PAGE_OPTIONS = { "size", "width", "height", "font", "font_size", "dpi" }
-
----@class lectern.Page all in points
----@field width number
----@field height number
----@field font string
----@field font_size number
----@field dpi number
-
----@param options lectern.PageOptions
----@param rows integer
----@param columns integer
----@param who string
----@return lectern.Page
-function style.page(options, rows, columns, who)
-  local size = options.size or columns > 1 and "two-column" or "one-column"
-  local preset = PRESETS[check.choice(size, who .. ": size", lists.keys(PRESETS))]
-  local width = to_points(options.width or preset.width, who .. ": width")
-  local height = options.height or preset.height
-  local row_height = math.max(math.min(0.75 * width / columns, rows > 1 and 150 or 240), 130)
-  local font = check.string(options.font or "sans-serif", who .. ": font")
-  if not font:find("^[%w%- \128-\255]+$") then
-    check.expected(font, who .. ": font", "the name of a font family")
-  end
-  return {
-    width = math.floor(width + 0.5),
-    height = math.floor((height and to_points(height, who .. ": height") or rows * row_height) + 0.5),
-    font = font,
-    font_size = check.number(options.font_size or preset.font_size, who .. ": font_size", "positive"),
-    dpi = check.count(options.dpi or (size == "slide" and 192 or 300), who .. ": dpi", 30, 1200),
   }
 end
 

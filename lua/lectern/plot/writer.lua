@@ -3,17 +3,18 @@ local core = require("lectern.core")
 local files = require("lectern.base.files")
 local label = require("lectern.plot.label")
 local lists = require("lectern.base.lists")
+local spelling = require("lectern.plot.spelling")
 local style = require("lectern.plot.style")
 
 ---@class lectern.Writer
 ---@field device lectern.Device
 ---@field page lectern.Page
 ---@field pieces string[]
----@field blocks integer
+---@field blocks integer how many data blocks it has
 local Writer = {}
 Writer.__index = Writer
 
-local BINARY_FROM = 5000 -- points; text costs gnuplot ten times as much
+local MIN_BINARY_POINTS = 5000 -- text costs gnuplot ten times as much
 
 ---@param device lectern.Device
 ---@param page lectern.Page
@@ -22,29 +23,29 @@ function Writer.new(device, page)
   return setmetatable({ device = device, page = page, pieces = {}, blocks = 0 }, Writer)
 end
 
+---@param value string|number
+---@return string|number
+local function exact(value)
+  if math.type(value) == "float" then
+    return (
+      core.format_number(value --[[@as number]]):gsub("^%-?%d+$", "%0.0")
+    )
+  end
+  return value
+end
+
 ---Fills each %s, writing floats in full and so that gnuplot does not take them for integers.
 ---@param template string
----@param ... any
+---@param ... string|number
 ---@return string
-function Writer.fill(template, ...)
-  return template:format(
-    table.unpack(
-      lists.map(
-        { ... },
-        function(value)
-          return math.type(value) == "float" and core.format_number(value):gsub("^%-?%d+$", "%0.0") or value
-        end
-      )
-    )
-  )
-end
+function Writer.fill(template, ...) return template:format(table.unpack(lists.map({ ... }, exact))) end
 
 ---@param value number
 ---@return number
 local function rounded(value) return math.floor(value * 1e5 + 0.5) / 1e5 end
 
 ---@param template string
----@param ... any
+---@param ... string|number
 function Writer:line(template, ...) self.pieces[#self.pieces + 1] = Writer.fill(template, ...) .. "\n" end
 
 ---A place on the page, from font sizes.
@@ -62,13 +63,22 @@ function Writer:shares(x, y)
   return rounded(x * page.font_size / page.width), rounded(y * page.font_size / page.height)
 end
 
+---@param styled boolean whether the text has italics, subscripts or superscripts
+---@return lectern.Dialect dialect
+---@return string keyword that tells gnuplot how to read it
+function Writer:dialect(styled)
+  if styled and not self.device.dialect then
+    return "enhanced", "enhanced"
+  end
+  return self.device.dialect or "plain", "noenhanced"
+end
+
 ---@param lines lectern.Line[]
 ---@param separator? string
 ---@return string quoted and followed by the word that says how to read it
 function Writer:text(lines, separator)
-  local dialect = self.device.dialect or label.is_styled(lines) and "enhanced" or "plain"
-  return label.quote(label.spell(lines, dialect, separator))
-    .. (dialect == "enhanced" and " enhanced" or " noenhanced")
+  local dialect, keyword = self:dialect(spelling.is_styled(lines))
+  return spelling.quote(spelling.spell(lines, dialect, separator)) .. " " .. keyword
 end
 
 ---Sets lines of text around a point: centred on it from top to bottom, before any turning.
@@ -80,12 +90,12 @@ end
 ---@param color? integer
 function Writer:label(lines, x, y, align, angle, color)
   local turn = math.rad(angle or 0)
+  local rotation = angle and " rotate by " .. angle or ""
+  local ink = color and " textcolor " .. Writer.color(color) or ""
   for i, line in ipairs(lines) do
-    local rise = ((#lines + 1) / 2 - i) * label.LINE_HEIGHT + (self.device.text_rise or 0)
+    local rise = ((#lines + 1) / 2 - i) * label.LINE_HEIGHT
     local at = self:at(x - rise * math.sin(turn), y + rise * math.cos(turn))
-    local extras = (angle and " rotate by " .. angle or "")
-      .. (color and " textcolor " .. Writer.color(color) or "")
-    self:line("set label %s at %s %s front%s", self:text { line }, at, align, extras)
+    self:line("set label %s at %s %s front%s%s", self:text { line }, at, align, rotation, ink)
   end
 end
 
@@ -100,11 +110,14 @@ function Writer:stroke(pen, weight)
   if self.device.characters then
     return "linetype " .. pen.number
   end
-  local dashes = lists.map(
-    weight and {} or style.DASHES[pen.dash],
-    function(length) return Writer.fill("%s", rounded(length * self.device.dash)) end
-  )
-  local dash = dashes[1] and ("(%s)"):format(table.concat(dashes, ",")) or "solid"
+  local dash = "solid"
+  if not weight and pen.dash ~= "solid" then
+    local lengths = lists.map(
+      style.DASHES[pen.dash],
+      function(length) return exact(rounded(length * self.device.dash)) end
+    )
+    dash = ("(%s)"):format(table.concat(lengths, ","))
+  end
   return Writer.fill(
     "linecolor %s linewidth %s dashtype %s",
     Writer.color(pen.color),
@@ -147,15 +160,15 @@ end
 ---@return string source
 function Writer:source(layer, inline)
   local rows, columns = layer.points:shape()
-  if rows >= BINARY_FROM and not layer.block and not self.device.as_text then
+  if rows >= MIN_BINARY_POINTS and not layer.grid_width and not self.device.as_text then
     table.insert(inline, core.array_bytes(layer.points))
     return ("'-' binary record=(%d) format='%s'"):format(rows, ("%float64"):rep(columns))
   end
   local lines = files.to_string(function(output)
-    local block = layer.block or rows
+    local block = layer.grid_width or rows
     for first = 0, rows - 1, block do
       output:write_rows({ { core.reshape(layer.points, first * columns, block, columns), "\n" } }, " ")
-      output:write(layer.block and "\n\n" or "\n")
+      output:write(layer.grid_width and "\n\n" or "\n")
     end
   end)
   self.blocks = self.blocks + 1

@@ -1,0 +1,93 @@
+-- Spells a label for gnuplot or for LaTeX, so that it comes out as typed.
+local lists = require("lectern.base.lists")
+
+local spelling = {}
+
+---@alias lectern.Dialect "plain"|"enhanced"|"latex" where "enhanced" is gnuplot's own markup
+
+-- Octal escapes that start with 0 mean different things to gnuplot 5 and 6, and none here does.
+local LITERAL = { ["\\"] = "\\134", ['"'] = '\\"', ["`"] = "\\140", ["@"] = "\\100", ["\n"] = "\\n" }
+
+---A string constant that gnuplot reads back as it is, and never runs.
+---@param words string
+---@return string
+function spelling.quote(words) return '"' .. words:gsub('[\\"`@\n]', LITERAL):gsub("[%z\1-\31]", "") .. '"' end
+
+local TEX = {
+  ["\\"] = "\\textbackslash{}",
+  ["^"] = "\\textasciicircum{}",
+  ["~"] = "\\textasciitilde{}",
+  ["<"] = "\\textless{}",
+  [">"] = "\\textgreater{}",
+  ["|"] = "\\textbar{}",
+  ["`"] = "\\textasciigrave{}",
+  ["'"] = "\\textquotesingle{}",
+  ['"'] = "\\texttt{\\char34}",
+  ["-"] = "-{}",
+  ["["] = "{[}",
+  ["\u{2212}"] = "$-$",
+  ["′"] = "$'$",
+}
+for letter in ("#$%&_{}"):gmatch(".") do
+  TEX[letter] = "\\" .. letter
+end
+-- Letters that LaTeX has only in mathematics, each followed by its command.
+local MATH_LETTERS = [[
+    α alpha β beta γ gamma δ delta ε varepsilon ϵ epsilon ζ zeta η eta θ theta ι iota κ kappa
+    λ lambda μ mu ν nu ξ xi π pi ρ rho ς varsigma σ sigma τ tau υ upsilon φ varphi ϕ phi χ chi ψ psi ω omega
+    Γ Gamma Δ Delta Θ Theta Λ Lambda Ξ Xi Π Pi Σ Sigma Υ Upsilon Φ Phi Ψ Psi Ω Omega ο mathit{o}
+    Α mathrm{A} Β mathrm{B} Ε mathrm{E} Ζ mathrm{Z} Η mathrm{H} Ι mathrm{I} Κ mathrm{K} Μ mathrm{M}
+    Ν mathrm{N} Ο mathrm{O} Ρ mathrm{P} Τ mathrm{T} Χ mathrm{X}
+    × times ≈ approx ≤ leq ≥ geq ≠ neq ∞ infty √ surd ⟨ langle ⟩ rangle]]
+for letter, name in MATH_LETTERS:gmatch("([^ \n]+) ([^ \n]+)") do
+  TEX[letter] = "$\\" .. name .. "$"
+end
+
+---How each dialect spells a run.
+---@type table<lectern.Dialect, fun(run: lectern.Run): string>
+local DIALECTS = {
+  plain = function(run) return (run.shift or "") .. run.text end,
+  enhanced = function(run)
+    local words = run.text:gsub("[_^{}@&~\\]", "\\%0")
+    words = words:gsub("^ ", "\u{A0}"):gsub(" $", "\u{A0}") -- SVG drops plain spaces at the ends
+    if run.shift or run.italic then
+      return ("%s{%s%s}"):format(run.shift or "", run.italic and "/:Italic " or "", words)
+    end
+    return words
+  end,
+  latex = function(run)
+    local words = run.text:gsub(utf8.charpattern, TEX)
+    if run.italic then
+      words = ("\\textit{%s}"):format(words)
+    end
+    if run.shift then
+      words = ("\\text%sscript{%s}"):format(run.shift == "^" and "super" or "sub", words)
+    end
+    return words
+  end,
+}
+
+---Whether any of the lines needs gnuplot's enhanced text.
+---@param lines lectern.Line[]
+---@return boolean
+function spelling.is_styled(lines)
+  for _, line in ipairs(lines) do
+    for _, run in ipairs(line) do
+      if run.shift or run.italic then
+        return true
+      end
+    end
+  end
+  return false
+end
+
+---@param lines lectern.Line[]
+---@param dialect lectern.Dialect
+---@param separator? string between the lines
+---@return string
+function spelling.spell(lines, dialect, separator)
+  local spelled = lists.map(lines, function(line) return table.concat(lists.map(line, DIALECTS[dialect])) end)
+  return table.concat(spelled, separator or "\n")
+end
+
+return spelling
