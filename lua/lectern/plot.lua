@@ -1,6 +1,7 @@
 -- Figures: one or more panels on a page.
 local check = require("lectern.core").check
 local gnuplot = require("lectern.plot.gnuplot")
+local input = require("lectern.plot.input")
 local label = require("lectern.plot.label")
 local lists = require("lectern.base.lists")
 local page = require("lectern.plot.page")
@@ -51,6 +52,7 @@ end
 ---@return lectern.Figure
 function plot.panels(options)
   check.options(options, "panels", PANELS_OPTIONS, true)
+  input.without_gaps(options, "panels: panel")
   local panels = {}
   for i = 1, math.max(#options, 1) do
     panels = lists.join(panels, plot.check(options[i], ("panels: panel %d"):format(i))._panels)

@@ -27,7 +27,8 @@ end
 
 -- The boxes of the words in a figure's PDF, and the size of its page.
 local function pdf_words(figure)
-  local listing, words = pdf_text(figure, "-bbox"), {}
+  local listing = pdf_text(figure, "-bbox")
+  local words = {}
   for left, top, right, bottom, word in
     listing:gmatch('xMin="(.-)" yMin="(.-)" xMax="(.-)" yMax="(.-)">(.-)</word>')
   do
@@ -155,8 +156,8 @@ describe("a figure", function()
   end)
 
   it("takes a file name only as a file name", function()
-    local folder, names =
-      helper.folder(), { "-.svg", "`touch a`.gp", "|touch b.gp", "|touch c.png", 'x "y" %d.tex' }
+    local folder = helper.folder()
+    local names = { "-.svg", "`touch a`.gp", "|touch b.gp", "|touch c.png", 'x "y" %d.tex' }
     for _, name in ipairs(names) do
       helper.output(
         { "-e", ("lectern.plot({ { y = { 1, 2 } }, title = '`touch d`' }):save(%q)"):format(name) },
@@ -194,10 +195,12 @@ describe("a figure", function()
     if not helper.has("pdflatex") then
       return pending("needs pdflatex")
     end
-    local folder, marks =
-      helper.folder(), { title = lectern.markup("*ε*_{opt}^2"), ylog = true, size = "two-column" }
+    local folder = helper.folder()
+    local marks = { title = lectern.markup("*ε*_{opt}^2"), ylog = true, size = "two-column" }
     for _, words in ipairs(AWKWARD) do
-      marks[#marks + 1] = words ~= "过拟合" and { y = { 1e-9, #marks + 1 }, label = words } or nil
+      if words ~= "过拟合" then
+        table.insert(marks, { y = { 1e-9, #marks + 1 }, label = words })
+      end
     end
     core.make_folder(folder .. "/figures")
     lectern.plot(marks):save(folder .. "/figures/my_figure.tex")
@@ -256,6 +259,42 @@ describe("a figure", function()
     refuses('cannot be "jpg"', FIGURES.marks.save, FIGURES.marks, "figure.jpg")
   end)
 
+  it("refuses what it would misread or ignore", function()
+    local frame = lectern.frame { { a = 1 } }
+    for _, case in ipairs {
+      { "each x must be a number or a name, not a table", { x = lectern.array { x, y }, y = { 1, 2 } } },
+      { "each x must be a number or a name, not a function", { x = { "a", print }, y = { 1, 2 } } },
+      { "x must be a list of numbers, not 1", { x = 1, y = { 1 } } },
+      { 'x must be a list of numbers, not "a"', { x = "a", y = { 1 } } },
+      { "x must be a list of numbers, not true", { x = true, y = { 1 } } },
+      { "each y must be a number or a name", { heatmap = { x }, y = { {} } } },
+      { "each x is missing", { heatmap = { x }, x = { "a", nil, "c", "d" } } },
+      { "row 2 must be a list of 1 number, not a frame", { heatmap = { { 1 }, frame } } },
+      { "x must be a number or a name, not a table", { box = y, x = x } },
+      { "error must be a finite number", { y = y, error = 0 / 0 } },
+      { "label must be a finite number", { box = y, x = "a", label = 0 / 0 } },
+      { "density must be true or false", { histogram = y, density = "no" } },
+      { "there are no points to draw", { surface = { { 0 / 0 } } } },
+    } do
+      refuses(case[1], lectern.plot, { case[2] })
+    end
+    refuses("xrange must be {from, to}", lectern.plot, { LINE, xrange = { min = 0, max = 1 } })
+    refuses("series 2 is missing", lectern.plot, { LINE, nil, LINE })
+    refuses("tick 2 is missing", lectern.plot, { LINE, xticks = { 1, nil, 3 } })
+    refuses("panel 2 is missing", lectern.panels, { FIGURES.marks, [3] = FIGURES.marks })
+  end)
+
+  it("takes false for an option that is left out", function()
+    local figure = lectern.plot {
+      { histogram = y, density = false, label = false, color = false },
+      title = false,
+      xrange = { false, 9 },
+      xticks = { { 2, false } },
+    }
+    local plain = lectern.plot { { histogram = y }, xrange = { nil, 9 }, xticks = { 2 } }
+    assert.equal(plain:script(), figure:script())
+  end)
+
   it("leaves no partial file when gnuplot is missing or fails, or the disk is full", function()
     local folder = helper.folder()
     helper.write(folder .. "/old.pdf", "old")
@@ -280,7 +319,8 @@ describe("a figure", function()
   end)
 
   it("leaves no process or descriptor behind after 500", function()
-    local path, figure = helper.folder() .. "/figure.svg", lectern.plot { LINE }
+    local path = helper.folder() .. "/figure.svg"
+    local figure = lectern.plot { LINE }
     collectgarbage()
     collectgarbage("stop")
     finally(function() collectgarbage("restart") end)
@@ -307,6 +347,16 @@ describe("frame:plot", function()
     assert.near(12 + 4.302652729749464 / math.sqrt(3), tonumber(high), 1e-10)
     local texts = svg_texts(figure)
     assert.is_true(texts["n = 10"] and texts["n = 20"] and texts.k and texts.error)
+  end)
+
+  it("refuses a wrong interval or a gap among the marks", function()
+    refuses('there is no column "lo"', results.plot, results, { y = "error", style = "box", low = "lo" })
+    refuses("mark 1 is missing", results.plot, results, { y = "error", [2] = { hline = 1 } })
+  end)
+
+  it("names a box after a parameter that is infinite", function()
+    local limits = lectern.frame { { limit = 1, y = 1 }, { limit = math.huge, y = 2 } }
+    assert.is_true(svg_texts(limits:plot { x = "limit", style = "box" }).Inf)
   end)
 
   it(
@@ -373,10 +423,26 @@ describe("what a figure draws", function()
     )
   end)
 
+  it("leaves a gap for a missing x, even the first", function()
+    local function positions(mark)
+      local notes, figure = helper.notes(lectern.plot, { mark })
+      contains(notes, "gap for 1 point")
+      local points = numbers(figure, "points")
+      return { points[3], points[5] }
+    end
+    assert.same({ 20, 30 }, positions { x = { nil, 20, 30 }, y = { 1, 2, 3 }, style = "points" })
+    assert.same({ 1.5, 2.5 }, positions { x = { nil, "a", "b" }, y = { 1, 2, 3 }, offset = 0.5 })
+  end)
+
   it("fills a heat map's cells in the terminal, and gives the scale", function()
     local drawn = require("lectern.plot.screen").characters(lectern.plot { { heatmap = { { 1, 4 } } } })
     contains(drawn, ".....88888")
     contains(drawn, "1 .:-=+*o#8 4")
+  end)
+
+  it("draws an empty frame in the terminal for a heat map without values", function()
+    local _, figure = helper.notes(lectern.plot, { { heatmap = { { 0 / 0 } } } })
+    contains(require("lectern.plot.screen").characters(figure), "+---")
   end)
 
   it("names a heat map's rows and columns", function()

@@ -6,8 +6,8 @@
 
 ---Fields of a mark.
 ---@class lectern.Mark
----@field x? any The x values, as numbers or names. Default: 1, 2, …
----@field y? any The y values, where NaN and infinity leave gaps; or a function of x.
+---@field x? number[]|string[]|boolean[]|number|string|boolean The x values, as numbers or names; a single one for a box or for text. Default: 1, 2, …
+---@field y? number[]|string[]|boolean[]|number|fun(x: number): number The y values, where NaN and infinity leave gaps; or a function of x. Names are for the rows of a heat map, and a single number for text.
 ---@field style? "lines"|"points"|"linespoints"|"steps"|"errorbars"|"band" Default: "lines".
 ---@field error? number|number[] Half the length of each error bar.
 ---@field low? number[] The lower edge of a band, or of error bars on points.
@@ -60,10 +60,10 @@
 ---@field ylog? boolean|integer Likewise.
 ---@field y2log? boolean|integer Likewise.
 ---@field zlog? boolean|integer Likewise.
----@field xticks? any[] Numbers, or pairs `{number, label}`. Default: as many round ones as fit.
----@field yticks? any[] Likewise.
----@field y2ticks? any[] Likewise.
----@field zticks? any[] Likewise.
+---@field xticks? (number|{ [1]: number, [2]: lectern.Text? })[] Numbers, or pairs `{number, label}`. Default: as many round ones as fit.
+---@field yticks? (number|{ [1]: number, [2]: lectern.Text? })[] Likewise.
+---@field y2ticks? (number|{ [1]: number, [2]: lectern.Text? })[] Likewise.
+---@field zticks? (number|{ [1]: number, [2]: lectern.Text? })[] Likewise.
 ---@field legend? string|boolean false; a side or corner such as "top left"; "above" or "beside". Default: wherever it covers nothing.
 ---@field palette? "distinct"|"ordered" Colours and dashes that all readers can tell apart, or dark to light. Default: "distinct".
 ---@field grid? boolean Whether to draw grid lines. Default: false.

@@ -77,7 +77,10 @@ local CLAUSES = {
         "1:3:1:2:3:($5 == $5 ? $4 : NaN):5 with boxxyerror linecolor palette linewidth 0.3 fillstyle solid 1 border",
       }
     end
-    local z = view.axes.z --[[@as lectern.Axis]]
+    local z = view.axes.z
+    if not z then -- no cell has a value
+      return {}
+    end
     local function scaled(value) return fill("%s(%s)", z.log and "log" or "", value) end
     local from, to = scaled(z.from + 0.0), scaled(z.to + 0.0)
     local level = ("1 + int(8.99 * (%s - %s) / (%s - %s))"):format(scaled("$5"), from, to, from)

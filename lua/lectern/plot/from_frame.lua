@@ -1,6 +1,7 @@
 -- frame:plot. Groups the rows, averages the repeats, and hands the marks to lectern.plot.
 local check = require("lectern.core").check
 local frame = require("lectern.frame")
+local input = require("lectern.plot.input")
 local lists = require("lectern.base.lists")
 local plot = require("lectern.plot")
 local statistics = require("lectern.base.statistics")
@@ -169,7 +170,8 @@ local function boxes(part, y, options, index, count)
   for _, rows in ipairs(by_position(part, options.x)) do
     local values = present(ys, rows)
     if values[1] then
-      table.insert(marks, { box = values, x = xs[rows[1]], breadth = 0.85 * spacing, offset = offset })
+      local name = text.plain(input.name(xs[rows[1]], WHO .. ": each x"), 6) -- a parameter may be infinite
+      table.insert(marks, { box = values, x = name, breadth = 0.85 * spacing, offset = offset })
     end
   end
   return marks
@@ -189,7 +191,8 @@ end
 ---@param options lectern.FramePlotOptions
 ---@return lectern.Mark
 local function grid(self, options)
-  local x, y = options.x, options.y --[[@as string]]
+  local x = options.x --[[@as string]]
+  local y = options.y --[[@as string]]
   local mark = { x = distinct(self, x), y = distinct(self, y) }
   local column_of, row_of = lists.positions(mark.x), lists.positions(mark.y)
   local rows = lists.map(mark.y, function() return {} end)
@@ -315,6 +318,14 @@ return function(self, given)
   check.number(options.level or 0.95, WHO .. ": level", "fraction")
   if type(options.average or false) ~= "boolean" then
     check.choice(options.average, WHO .. ": average", { "mean", "median" })
+  end
+  input.without_gaps(options, WHO .. ": mark")
+  input.without_gaps(lists.of(options.y), WHO .. ": y: column")
+  input.without_gaps(lists.of(options.by), WHO .. ": by: column")
+  for _, name in ipairs { "low", "high" } do
+    if options[name] then
+      frame.numbers(self, options[name], ("%s: %s"):format(WHO, name))
+    end
   end
   options.x = options.x or self._names[1]
   frame.values(self, options.x, WHO)

@@ -98,7 +98,7 @@ function label.lines(value, what)
   elseif value == nil or value == "" or value == false then
     return {}
   elseif type(value) == "number" then
-    value = text.plain(value)
+    value = text.plain(check.number(value, what))
   end
   return lists.map(split_lines(value, what), function(line) return { { text = line } } end)
 end

@@ -2,7 +2,6 @@
 local core = require("lectern.core")
 local lists = require("lectern.base.lists")
 
-local check = core.check
 local layers = {}
 
 ---@class lectern.LayerForm what the columns of a layer's points mean
@@ -46,20 +45,6 @@ end
 ---@return lectern.Layer
 function layers.new(shape, form, context, count, ...)
   return lists.merge(form, { shape = shape, points = layers.points(context, count, ...) })
-end
-
----A list that may have gaps, and its length.
----@param list unknown
----@param what string
----@return table list whose elements are not yet checked
----@return integer length
-function layers.values_of(list, what)
-  if type(list) ~= "table" or getmetatable(list) and getmetatable(list).__name then
-    check.expected(list, what, "a list of numbers")
-  elseif next(list) == nil then
-    check.fail(what .. " is empty")
-  end
-  return list, lists.length(list)
 end
 
 ---`count` + 1 numbers from `from` to `to`, evenly spaced as an axis shows them.

@@ -81,7 +81,8 @@ local function new_views(figure)
   local panels, columns, page = figure._panels, figure._columns, figure._page
   return lists.map(panels, function(panel, i)
     local axes = {}
-    for name, request in pairs(panel.axes) do
+    for _, name in ipairs(lists.keys(panel.axes)) do
+      local request = panel.axes[name]
       axes[name] = axis.new(figure._shared[name] and shared_request(panels, name, request) or request)
     end
     axes.y = axes.y or axis.new(panel.axes.y2)

@@ -1,5 +1,6 @@
 -- Turns what a user asks to see into layers.
 local core = require("lectern.core")
+local input = require("lectern.plot.input")
 local label = require("lectern.plot.label")
 local layers = require("lectern.plot.layers")
 local lists = require("lectern.base.lists")
@@ -7,7 +8,7 @@ local samples = require("lectern.plot.samples")
 local text = require("lectern.base.text")
 
 local check = core.check
-local layer, spaced, values_of = layers.new, layers.spaced, layers.values_of
+local layer, spaced = layers.new, layers.spaced
 local POINT, INTERVAL, RECTANGLE = layers.POINT, layers.INTERVAL, layers.RECTANGLE
 local marks = {}
 
@@ -30,7 +31,7 @@ local FEW_CELLS = 8 -- with more, a heat map's rows and columns do not each get 
 ---@param context lectern.MarkContext
 ---@return table list
 local function matching(mark, name, count, context)
-  local list, length = values_of(mark[name], ("%s: %s"):format(context.what, name))
+  local list, length = input.values(mark[name], ("%s: %s"):format(context.what, name))
   if length ~= count and (length > count or list[count] == nil) then
     check.fail(("%s: there are %d points, but %s has %d"):format(context.what, count, name, length))
   end
@@ -62,7 +63,9 @@ local function interval_of(mark, y, count, context)
     return matching(mark, "low", count, context), matching(mark, "high", count, context)
   end
   local errors
-  if type(mark.error) ~= "number" then
+  if type(mark.error) == "number" then
+    check.number(mark.error, context.what .. ": error")
+  else
     errors = matching(mark, "error", count, context)
   end
   layers.points(context, count, y, errors or y) -- refuses anything but numbers
@@ -87,16 +90,23 @@ end
 ---@return boolean named whether x was a list of names
 local function positions_of(mark, context)
   if not mark.x then
-    local _, count = values_of(mark.y or mark.low, context.what .. ": y")
+    local _, count = input.values(mark.y or mark.low, context.what .. ": y")
     return counting(count), count, false
   end
-  local x, count = values_of(mark.x, context.what .. ": x")
-  if type(x[1]) == "number" then
+  local x, count = input.values(mark.x, context.what .. ": x")
+  local first = 1 -- that is not a gap
+  while first < count and x[first] == nil do
+    first = first + 1
+  end
+  if type(x[first]) == "number" then
     return x, count, false
   end
+  local what = context.what .. ": each x"
   local places = {}
   for i = 1, count do
-    places[i] = context.category(tostring(x[i]))
+    if x[i] ~= nil then
+      places[i] = context.category(tostring(input.name(x[i], what)))
+    end
   end
   return places, count, true
 end
@@ -111,7 +121,14 @@ local function series(mark, context)
   local x, count, named = positions_of(mark, context)
   if mark.offset ~= nil then
     local offset = check.number(mark.offset, context.what .. ": offset")
-    x = lists.map(x, function(at) return check.number(at, context.what .. ": each x") + offset end)
+    local what = context.what .. ": each x"
+    local moved = {}
+    for i = 1, count do
+      if x[i] ~= nil then
+        moved[i] = check.number(x[i], what) + offset
+      end
+    end
+    x = moved
   end
   local only_interval = mark.y == nil and mark.low
   local y = matching(mark, only_interval and "low" or "y", count, context)
@@ -192,15 +209,22 @@ end
 ---@param context lectern.MarkContext
 ---@return number[]
 local function centres_of(mark, name, count, context)
-  local given = mark[name] and matching(mark, name, count, context)
-  if given and type(given[1]) == "number" then
-    for _, centre in ipairs(given) do
-      check.number(centre, context.what .. ": each of x and y")
+  if not mark[name] then
+    if count <= FEW_CELLS then
+      context.name_ticks(name, counting(count))
     end
-    return given
-  elseif given or count <= FEW_CELLS then
-    context.name_ticks(name, given or counting(count))
+    return counting(count)
   end
+  local given = matching(mark, name, count, context)
+  local numeric = type(given[1]) == "number"
+  local check_centre = numeric and check.number or input.name
+  for i = 1, count do
+    check_centre(given[i], ("%s: each %s"):format(context.what, name))
+  end
+  if numeric then
+    return given
+  end
+  context.name_ticks(name, given)
   return counting(count)
 end
 
@@ -215,7 +239,7 @@ local function flatten(rows, width, height, mark, what)
   local values = {}
   for j = 1, height do
     local row = rows[j]
-    if type(row) ~= "table" or #row > width or (#row < width and not mark.x) then -- x lets a row end in gaps
+    if not input.is_table(row) or #row > width or (#row < width and not mark.x) then -- x lets a row end in gaps
       check.expected(row, ("%s: row %d"):format(what, j), "a list of " .. text.count(width, "number"))
     end
     table.move(row, 1, width, (j - 1) * width + 1, values)
@@ -247,8 +271,8 @@ end
 ---@param context lectern.MarkContext
 ---@return lectern.Layer[]
 local function grid(mark, context)
-  local rows, height = values_of(mark.heatmap or mark.surface, context.what .. ": the list of rows")
-  local width = #values_of(mark.x or rows[1], context.what .. (mark.x and ": x" or ": row 1"))
+  local rows, height = input.values(mark.heatmap or mark.surface, context.what .. ": the list of rows")
+  local width = #input.values(mark.x or rows[1], context.what .. (mark.x and ": x" or ": row 1"))
   local x, y = centres_of(mark, "x", width, context), centres_of(mark, "y", height, context)
   local values = flatten(rows, width, height, mark, context.what)
   if mark.surface then
@@ -284,7 +308,7 @@ local function shade(name, along)
   return function(mark, context)
     local span = mark[name]
     local what = ("%s: %s"):format(context.what, name)
-    if type(span) ~= "table" or #span ~= 2 then
+    if not input.is_pair(span) or #span ~= 2 then
       check.expected(span, what, "a pair of numbers")
     end
     local from, to = check.number(span[1], what), check.number(span[2], what)

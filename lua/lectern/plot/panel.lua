@@ -1,5 +1,6 @@
 -- One set of axes with its marks, checked and ready to lay out.
 local core = require("lectern.core")
+local input = require("lectern.plot.input")
 local label = require("lectern.plot.label")
 local lists = require("lectern.base.lists")
 local marks = require("lectern.plot.marks")
@@ -57,9 +58,10 @@ end
 ---@param what string
 ---@return lectern.Tick[]
 local function checked_ticks(given, what)
-  return lists.map(check.list(given, what, "a list of numbers or of {number, label}"), function(tick)
+  local ticks = check.list(given, what, "a list of numbers or of {number, label}")
+  return lists.map(input.without_gaps(ticks, what .. ": tick"), function(tick)
     local value, words = tick, nil
-    if type(tick) == "table" then
+    if input.is_pair(tick) then
       value, words = tick[1], tick[2]
     end
     check.number(value, what .. ": a tick")
@@ -85,7 +87,7 @@ local function axis_request(options, name, who)
   end
   local range = lists.plain(options[name .. "range"])
   if range ~= nil then
-    if type(range) ~= "table" then
+    if not input.is_pair(range) then
       check.expected(range, what .. "range", "{from, to}, where either may be nil")
     end
     for i, field in ipairs { "from", "to" } do
@@ -172,7 +174,7 @@ end
 ---@param who string
 ---@return lectern.Item[]
 local function read_marks(options, who)
-  return lists.map(options, function(given, i)
+  return lists.map(input.without_gaps(options, who .. ": series"), function(given, i)
     local what = ("%s: series %d"):format(who, i)
     local mark, kind = marks.read(given, what)
     return { mark = mark, kind = kind, what = what, label = label.lines(mark.label, what .. ": label") }
@@ -249,7 +251,9 @@ local function is_empty(axis) return axis.min > axis.max end
 ---@param dropped integer
 ---@param who string
 local function report_missing(self, gaps, dropped, who)
-  if is_empty(self.axes.x) or (is_empty(self.axes.y) and is_empty(self.axes.y2)) then
+  local axes = self.axes
+  local has_no_y = is_empty(axes.y) and is_empty(axes.y2)
+  if is_empty(axes.x) or has_no_y or (self.surface and is_empty(axes.z)) then
     local cause = ""
     if dropped > 0 then
       cause = ": a logarithmic axis shows only positive numbers"
@@ -275,7 +279,7 @@ function panel.new(options, who)
     title = label.lines(options.title, who .. ": title"),
     grid = check.boolean(options.grid or false, who .. ": grid"),
     gnuplot = lists.map(
-      lists.of(options.gnuplot),
+      input.without_gaps(lists.of(options.gnuplot), who .. ": gnuplot: command"),
       function(command) return check.string(command, who .. ": gnuplot") end
     ),
     axes = {},

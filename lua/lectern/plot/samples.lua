@@ -1,11 +1,12 @@
 -- The marks that show a sample: histograms and boxes.
 local check = require("lectern.core").check
+local input = require("lectern.plot.input")
 local layers = require("lectern.plot.layers")
 local lists = require("lectern.base.lists")
 local statistics = require("lectern.base.statistics")
 local text = require("lectern.base.text")
 
-local layer, spaced, values_of = layers.new, layers.spaced, layers.values_of
+local layer, spaced = layers.new, layers.spaced
 local POINT, RECTANGLE = layers.POINT, layers.RECTANGLE
 local samples = {}
 
@@ -18,7 +19,7 @@ local samples = {}
 ---@return number[]
 ---@return lectern.Layer
 local function sample_of(list, log, along, context)
-  local values, count = values_of(list, context.what)
+  local values, count = input.values(list, context.what)
   local invisible = layer("nothing", { x = {}, y = {}, [along] = { 1 } }, context, count, values)
   local shown = {}
   for i = 1, count do
@@ -47,14 +48,16 @@ end
 ---@param context lectern.MarkContext
 ---@return number[]
 local function bin_edges(mark, context)
-  if type(mark.bins) == "table" then
-    for i = 1, math.max(#mark.bins, 2) do
-      local edge = check.number(mark.bins[i], context.what .. ": an edge in bins")
-      if i > 1 and edge <= mark.bins[i - 1] then
+  local bins = mark.bins
+  if type(bins) == "table" then
+    input.without_gaps(bins, context.what .. ": in bins, edge")
+    for i = 1, math.max(#bins, 2) do
+      local edge = check.number(bins[i], context.what .. ": an edge in bins")
+      if i > 1 and edge <= bins[i - 1] then
         check.fail(context.what .. ": the edges in bins must rise")
       end
     end
-    return mark.bins --[[@as number[] ]]
+    return bins
   end
   local log = context.log.x
   local values = {}
@@ -69,8 +72,8 @@ local function bin_edges(mark, context)
   end
   local function distance(from, to) return log and math.log(to) - math.log(from) or to - from end
   local width = 2 * distance(quantile(0.25), quantile(0.75)) / (#values) ^ (1 / 3)
-  local count = mark.bins or math.max(math.ceil(math.min(distance(min, max) / width, 60)), 5)
-  if not mark.bins and not log and are_whole(values) then
+  local count = bins or math.max(math.ceil(math.min(distance(min, max) / width, 60)), 5)
+  if not bins and not log and are_whole(values) then
     width = max - min < 20 and 1 or math.ceil((max - min + 1) / count)
     count = math.ceil((max - min + 1) / width)
     min = min - 0.5
@@ -106,6 +109,7 @@ end
 ---@param context lectern.MarkContext
 ---@return lectern.Layer[]
 function samples.histogram(mark, context)
+  local density = check.boolean(mark.density or false, context.what .. ": density")
   local values, invisible = sample_of(mark.histogram, context.log.x, "x", context)
   if not values[1] then
     return { invisible }
@@ -116,7 +120,7 @@ function samples.histogram(mark, context)
   for i, bin in ipairs(lists.keys(counts)) do
     left[i], right[i] = edges[bin], edges[bin + 1]
     bottom[i] = 0
-    top[i] = mark.density and counts[bin] / #values / (right[i] - left[i]) or counts[bin]
+    top[i] = density and counts[bin] / #values / (right[i] - left[i]) or counts[bin]
   end
   return { invisible, layer("bars", RECTANGLE, context, #left, left, right, bottom, top) }
 end
@@ -129,8 +133,10 @@ function samples.box(mark, context)
   local log = context.log[mark.axis or "y"]
   local values, invisible = sample_of(mark.box, log, "y", context)
   local name = tostring(mark.label or "")
-  if mark.x ~= nil then
-    name = text.plain(mark.x, 6)
+  if type(mark.x) == "number" then
+    name = text.plain(check.number(mark.x, context.what .. ": x"), 6)
+  elseif mark.x ~= nil then
+    name = tostring(input.name(mark.x, context.what .. ": x"))
   end
   local at = context.category(name) + check.number(mark.offset or 0, context.what .. ": offset")
   if not values[1] then

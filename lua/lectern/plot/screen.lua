@@ -71,7 +71,7 @@ function screen.characters(figure)
     local z = panel.axes.z
     local scale = "" -- stands in for a colour bar
     local layers = lists.map(panel.layers, function(layer)
-      if layer.shape ~= "cells" then
+      if layer.shape ~= "cells" or z.min > z.max then
         return layer
       end
       local from, to = text.plain(z.from or z.min, 3), text.plain(z.to or z.max, 3)

@@ -160,6 +160,7 @@ end
 ---@return string source
 function Writer:source(layer, inline)
   local rows, columns = layer.points:shape()
+  ---@cast columns integer
   if rows >= MIN_BINARY_POINTS and not layer.grid_width and not self.device.as_text then
     table.insert(inline, core.array_bytes(layer.points))
     return ("'-' binary record=(%d) format='%s'"):format(rows, ("%float64"):rep(columns))
