@@ -57,13 +57,8 @@ return function(source, name, certain)
   end
   local bad = tallies[1].word or tallies[1].missing or tallies[1].doubtful or tallies[1].grouped
   if bad then
-    check.fail(
-      ("%s: line %d has %s, and FANN's format has only numbers"):format(
-        name,
-        bad.line,
-        text.literal(bad.first)
-      )
-    )
+    local message = "%s: line %d has %s, and FANN's format has only numbers"
+    check.fail(message:format(name, bad.line, text.literal(bad.first)))
   elseif not as_promised then
     local message =
       '%s: line %d promises %s pairs of %s and %s numbers, as in FANN\'s format, but %d numbers follow; if it is a table, give format = "table"'

@@ -53,7 +53,9 @@ end
 ---@param path string
 ---@return lectern.Frame
 return function(path)
-  local names, columns, rows = nil, {}, 0
+  local names
+  local columns = {}
+  local rows = 0
   local function take_row(fields, quoted, count, line)
     if not names then
       names = lists.map(fields, Table.unguarded)

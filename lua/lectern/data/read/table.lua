@@ -4,16 +4,19 @@ local files = require("lectern.base.files")
 local layout = require("lectern.data.read.layout")
 local lists = require("lectern.base.lists")
 local read_fann = require("lectern.data.read.fann")
+local remarks = require("lectern.data.read.remarks")
 local terminal = require("lectern.base.terminal")
 local text = require("lectern.base.text")
 
 local check = core.check
 
+---@alias lectern.Tallies table<string, { count: integer, line: integer, first: string }> a column's fields by form
+
 ---@class lectern.Column
 ---@field number integer
 ---@field name string
 ---@field kind "numbers"|"text"|"empty"|"row names"
----@field tallies table<string, { count: integer, line: integer, first: string }>
+---@field tallies lectern.Tallies
 
 ---@class lectern.Table
 ---@field name string the file's
@@ -25,12 +28,12 @@ local check = core.check
 ---@field private source string
 ---@field layout? lectern.Layout of a text table
 ---@field numbers lectern.Array with NaN for anything else
----@field private sure_of_mark boolean
+---@field private sure_of_mark boolean whether the user gave the decimal mark
 local Table = {}
 Table.__index = Table
 
 Table.OPTIONS = { "format", "delimiter", "decimal", "header", "skip", "encoding" }
-local DELIMITERS = { comma = ",", semicolon = ";", tab = "\t", space = " " }
+local DELIMITERS = { comma = ",", semicolon = ";", tab = "\t", space = " ", ["\\t"] = "\t" }
 
 ---@param bytes string
 ---@param encoding? string
@@ -64,36 +67,40 @@ function Table.unguarded(field)
   return field
 end
 
----@param options table
+---@param options lectern.TableOptions
 ---@param who string
 ---@return lectern.TableOptions
 local function checked(options, who)
   local function given(name, checker, ...)
-    return options[name] ~= nil and checker(options[name], ("%s: %s"):format(who, name), ...) or nil
+    if options[name] == nil then
+      return nil
+    end
+    return checker(options[name], ("%s: %s"):format(who, name), ...)
   end
   local delimiter = given("delimiter", check.string)
-  delimiter = DELIMITERS[delimiter] or delimiter == "\\t" and "\t" or delimiter
+  delimiter = DELIMITERS[delimiter] or delimiter
   if delimiter and not delimiter:find("^[\t -!$-/:-@|]$") then
     check.expected(delimiter, who .. ": delimiter", 'one sign, or "comma", "semicolon", "tab" or "space"')
   end
-  given("header", check.boolean)
   return {
+    header = given("header", check.boolean),
     format = given("format", check.choice, { "table", "fann" }),
     delimiter = delimiter,
     decimal = given("decimal", check.choice, { ".", "," }),
-    header = options.header,
     skip = given("skip", check.count, 0),
     encoding = given("encoding", check.string),
   }
 end
 
----@param tallies table
+---@param tallies lectern.Tallies
 ---@param ... string forms
 ---@return integer
 local function count_of(tallies, ...)
   local count = 0
   for _, form in ipairs { ... } do
-    count = count + (tallies[form] and tallies[form].count or 0)
+    if tallies[form] then
+      count = count + tallies[form].count
+    end
   end
   return count
 end
@@ -106,6 +113,47 @@ local function is_formatted(word)
   return bare ~= word and bare:find("^[-+ ]*%d[%d.,]* ?$") ~= nil
 end
 
+---@param tallies lectern.Tallies
+---@return "numbers"|"text"|"empty"
+local function kind_of(tallies)
+  local numbers = count_of(tallies, "plain", "marked", "grouped", "doubtful")
+  local words = count_of(tallies, "word")
+  if words > numbers and not is_formatted(tallies.word.first) then
+    return "text"
+  end
+  return numbers + words > 0 and "numbers" or "empty"
+end
+
+---Whether columns that were read with decimal points have none, and some have a decimal comma.
+---@param columns lectern.Tallies[]
+---@return boolean
+local function has_decimal_commas(columns)
+  local found = false
+  for _, tallies in ipairs(columns) do
+    if count_of(tallies, "marked", "grouped") > 0 then
+      return false
+    elseif tallies.plain and tallies.word and core.parse_number(tallies.word.first, ",") == "marked" then
+      found = true
+    end
+  end
+  return found
+end
+
+---@param heading string
+---@param number integer the column's
+---@param taken table<string, boolean> the names of the columns before it
+---@return string
+local function column_name(heading, number, taken)
+  local name = Table.unguarded(heading:gsub("\u{A0}", " "):gsub("%s+", " "):match("^ ?(.-) ?$"))
+  if name == "" then
+    name = "column" .. number
+  end
+  while taken[name] do
+    name = name .. "_" .. number
+  end
+  return name
+end
+
 ---@private
 ---@param certain boolean
 ---@return boolean is_fann
@@ -114,7 +162,9 @@ function Table:read_fann(certain)
   if not (numbers and names) then
     return false
   end
-  self.numbers, self.rows, self.targets = numbers, #numbers, outputs
+  self.numbers = numbers
+  self.rows = #numbers
+  self.targets = outputs
   self.columns = lists.map(
     names,
     function(name, c) return { number = c, name = name, kind = "numbers", tallies = {} } end
@@ -126,48 +176,37 @@ end
 ---@param options lectern.TableOptions
 function Table:read_columns(options)
   local plan = layout.of(self.source, options, self.name)
-  self.source = layout.without_footer(plan, self.source)
-  layout.note_comments(plan, self.source)
+  self.source = remarks.without_footer(plan, self.source)
+  remarks.note_comments(plan, self.source)
 
-  local function read()
-    local tallies
-    self.numbers, tallies = core.read_numbers(self.source, plan, self.name)
-    self.rows = #self.numbers
-    return tallies
-  end
-  local tallies, points, commas = read(), 0, 0
-  for _, tally in ipairs(tallies) do
-    points = points + count_of(tally, "marked", "grouped")
-    commas = commas
-      + (tally.word and tally.plain and core.parse_number(tally.word.first, ",") == "marked" and 1 or 0)
-  end
-  if not options.decimal and plan.mark == "." and points == 0 and commas > 0 then -- the first lines had only whole numbers
+  local numbers, tallies = core.read_numbers(self.source, plan, self.name)
+  -- The layout goes by the first lines, which may have only whole numbers.
+  if not options.decimal and plan.mark == "." and has_decimal_commas(tallies) then
     plan.mark = ","
-    tallies = read()
+    numbers, tallies = core.read_numbers(self.source, plan, self.name)
   end
 
+  local headings = plan.names or {}
   local taken = {}
   for c, tally in ipairs(tallies) do
-    local name = (plan.names and plan.names[c] or ""):gsub("\u{A0}", " "):gsub("%s+", " "):match("^ ?(.-) ?$")
-    name = Table.unguarded(name)
-    name = name == "" and "column" .. c or name
-    while taken[name] do
-      name = name .. "_" .. c
-    end
-    local numbers, words = count_of(tally, "plain", "marked", "grouped", "doubtful"), count_of(tally, "word")
-    local kind = c == 1 and plan.row_names and "row names"
-      or words > numbers and not is_formatted(tally.word.first) and "text"
-      or numbers + words > 0 and "numbers"
-      or "empty"
-    self.columns[c], taken[name] = { number = c, name = name, kind = kind, tallies = tally }, true
+    local name = column_name(headings[c] or "", c, taken)
+    taken[name] = true
+    self.columns[c] = { number = c, name = name, kind = kind_of(tally), tallies = tally }
   end
-  self.layout, self.named, self.notes, self.sure_of_mark =
-    plan, plan.names ~= nil, plan.notes, options.decimal ~= nil
+  if plan.row_names then
+    self.columns[1].kind = "row names"
+  end
+  self.numbers = numbers
+  self.rows = #numbers
+  self.layout = plan
+  self.named = plan.names ~= nil
+  self.notes = plan.notes
+  self.sure_of_mark = options.decimal ~= nil
 end
 
 ---@param bytes string
 ---@param name string
----@param options table
+---@param options lectern.TableOptions
 ---@param who string
 ---@return lectern.Table
 function Table.parse(bytes, name, options, who)
@@ -179,18 +218,21 @@ function Table.parse(bytes, name, options, who)
     notes = {},
     named = false,
   }, Table)
-  local may_be_fann = options.format ~= "table"
-    and options.delimiter == nil
-    and options.skip == nil
-    and options.header == nil
-  if not ((may_be_fann or options.format == "fann") and self:read_fann(options.format == "fann")) then
+  local has_table_options = options.delimiter or options.skip or options.header ~= nil
+  local is_fann = false
+  if options.format == "fann" then
+    is_fann = self:read_fann(true)
+  elseif not (options.format or has_table_options) then
+    is_fann = self:read_fann(false)
+  end
+  if not is_fann then
     self:read_columns(options)
   end
   return self
 end
 
 ---@param path string
----@param options table
+---@param options lectern.TableOptions
 ---@param who string
 ---@return lectern.Table
 function Table.read(path, options, who)
@@ -205,22 +247,27 @@ function Table:tell(notes)
   end
 end
 
----@param key any a name or a number
+---@param key string|integer a name or a number
 ---@return lectern.Column?
 function Table:lookup(key)
-  return lists.filter(self.columns, function(column) return column.name == key end)[1]
-    or self.columns[type(key) == "string" and math.tointeger(tonumber(key)) or key]
+  for _, column in ipairs(self.columns) do
+    if column.name == key then
+      return column
+    end
+  end
+  return self.columns[type(key) == "string" and tonumber(key) or key]
 end
 
----@param key any
+---@param key string|integer
 ---@param what string
 ---@return lectern.Column
 function Table:column(key, what)
   local column = self:lookup(key)
   if not column then
-    local hint = type(key) == "string"
-        and check.hint(key, lists.map(self.columns, function(other) return other.name end))
-      or ("; it has %d"):format(#self.columns)
+    local hint = ("; it has %d"):format(#self.columns)
+    if type(key) == "string" then
+      hint = check.hint(key, lists.map(self.columns, function(other) return other.name end))
+    end
     check.fail(("%s: %s has no column %s%s"):format(what, self.name, text.literal(key), hint))
   end
   return column --[[@as lectern.Column]]
@@ -232,16 +279,20 @@ function Table:describe(column)
   return self.named and ("column %d (%s)"):format(column.number, column.name) or "column " .. column.number
 end
 
----Makes sure that a column holds nothing but numbers and gaps, each of which means one thing.
+---Makes sure that a column holds only gaps, and numbers that can be read in just one way.
 ---@param column lectern.Column
 function Table:require_numbers(column)
-  local tallies, mark = column.tallies, self.layout and self.layout.mark
-  local other = mark == "." and "," or "."
-  local bad = tallies.word or not (self.sure_of_mark or tallies.grouped) and tallies.doubtful
+  local tallies = column.tallies
+  local bad = tallies.word
+  if not (bad or self.sure_of_mark or tallies.grouped) then
+    bad = tallies.doubtful
+  end
   if not bad then
     return
   end
-  local advice = "is no number; mend it, leave the column out of inputs, or name it in one_hot"
+  local mark = self.layout.mark
+  local other = mark == "." and "," or "."
+  local advice
   if not tallies.word then
     advice = ('may have a decimal mark or a thousands separator; give decimal = "%s" or "%s"'):format(
       other,
@@ -252,8 +303,13 @@ function Table:require_numbers(column)
       other,
       mark
     )
+  else
+    advice = "is no number; mend it, leave the column out of inputs, or name it in one_hot"
   end
-  local shown = utf8.len(bad.first) and bad.first or bad.first:gsub("[\194-\244][\128-\191]*$", "")
+  local shown = bad.first
+  if not utf8.len(shown) then -- it was cut short within a character
+    shown = shown:gsub("[\194-\244][\128-\191]*$", "")
+  end
   check.fail(
     ("%s: line %d, %s: %s %s"):format(self.name, bad.line, self:describe(column), text.literal(shown), advice)
   )
@@ -264,25 +320,26 @@ end
 ---@return number[]
 function Table:numbers_in(column) return core.column(self.numbers, column.number, true) end
 
----Some columns' fields as they were typed, with nil for a missing one.
+---Some columns' fields as they were typed, with nil for a missing one. A FANN file gives numbers.
 ---@param columns lectern.Column[]
 ---@return string[][]
 function Table:texts_in(columns)
-  local found, row = {}, 0
-  for i, column in ipairs(columns) do
-    found[i] = self.layout and {} or self:numbers_in(column)
+  if not (self.layout and columns[1]) then
+    return lists.map(columns, function(column) return self:numbers_in(column) end)
   end
-  if self.layout and columns[1] then
-    core.scan(self.source, self.layout, function(fields, _, count, _, is_row)
-      if is_row then
-        row = row + 1
-        for i, column in ipairs(columns) do
-          local field = column.number <= count and fields[column.number] or ""
-          found[i][row] = core.parse_number(field, ".") ~= "missing" and field:match("^%s*(.*%S)") or nil
+  local found = lists.map(columns, function() return {} end)
+  local row = 0
+  core.scan(self.source, self.layout, function(fields, _, count, _, is_row)
+    if is_row then
+      row = row + 1
+      for i, column in ipairs(columns) do
+        local field = column.number <= count and fields[column.number]
+        if field and core.parse_number(field, ".") ~= "missing" then
+          found[i][row] = field:match("^%s*(.*%S)")
         end
       end
-    end)
-  end
+    end
+  end)
   return found
 end
 
