@@ -20,7 +20,7 @@ frame.class = class
 ---@field _count integer
 ---@field _traits lectern.Traits
 
----Takes over its arguments.
+---The frame keeps these tables, so the caller must not change them afterwards.
 ---@param names string[]
 ---@param columns table<string, any[]>
 ---@param count integer
@@ -55,7 +55,9 @@ function frame.new(rows, leading)
   )
   local placed = lists.positions(names)
   for _, name in ipairs(lists.keys(columns)) do
-    names[#names + 1] = not placed[name] and name or nil
+    if not placed[name] then
+      names[#names + 1] = name
+    end
   end
   for _, name in ipairs(names) do
     columns[name] = columns[name] or {}
@@ -65,7 +67,7 @@ end
 
 ---The frame's own list for a column, which the caller must not change.
 ---@param self lectern.Frame
----@param name any
+---@param name string
 ---@param who string
 ---@return any[]
 function frame.values(self, name, who)
@@ -79,21 +81,22 @@ end
 
 ---As `values`, for a column that must hold numbers. Booleans count as 0 and 1.
 ---@param self lectern.Frame
----@param name any
+---@param name string
 ---@param who string
 ---@return number[]
 function frame.numbers(self, name, who)
-  local column, counted = frame.values(self, name, who), nil
+  local column = frame.values(self, name, who)
+  local copy -- made at the first boolean
   for i = 1, self._count do
     local kind = type(column[i])
     if kind == "boolean" then
-      counted = counted or table.move(column, 1, self._count, 1, {})
-      counted[i] = column[i] and 1 or 0
+      copy = copy or table.move(column, 1, self._count, 1, {})
+      copy[i] = column[i] and 1 or 0
     elseif kind ~= "number" and kind ~= "nil" then
       check.expected(column[i], ("%s: %s in row %d"):format(who, name, i), "a number")
     end
   end
-  return counted or column
+  return copy or column
 end
 
 ---@param self lectern.Frame
@@ -125,6 +128,7 @@ function frame.interval_of(self, name)
   return nil, nil
 end
 
+-- These stand in for nil and NaN, which cannot be keys.
 local MISSING, NOT_A_NUMBER = {}, {}
 
 ---The row numbers for each combination of values in some columns, in order of first appearance.
@@ -134,13 +138,17 @@ local MISSING, NOT_A_NUMBER = {}, {}
 ---@return integer[][]
 function frame.partition(self, names, who)
   local columns = lists.map(names, function(name) return frame.values(self, name, who) end)
-  local groups, tree, depth = {}, {}, #columns
+  local depth = #columns
+  local groups = {}
+  local tree = {} -- a level for each column, and the groups as leaves
   for row = 1, self._count do
     local node = tree
     for c = 1, depth do
       local key = columns[c][row]
-      if key == nil or key ~= key then
-        key = key == nil and MISSING or NOT_A_NUMBER
+      if key == nil then
+        key = MISSING
+      elseif key ~= key then
+        key = NOT_A_NUMBER
       end
       local child = node[key]
       if not child then
@@ -163,13 +171,15 @@ end
 local function row_at(self, index) return core.row(self._names, self._columns, index) end
 
 ---@param self lectern.Frame
----@param key any
----@return any
+---@param key string|number
+---@return function|table|nil method_or_row
 function class.__index(self, key)
   if type(key) ~= "number" then
     return class.methods[key]
+  elseif key >= 1 and key <= self._count and key % 1 == 0 then
+    return row_at(self, key)
   end
-  return key >= 1 and key <= self._count and key % 1 == 0 and row_at(self, key) or nil
+  return nil
 end
 
 function class.__newindex() check.fail("a frame cannot be changed; frame:with makes one with a new column") end
@@ -195,20 +205,17 @@ function Frame.column(self, name)
 end
 
 ---@param self lectern.Frame
----@param condition table<string, any>|fun(row: table): any
----@return lectern.Frame
-function Frame.where(self, condition)
-  local rows, columns, wanted = {}, {}, {}
-  if type(condition) == "table" then
-    for i, name in ipairs(lists.keys(condition)) do
-      columns[i], wanted[i] = frame.values(self, name, "frame:where"), condition[name]
-    end
-  elseif type(condition) ~= "function" then
-    check.expected(condition, "frame:where: the condition", "a table of values or a function")
+---@param values table<string, any>
+---@return integer[]
+local function rows_with(self, values)
+  local columns, wanted = {}, {}
+  for c, name in ipairs(lists.keys(values)) do
+    columns[c] = frame.values(self, name, "frame:where")
+    wanted[c] = values[name]
   end
-  local predicate = type(condition) == "function" and condition
+  local rows = {}
   for row = 1, self._count do
-    local keep = not predicate or predicate(row_at(self, row))
+    local keep = true
     for c = 1, #columns do
       keep = keep and columns[c][row] == wanted[c]
     end
@@ -216,15 +223,34 @@ function Frame.where(self, condition)
       rows[#rows + 1] = row
     end
   end
+  return rows
+end
+
+---@param self lectern.Frame
+---@param condition table<string, any>|fun(row: table): any
+---@return lectern.Frame
+function Frame.where(self, condition)
+  if type(condition) == "table" then
+    return frame.take(self, rows_with(self, condition))
+  elseif type(condition) ~= "function" then
+    check.expected(condition, "frame:where: the condition", "a table of values or a function")
+  end
+  local rows = {}
+  for row = 1, self._count do
+    if condition(row_at(self, row)) then
+      rows[#rows + 1] = row
+    end
+  end
   return frame.take(self, rows)
 end
 
 ---@param who string
----@param sign integer
+---@param sign integer 1 for the minimum, -1 for the maximum
 ---@return fun(self: lectern.Frame, name: string): table?
 local function extreme(who, sign)
   return function(self, name)
-    local column, best = frame.numbers(self, name, who), nil
+    local column = frame.numbers(self, name, who)
+    local best
     for row = 1, self._count do
       local value = column[row]
       if value and value == value and (not best or sign * value < sign * column[best]) then
@@ -244,7 +270,9 @@ Frame.highest = extreme("frame:highest", -1)
 function Frame.select(self, ...)
   local names, columns = {}, {}
   for _, name in ipairs(type(...) == "table" and ... or { ... }) do
-    names[#names + 1] = not columns[name] and name or nil
+    if not columns[name] then
+      names[#names + 1] = name
+    end
     columns[name] = frame.values(self, name, "frame:select")
   end
   return frame.of_columns(names, columns, self._count, self._traits)
@@ -271,7 +299,7 @@ end
 ---@param ... string
 ---@return lectern.Frame
 function Frame.sort(self, ...)
-  for i = select("#", ...), 1, -1 do -- each pass keeps the order of the one before
+  for i = select("#", ...), 1, -1 do -- the sort is stable, so the first column goes last
     self = frame.take(self, core.order(frame.values(self, (select(i, ...)), "frame:sort"), self._count))
   end
   return self
@@ -282,7 +310,8 @@ end
 ---@return fun(): lectern.Frame?, ...
 function Frame.groups(self, ...)
   local names = { ... }
-  local groups, done = frame.partition(self, names, "frame:groups"), 0
+  local groups = frame.partition(self, names, "frame:groups")
+  local done = 0
   return function()
     done = done + 1
     if not groups[done] then

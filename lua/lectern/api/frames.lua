@@ -47,7 +47,7 @@ function frame:column(name) end
 ---@return lectern.Frame rows
 function frame:where(condition) end
 
----The first row with the least value in a column. A NaN is never chosen.
+---The first row with the lowest value in a column. A NaN is never chosen.
 ---
 ---```lua
 ---print(lectern.frame({ { n = 10, error = 0.3 }, { n = 20, error = 0.1 } }):lowest("error").n)
@@ -56,7 +56,7 @@ function frame:where(condition) end
 ---@return table<string, any> row Or nil, if the column has no number.
 function frame:lowest(name) end
 
----The first row with the greatest value in a column. A NaN is never chosen.
+---The first row with the highest value in a column. A NaN is never chosen.
 ---
 ---```lua
 ---print(lectern.frame({ { n = 10, error = 0.3 }, { n = 20, error = 0.1 } }):highest("error").n)

@@ -4,7 +4,7 @@ local core = require("lectern.core")
 local check = core.check
 local lists = {}
 
-local MOST_ELEMENTS = 10000000
+local MAX_ELEMENTS = 10000000
 
 ---@param first number
 ---@param last number
@@ -15,18 +15,18 @@ function lists.range(first, last, step)
   check.number(last, "range: last")
   step = check.number(step or 1, "range: step")
   local steps = (last + 0.0 - first) / step
-  if step == 0 or steps >= MOST_ELEMENTS then
-    check.fail(("range: steps of %s would give over %d numbers"):format(step, MOST_ELEMENTS))
+  if step == 0 or steps >= MAX_ELEMENTS then
+    check.fail(("range: steps of %s would give over %d numbers"):format(step, MAX_ELEMENTS))
   end
   local values = {}
   local whole_first, whole_step = math.tointeger(first), math.tointeger(step)
   for i = 0, math.floor(steps + 1e-9) do
     if whole_first and whole_step then
       values[i + 1] = whole_first + i * whole_step
-    else -- rounded, so that the third tenth is the 0.3 that a user would type
+    else -- rounded, so that 3 * 0.1 gives the 0.3 that a user would type
       local value = first + i * step
-      local noise = math.abs(value) < 1e-9 * math.abs(step)
-      values[i + 1] = noise and 0.0 or tonumber(("%.14g"):format(value)) + 0.0
+      local is_zero = math.abs(value) < 1e-9 * math.abs(step)
+      values[i + 1] = is_zero and 0.0 or tonumber(("%.14g"):format(value)) + 0.0
     end
   end
   return values
@@ -36,11 +36,15 @@ end
 ---@return integer[]
 function lists.doubling(last)
   last = check.count(last, "doubling: the last count", 0)
-  local values, value = { 0 }, 1
+  local values = { 0 }
+  local value = 1
   while value < last do
-    values[#values + 1], value = value, 2 * value
+    values[#values + 1] = value
+    value = 2 * value
   end
-  values[#values + 1] = last > 0 and last or nil
+  if last > 0 then
+    values[#values + 1] = last
+  end
   return values
 end
 
@@ -58,7 +62,7 @@ function lists.sorted(list, key)
   return sorted
 end
 
----Has a list that ends in gaps remember its length, of which `#` falls short.
+---Records the length of a list that ends in nils, which `#` does not count. `lists.length` reads it.
 ---@generic T: table
 ---@param list T
 ---@param length integer
@@ -138,7 +142,7 @@ function lists.join(...)
   return joined
 end
 
----A new table with the fields of all the given ones, the later winning.
+---A new table with the fields of all the given ones. Later ones override earlier ones.
 ---@param ... table
 ---@return table
 function lists.merge(...)

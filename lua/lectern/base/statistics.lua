@@ -4,10 +4,12 @@ local lists = require("lectern.base.lists")
 
 local statistics = {}
 
+---A second pass corrects the rounding error of the first.
 ---@param values number[]
 ---@return number
 function statistics.mean(values)
-  local count, sum, residue = #values, 0.0, 0.0
+  local count = #values
+  local sum, residue = 0.0, 0.0
   for i = 1, count do
     sum = sum + values[i]
   end
@@ -15,7 +17,10 @@ function statistics.mean(values)
   for i = 1, count do
     residue = residue + (values[i] - mean)
   end
-  return residue == residue and mean + residue / count or mean
+  if residue ~= residue then -- the mean is infinite or NaN
+    return mean
+  end
+  return mean + residue / count
 end
 
 ---The mean and how well it is known. One value has no spread, so it gives only `count` and `mean`.
@@ -23,7 +28,8 @@ end
 ---@param level number of Student's confidence interval
 ---@return { count: integer, mean: number?, sd: number?, se: number?, low: number?, high: number? }
 function statistics.spread(values, level)
-  local count, mean = #values, statistics.mean(values)
+  local count = #values
+  local mean = statistics.mean(values)
   if count < 2 then
     return { count = count, mean = values[1] and mean }
   end
@@ -44,8 +50,10 @@ end
 ---@return number low
 ---@return number high
 function statistics.share(values, level)
-  local share, k = statistics.mean(values), core.normal_quantile((1 + level) / 2) ^ 2 / #values
-  local middle, margin = (share + k / 2) / (1 + k), math.sqrt(k * share * (1 - share) + k * k / 4) / (1 + k)
+  local share = statistics.mean(values)
+  local k = core.normal_quantile((1 + level) / 2) ^ 2 / #values -- z² / n
+  local middle = (share + k / 2) / (1 + k)
+  local margin = math.sqrt(k * share * (1 - share) + k * k / 4) / (1 + k)
   return share, math.max(middle - margin, 0), math.min(middle + margin, 1)
 end
 

@@ -12,7 +12,7 @@ local bars_allowed = true
 ---Whether a descriptor is a terminal that understands escape codes.
 ---@param descriptor integer
 ---@return boolean
-local function capable(descriptor)
+local function takes_escapes(descriptor)
   return core.terminal_size(descriptor) ~= nil and os.getenv("TERM") ~= "dumb"
 end
 
@@ -20,7 +20,7 @@ end
 ---@param descriptor integer
 ---@return fun(style: string, words: string): string
 function terminal.painter(descriptor)
-  local colour = capable(descriptor) and (os.getenv("NO_COLOR") or "") == ""
+  local colour = takes_escapes(descriptor) and (os.getenv("NO_COLOR") or "") == ""
   return function(style, words) return colour and ("\27[%dm%s\27[0m"):format(STYLES[style], words) or words end
 end
 
@@ -40,7 +40,7 @@ end
 ---@field private unit string
 ---@field private first integer what was done before the clock started
 ---@field private started number
----@field private due number
+---@field private due number when to draw it next
 local Progress = {}
 Progress.__index = Progress
 
@@ -82,7 +82,7 @@ function terminal.forbid_bars() bars_allowed = false end
 ---@param first? integer
 ---@return lectern.Progress?
 function terminal.progress(total, unit, first)
-  if not (bars_allowed and capable(terminal.ERRORS)) then
+  if not (bars_allowed and takes_escapes(terminal.ERRORS)) then
     return nil
   end
   local now = core.now()

@@ -10,6 +10,8 @@ local check = core.check
 local class = core.classes.dataset
 local dataset, Dataset = {}, {}
 
+local MAX_FOLD_ROWS = 100000000 -- in all the folds together
+
 ---@class lectern.Schema what a dataset knows about its columns. Its parts and scaled copies share it.
 ---@field input_names string[]
 ---@field target_names string[]
@@ -25,7 +27,7 @@ local dataset, Dataset = {}, {}
 ---@field number integer
 ---@field levels? string[] if it was one-hot encoded
 
----@param value any
+---@param value lectern.Dataset
 ---@param what string
 ---@return lectern.Dataset
 function dataset.check(value, what) return public.check(value, class, what) end
@@ -90,7 +92,7 @@ function dataset.origin_in(fields, input_count)
   }
 end
 
----@param given any
+---@param given? string|string[]
 ---@param defaults string[]
 ---@param what string
 ---@return string[]
@@ -207,10 +209,11 @@ end
 ---@return lectern.Fold[]
 function Dataset.folds(self, count, options)
   count = check.count(count, "data:folds: the count", 2, math.max(#self, 2))
-  if count * #self > 100000000 or #self < 2 then
+  if count * #self > MAX_FOLD_ROWS or #self < 2 then
     check.fail(("data:folds: cannot make %d folds of %s"):format(count, text.count(#self, "row")))
   end
-  local order, folds = dealing_order(self, options, "data:folds"), {}
+  local order = dealing_order(self, options, "data:folds")
+  local folds = {}
   for fold = 1, count do
     local test, train = divide(order, (fold - 1) * #self // count + 1, fold * #self // count)
     folds[fold] = { train = self:select(train), test = self:select(test), rows = test }
@@ -221,7 +224,8 @@ end
 ---@param self lectern.Dataset
 ---@return lectern.Frame
 function Dataset.frame(self)
-  local names, columns = dataset.names(self), {}
+  local names = dataset.names(self)
+  local columns = {}
   for i, name in ipairs(names) do
     columns[name] = Dataset.column(self, i)
   end

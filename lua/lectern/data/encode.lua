@@ -9,8 +9,37 @@ local encode = {}
 encode.OPTIONS = { "target", "inputs", "one_hot" }
 local MAX_LEVELS = 1000
 
+---@param columns lectern.Column[]
+---@return string
+local function list_names(columns)
+  return text.list(lists.map(columns, function(column) return column.name end))
+end
+
+---The columns in a string such as "a, b". A name may hold commas too, so parts are joined until they
+---make one.
 ---@param file lectern.Table
----@param keys any
+---@param names string
+---@param what string
+---@return lectern.Column[]
+local function listed_columns(file, names, what)
+  local columns = {}
+  local pending
+  for part in (names .. ","):gmatch("(.-),") do
+    pending = pending and pending .. "," .. part or part
+    local column = file:lookup(pending:match("^%s*(.-)%s*$"))
+    if column then
+      table.insert(columns, column)
+      pending = nil
+    end
+  end
+  if pending then
+    table.insert(columns, file:column(pending:match("^%s*([^,]*)"), what))
+  end
+  return columns
+end
+
+---@param file lectern.Table
+---@param keys? string|integer|(string|integer)[]
 ---@param what string
 ---@return lectern.Column[]?
 local function named_columns(file, keys, what)
@@ -19,18 +48,43 @@ local function named_columns(file, keys, what)
   end
   local columns = {}
   for _, key in ipairs(check.list(lists.of(keys), what, "a column or a list of them")) do
-    local pending -- a string may list several, and a name may hold commas too
-    for part in (type(key) == "string" and key .. "," or ""):gmatch("(.-),") do
-      pending = pending and pending .. "," .. part or part
-      local column = file:lookup(key) == nil and file:lookup(pending:match("^%s*(.-)%s*$"))
-      columns[#columns + 1], pending = column or nil, not column and pending or nil
-    end
-    if pending or type(key) ~= "string" then
-      columns[#columns + 1] =
-        file:column(pending and not file:lookup(key) and pending:match("^%s*([^,]*)") or key, what)
+    if type(key) == "string" and not file:lookup(key) then
+      columns = lists.join(columns, listed_columns(file, key, what))
+    else
+      table.insert(columns, file:column(key, what))
     end
   end
   return columns
+end
+
+---A FANN file's outputs, or a table's last column of numbers. Those given as inputs are left out.
+---@param file lectern.Table
+---@param inputs lectern.Column[]
+---@return lectern.Column[]
+local function default_targets(file, inputs)
+  local is_input = lists.positions(inputs)
+  local free = lists.filter(
+    file.columns,
+    function(column) return column.kind == "numbers" and not is_input[column] end
+  )
+  if file.targets then
+    return lists.filter(free, function(column) return column.number > #file.columns - file.targets end)
+  end
+  return { free[#free] }
+end
+
+---The columns that hold numbers or are encoded, other than the targets and a FANN file's outputs.
+---@param file lectern.Table
+---@param targets lectern.Column[]
+---@param is_encoded table<lectern.Column, integer>
+---@return lectern.Column[]
+local function default_inputs(file, targets, is_encoded)
+  local is_target = lists.positions(targets)
+  local last_input = #file.columns - (file.targets or 0)
+  return lists.filter(file.columns, function(column)
+    local usable = column.kind == "numbers" or is_encoded[column]
+    return usable and not is_target[column] and column.number <= last_input
+  end)
 end
 
 ---@param file lectern.Table
@@ -38,37 +92,20 @@ end
 ---@param who string
 ---@return lectern.Column[] inputs
 ---@return lectern.Column[] targets
----@return table<lectern.Column, any> encoded
+---@return table<lectern.Column, integer> is_encoded
 local function choose_columns(file, options, who)
-  local inputs, targets =
-    named_columns(file, options.inputs, who .. ": inputs"),
-    named_columns(file, options.target, who .. ": target")
-  local encoded = options.one_hot == true
-      and lists.filter(file.columns, function(column) return column.kind == "text" end)
-    or named_columns(file, options.one_hot or nil, who .. ": one_hot")
-  encoded = lists.positions(encoded or {})
-  local given_inputs, last_input = lists.positions(inputs or {}), #file.columns - (file.targets or 0)
-  if not targets then
-    targets = lists.filter(
-      file.columns,
-      function(column)
-        return column.kind == "numbers"
-          and not given_inputs[column]
-          and (not file.targets or column.number > last_input)
-      end
-    )
-    targets = file.targets and targets or { targets[#targets] }
+  local inputs = named_columns(file, options.inputs, who .. ": inputs")
+  local targets = named_columns(file, options.target, who .. ": target")
+  local encoded
+  if options.one_hot == true then
+    encoded = lists.filter(file.columns, function(column) return column.kind == "text" end)
+  elseif options.one_hot then
+    encoded = named_columns(file, options.one_hot --[[@as string]], who .. ": one_hot")
   end
-  local is_target = lists.positions(targets)
-  inputs = inputs
-    or lists.filter(
-      file.columns,
-      function(column)
-        return (column.kind == "numbers" or encoded[column])
-          and not is_target[column]
-          and column.number <= last_input
-      end
-    )
+  local is_encoded = lists.positions(encoded or {})
+  targets = targets or default_targets(file, inputs or {})
+  inputs = inputs or default_inputs(file, targets, is_encoded)
+
   local used = lists.join(inputs, targets)
   local places = lists.positions(used)
   for i, column in ipairs(used) do
@@ -77,15 +114,11 @@ local function choose_columns(file, options, who)
     end
   end
   if not (inputs[1] and targets[1]) then
+    local message = "%s: a dataset needs a column of numbers as its target and another as an input; %s"
     local advice = file.layout and "check delimiter and decimal, or give one_hot" or "give one_hot"
-    check.fail(
-      ("%s: a dataset needs a column of numbers as its target and another as an input; %s"):format(
-        file.name,
-        advice
-      )
-    )
+    check.fail(message:format(file.name, advice))
   end
-  return inputs, targets, encoded
+  return inputs, targets, is_encoded
 end
 
 ---For each row, the number of its level, or NaN if it has none of them.
@@ -138,14 +171,8 @@ local function levels_of(file, column)
   end
   levels = lists.keys(levels)
   if #levels > MAX_LEVELS or #levels == 0 then
-    check.fail(
-      ("%s: %s has %d different values, and one_hot takes from 1 to %d"):format(
-        file.name,
-        file:describe(column),
-        #levels,
-        MAX_LEVELS
-      )
-    )
+    local message = "%s: %s has %d different values, and one_hot takes from 1 to %d"
+    check.fail(message:format(file.name, file:describe(column), #levels, MAX_LEVELS))
   end
   return levels
 end
@@ -156,52 +183,39 @@ end
 ---@return lectern.Dataset
 ---@return string[] notes
 function encode.dataset(file, options, who)
-  local inputs, targets, encoded = choose_columns(file, options, who)
-  local function sources_for(columns)
-    return lists.map(
-      columns,
-      function(column)
-        return {
-          name = column.name,
-          number = column.number,
-          levels = encoded[column] and levels_of(file, column) or nil,
-        }
-      end
-    )
+  local inputs, targets, is_encoded = choose_columns(file, options, who)
+  local function source_for(column)
+    local source = { name = column.name, number = column.number }
+    if is_encoded[column] then
+      source.levels = levels_of(file, column)
+    end
+    return source
   end
-  local origin = { named = file.named, columns = #file.columns, inputs = sources_for(inputs) }
+  local origin = { named = file.named, columns = #file.columns, inputs = lists.map(inputs, source_for) }
   local input_features, input_names = encode.features(file, origin.inputs, inputs)
-  local target_features, target_names = encode.features(file, sources_for(targets), targets)
+  local target_features, target_names = encode.features(file, lists.map(targets, source_for), targets)
   local data, incomplete = core.encode(lists.join(input_features, target_features), #input_features, who)
   local used = lists.join(inputs, targets)
-  local gappy = text.list(
-    lists.map(
-      lists.filter(used, function(column) return column.tallies.missing or column.kind == "empty" end),
-      function(column) return column.name end
-    )
+  local with_gaps = list_names(
+    lists.filter(used, function(column) return column.tallies.missing or column.kind == "empty" end)
   )
   if not data then
-    check.fail(("%s: no row is complete; leave some of these out of inputs: %s"):format(file.name, gappy))
+    check.fail(("%s: no row is complete; leave some of these out of inputs: %s"):format(file.name, with_gaps))
   end
 
-  local notes, is_used = lists.join(file.notes), lists.positions(used)
-  local skipped = lists.map(
-    lists.filter(
-      file.columns,
-      function(column)
-        return column.kind == "text" and not is_used[column] and not (options.inputs and options.target)
-      end
-    ),
-    function(column) return column.name end
+  local notes = lists.join(file.notes)
+  local is_used = lists.positions(used)
+  local skipped = lists.filter(
+    file.columns,
+    function(column) return column.kind == "text" and not is_used[column] end
   )
-  notes[#notes + 1] = skipped[1]
-    and ("skipped the text in %s; one_hot would encode it"):format(text.list(skipped))
-  notes[#notes + 1] = incomplete[1]
-    and ("left out %d of %s, which lack a value in %s"):format(
-      #incomplete,
-      text.count(file.rows, "row"),
-      gappy
-    )
+  if skipped[1] and not (options.inputs and options.target) then
+    table.insert(notes, ("skipped the text in %s; one_hot would encode it"):format(list_names(skipped)))
+  end
+  if incomplete[1] then
+    local message = "left out %d of %s, which lack a value in %s"
+    table.insert(notes, message:format(#incomplete, text.count(file.rows, "row"), with_gaps))
+  end
   local schema = { input_names = input_names, target_names = target_names, origin = origin }
   return core.set_schema(data --[[@as lectern.Dataset]], schema), notes
 end

@@ -14,7 +14,8 @@ local WHO = "frame:dataset"
 ---@return "numbers"|"text"|"empty" kind
 ---@return boolean has_gaps
 local function classify(values, count)
-  local kind, has_gaps = "empty", false
+  local kind = "empty"
+  local has_gaps = false
   for row = 1, count do
     local value = values[row]
     if value == nil or value ~= value then
@@ -43,12 +44,8 @@ local function as_table(self)
 
   function file.require_numbers(_, column)
     if column.kind == "text" then
-      check.fail(
-        ("%s: the column %s holds more than numbers; leave it out, or name it in one_hot"):format(
-          WHO,
-          text.literal(column.name)
-        )
-      )
+      local message = "%s: the column %s holds more than numbers; leave it out, or name it in one_hot"
+      check.fail(message:format(WHO, text.literal(column.name)))
     end
   end
 

@@ -17,8 +17,11 @@ function scaler.new(data, method)
   method = check.choice(method or "minmax", "scaler: the method", { "minmax", "standard" })
   local offsets, scales = {}, {}
   for i, column in ipairs(core.summarize_columns(data)) do
-    local scale = method == "minmax" and column.max - column.min or column.sd
-    offsets[i] = method == "minmax" and column.min or column.mean
+    local offset, scale = column.mean, column.sd
+    if method == "minmax" then
+      offset, scale = column.min, column.max - column.min
+    end
+    offsets[i] = offset
     scales[i] = scale > 0 and scale or 1.0
   end
   return scaler.of(method, dataset.schema(data), offsets, scales)
@@ -58,22 +61,35 @@ function scaler.scale_targets(self, targets, inverse)
   )
 end
 
+---The outputs of a network that works in scaled units. Inputs and outputs are in the data's own.
+---@param self lectern.Scaler
+---@param net lectern.Network
+---@param inputs lectern.Array
+---@return lectern.Array
+function scaler.predict(self, net, inputs)
+  local outputs = core.predict(net, scaler.scale_inputs(self, inputs))
+  return scaler.scale_targets(self, core.array(outputs), true)
+end
+
 ---@class lectern.Scaler
 ---@field _names string[] of the columns that it was fitted on
 
----Refuses data whose inputs, to judge by their names, are the scaler's columns in other places.
+---Refuses data with the wrong number of inputs, or whose names show that columns have changed places.
 ---@param self lectern.Scaler
 ---@param data lectern.Dataset
 ---@param who string
 function scaler.check_inputs(self, data, who)
-  local ours, theirs = lists.positions(self._names), data.input_names
-  local all_ours = not lists.filter(theirs, function(name) return not ours[name] end)[1]
-  for i, name in ipairs(theirs) do
-    local place = ours[name] or i
-    if #theirs ~= self.inputs or place ~= i and (all_ours or place <= self.inputs) then
+  local places = lists.positions(self._names)
+  local names = data.input_names
+  local all_known = #lists.filter(names, function(name) return places[name] end) == #names
+  for i, name in ipairs(names) do
+    local place = places[name] or i
+    -- Among unknown names, that of one of our targets may be a coincidence.
+    local moved = place ~= i and (all_known or place <= self.inputs)
+    if moved or #names ~= self.inputs then
       local fitted = text.list(table.move(self._names, 1, self.inputs, 1, {}))
       check.fail(
-        ("%s: the data's inputs are %s, but it was fitted on %s"):format(who, text.list(theirs), fitted)
+        ("%s: the data's inputs are %s, but it was fitted on %s"):format(who, text.list(names), fitted)
       )
     end
   end
@@ -99,8 +115,8 @@ local function scale_dataset(self, data, inverse, who)
 end
 
 ---@param self lectern.Scaler
----@param data any a dataset, or rows of inputs
----@return any
+---@param data lectern.Dataset|number[][] a dataset, or rows of inputs
+---@return lectern.Dataset|number[][]
 function Scaler.apply(self, data)
   if public.is(data, core.classes.dataset) then
     return scale_dataset(self, data, false, "scaler:apply")
@@ -109,8 +125,8 @@ function Scaler.apply(self, data)
 end
 
 ---@param self lectern.Scaler
----@param data any a dataset, or rows of outputs
----@return any
+---@param data lectern.Dataset|number[][] a dataset, or rows of outputs
+---@return lectern.Dataset|number[][]
 function Scaler.invert(self, data)
   if public.is(data, core.classes.dataset) then
     return scale_dataset(self, data, true, "scaler:invert")

@@ -16,11 +16,12 @@ local function tanh(u) return 1 - 2 / (exp(2 * u) + 1) end
 ---@param x number[]
 ---@return number
 local function along(direction, x)
-  local product, length = 0, 0
+  local product, squares = 0, 0
   for i = 1, #x do
-    product, length = product + direction[i] * x[i], length + direction[i] ^ 2
+    product = product + direction[i] * x[i]
+    squares = squares + direction[i] ^ 2
   end
-  return product / math.sqrt(length)
+  return product / math.sqrt(squares)
 end
 
 ---The function that sums a term over the inputs.
@@ -81,9 +82,9 @@ define("peak", { -1, 1 }, "exp(−1.5 Σ |a_i| (x_i − c_i / 2)²)",
 
 return setmetatable(functions, {
   __index = function(list, name)
-    for _, member in next, list do
-      if member.name == name then
-        return member
+    for _, candidate in next, list do
+      if candidate.name == name then
+        return candidate
       end
     end
     return nil

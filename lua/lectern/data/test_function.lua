@@ -11,7 +11,7 @@ family.class, family.instance_class = public.class("function family"), public.cl
 ---@class lectern.TestFunction
 ---@field _rng lectern.Rng
 
-local MOST_INPUTS, MOST_VALUES = 1000, 10000000
+local MAX_INPUTS, MAX_VALUES = 1000, 10000000
 local POINTS_FOR_SD = 1000
 
 ---@param options lectern.FamilyOptions
@@ -53,14 +53,18 @@ end
 ---@return number[][] inputs
 ---@return number[] values
 local function draw_points(self, rng, count)
-  local low, high, value = self.family.domain[1], self.family.domain[2], self.family.value
-  local inputs, values, uniform, what = {}, {}, rng.uniform, ("the value of %s"):format(self.family.name)
+  local low, high = self.family.domain[1], self.family.domain[2]
+  local value = self.family.value
+  local uniform = rng.uniform
+  local what = ("the value of %s"):format(self.family.name)
+  local inputs, values = {}, {}
   for row = 1, count do
     local x = {}
     for i = 1, self.inputs do
       x[i] = uniform(rng, low, high)
     end
-    inputs[row], values[row] = x, check.number(value(x, self.constants), what)
+    inputs[row] = x
+    values[row] = check.number(value(x, self.constants), what)
   end
   return inputs, values
 end
@@ -73,7 +77,7 @@ function Family.instance(self, options)
   local rng = core.rng(options.seed)
   local instance = {
     family = self,
-    inputs = check.count(options.inputs, "family:instance: inputs", 1, MOST_INPUTS),
+    inputs = check.count(options.inputs, "family:instance: inputs", 1, MAX_INPUTS),
     _rng = rng,
   }
   instance.constants = draw_constants(rng:split("constants"), instance.inputs)
@@ -92,13 +96,16 @@ end
 ---@param options? lectern.SampleOptions
 ---@return lectern.Dataset
 function Instance.sample(self, count, options)
-  count = check.count(count, "f:sample: the count", 1, MOST_VALUES // self.inputs)
+  count = check.count(count, "f:sample: the count", 1, MAX_VALUES // self.inputs)
   options = check.options(options or {}, "f:sample", { "clean" })
-  local noise_sd = check.boolean(options.clean or false, "f:sample: clean") and 0 or self.noise_sd
+  local clean = check.boolean(options.clean or false, "f:sample: clean")
   local rng = core.rng(self._rng)
   local inputs, values = draw_points(self, rng, count)
-  for row = 1, noise_sd > 0 and count or 0 do
-    values[row] = rng:normal(values[row], noise_sd)
+  local noise_sd = self.noise_sd
+  if noise_sd > 0 and not clean then
+    for row = 1, count do
+      values[row] = rng:normal(values[row], noise_sd)
+    end
   end
   return core.dataset(inputs, values)
 end

@@ -14,15 +14,16 @@ local summary = {}
 local function measured_columns(self, by)
   local skipped = lists.positions(lists.join(by, { "run", "diverged" }))
   return lists.filter(self._names, function(name)
-    local column, any = self._columns[name], false
+    local column = self._columns[name]
+    local has_value = false
     for row = 1, #self do
       local kind = type(column[row])
       if kind ~= "nil" and kind ~= "number" and kind ~= "boolean" then
         return false
       end
-      any = any or kind ~= "nil"
+      has_value = has_value or kind ~= "nil"
     end
-    return any and not skipped[name]
+    return has_value and not skipped[name]
   end)
 end
 
@@ -37,21 +38,27 @@ local function describe_groups(self, by, of, who, describe)
   local columns = lists.map(of, function(name) return frame.numbers(self, name, who) end)
   local flags = self._columns.diverged or {}
   return lists.map(frame.partition(self, by, who), function(rows)
-    local result, diverged = { diverged = 0 }, {}
+    local result = { diverged = 0 }
+    local has_nan = {}
     for c, column in ipairs(columns) do
-      local values, count = {}, 0
+      local values = {}
+      local count = 0
       for i = 1, #rows do
         local value = column[rows[i]]
         if value then
           count = count + 1
           values[count] = value
         end
-        diverged[i] = diverged[i] or value ~= value
+        if value ~= value then
+          has_nan[i] = true
+        end
       end
       describe(result, of[c], values, #rows)
     end
     for i = 1, #rows do
-      result.diverged = result.diverged + ((diverged[i] or flags[rows[i]] == true) and 1 or 0)
+      if has_nan[i] or flags[rows[i]] == true then
+        result.diverged = result.diverged + 1
+      end
     end
     for _, name in ipairs(by) do
       result[name] = self._columns[name][rows[1]]
@@ -67,33 +74,42 @@ local STATISTICS = { "count", "mean", "sd", "se", "low", "high", "median", "min"
 ---@return lectern.Frame
 function summary.summarize(self, options)
   local who = "frame:summarize"
-  options = type(options) == "string" and { of = options } or options or {}
-  check.options(options, who, { "of", "by", "level", "quantiles" })
+  if type(options) == "string" then
+    options = { of = options }
+  end
+  options = check.options(options or {}, who, { "of", "by", "level", "quantiles" })
   local by = lists.of(options.by)
   local of = options.of and lists.of(options.of) or measured_columns(self, by)
   local level = check.number(options.level or 0.95, who .. ": level", "fraction")
-  local labels, probabilities = lists.join(STATISTICS), { median = 0.5, min = 0, max = 1 }
+  local labels = lists.join(STATISTICS)
+  local probabilities = { median = 0.5, min = 0, max = 1 }
   for _, probability in ipairs(lists.of(options.quantiles)) do
     if probability ~= 1 then
       check.number(probability, who .. ": a quantile", "fraction")
     end
-    labels[#labels + 1] = "q" .. text.plain(100 * probability, 10)
-    probabilities[labels[#labels]] = probability
+    local label = "q" .. text.plain(100 * probability, 10)
+    labels[#labels + 1] = label
+    probabilities[label] = probability
   end
 
-  local names, taken = lists.join(by), lists.positions(by)
+  local taken = lists.positions(by)
   local prefixed = #of > 1 or #lists.filter(labels, function(label) return taken[label] end) > 0
   local function column_for(name, label) return prefixed and name .. "_" .. label or label end
   local rows = describe_groups(self, by, of, who, function(into, name, values)
-    local spread, quantile = statistics.spread(values, level), statistics.quantiles(values)
-    if values[2] and type(select(2, next(self._columns[name]))) == "boolean" then
-      spread.mean, spread.low, spread.high = statistics.share(values, level)
+    local found = statistics.spread(values, level)
+    local _, any_value = next(self._columns[name])
+    if #values > 1 and type(any_value) == "boolean" then
+      found.mean, found.low, found.high = statistics.share(values, level)
     end
-
+    local quantile = statistics.quantiles(values)
     for _, label in ipairs(labels) do
-      into[column_for(name, label)] = probabilities[label] and quantile(probabilities[label]) or spread[label]
+      if probabilities[label] then
+        found[label] = quantile(probabilities[label])
+      end
+      into[column_for(name, label)] = found[label]
     end
   end)
+  local names = lists.join(by)
   for _, name in ipairs(of) do
     for _, label in ipairs(labels) do
       names[#names + 1] = column_for(name, label)
@@ -109,9 +125,14 @@ function summary.means(self, ...)
   local by = { ... }
   local of = measured_columns(self, by)
   local rows = describe_groups(self, by, of, "frame:means", function(into, name, values, count)
-    into[name], into.runs = values[1] and statistics.mean(values), into.runs or count
+    into.runs = into.runs or count -- unless the frame has a column of that name
+    into[name] = values[1] and statistics.mean(values)
   end)
-  return frame.new(rows, lists.join(by, of, lists.positions(of)["runs"] and {} or { "runs" }))
+  local names = lists.join(by, of)
+  if not lists.positions(of)["runs"] then
+    table.insert(names, "runs")
+  end
+  return frame.new(rows, names)
 end
 
 return summary

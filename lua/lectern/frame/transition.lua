@@ -17,20 +17,23 @@ local GOLDEN = (math.sqrt(5) - 1) / 2
 ---@field count integer
 ---@field successes number
 
+---The log-likelihood, plus half the logarithm of the determinant of the information matrix.
 ---@param groups lectern.Trials[]
 ---@param middle number
 ---@param slope number
 ---@return number
 local function likelihood(groups, middle, slope)
-  local sum, weight, first, second = 0, 0, 0, 0
+  local sum = 0
+  local weight, first, second = 0, 0, 0 -- the moments of the information about the middle
   for _, group in ipairs(groups) do
     local offset = group.x - middle
     local logit = slope * offset
     local small = math.exp(-math.abs(logit))
     sum = sum + group.successes * logit - group.count * (math.max(logit, 0) + math.log(1 + small))
     local information = group.count * small / (1 + small) ^ 2
-    weight, first, second =
-      weight + information, first + information * offset, second + information * offset ^ 2
+    weight = weight + information
+    first = first + information * offset
+    second = second + information * offset ^ 2
   end
   return sum + math.log(math.max(weight * second - first ^ 2, 1e-300)) / 2
 end
@@ -43,7 +46,8 @@ end
 ---@return number x
 ---@return number value
 local function peak(f, from, to, steps)
-  local step, best, highest = (to - from) / steps, from, -math.huge
+  local step = (to - from) / steps
+  local best, highest = from, -math.huge
   for i = 0, steps do
     local value = f(from + i * step)
     if value > highest then
@@ -69,22 +73,22 @@ end
 ---@return number? high
 ---@return number? slope
 local function estimate(groups, level)
-  local count, successes, moment, centre = 0, 0, 0, 0
+  local count, successes = 0, 0
+  local x_of_all, x_of_successes = 0, 0 -- sums
   for _, group in ipairs(groups) do
-    count, successes = count + group.count, successes + group.successes
-    moment, centre = moment + group.successes * group.x, centre + group.count * group.x
+    count = count + group.count
+    successes = successes + group.successes
+    x_of_all = x_of_all + group.count * group.x
+    x_of_successes = x_of_successes + group.successes * group.x
   end
   if successes == 0 or successes == count then
     return nil
   end
-  local direction = moment / successes >= centre / count and 1 or -1
+  local direction = x_of_successes / successes >= x_of_all / count and 1 or -1
+  -- The best likelihood with this middle, and the slope that gives it.
   local function profile(middle)
-    local log_slope, value = peak(
-      function(logarithm) return likelihood(groups, middle, direction * math.exp(logarithm)) end,
-      -3,
-      9,
-      12
-    )
+    local function at(log_slope) return likelihood(groups, middle, direction * math.exp(log_slope)) end
+    local log_slope, value = peak(at, -3, 9, 12)
     return value, direction * math.exp(log_slope)
   end
   local middle, highest = peak(profile, -0.25, 1.25, 90)
@@ -92,6 +96,7 @@ local function estimate(groups, level)
     return nil
   end
   local floor = highest - core.normal_quantile((1 + level) / 2) ^ 2 / 2
+  -- Where the profile falls to the floor, by bisection.
   local function bound(outside)
     local inside = middle
     if profile(outside) >= floor then
@@ -115,13 +120,17 @@ end
 ---@param level number
 ---@return table
 local function transition_in(part, options, level)
-  local xs, outcomes =
-    frame.numbers(part, options.x, "transition"), frame.numbers(part, options.success, "transition")
-  local groups, least, greatest = {}, math.huge, -math.huge
+  local xs = frame.numbers(part, options.x, "transition")
+  local outcomes = frame.numbers(part, options.success, "transition")
+  local groups = {}
+  local min, max = math.huge, -math.huge
   for i, rows in ipairs(frame.partition(part, { options.x }, "transition")) do
     local x = check.number(xs[rows[1]], "transition: each " .. options.x, options.log and "positive" or "any")
-    groups[i] = { x = options.log and math.log(x) or x, count = #rows, successes = 0 }
-    least, greatest = math.min(least, groups[i].x), math.max(greatest, groups[i].x)
+    if options.log then
+      x = math.log(x)
+    end
+    min, max = math.min(min, x), math.max(max, x)
+    groups[i] = { x = x, count = #rows, successes = 0 }
     for _, row in ipairs(rows) do
       if outcomes[row] ~= 0 and outcomes[row] ~= 1 then
         check.expected(outcomes[row], ("transition: each %s"):format(options.success), "true or false")
@@ -133,17 +142,19 @@ local function transition_in(part, options, level)
     check.fail(("transition: the runs must have at least two values of %s"):format(options.x))
   end
   for _, group in ipairs(groups) do
-    group.x = (group.x - least) / (greatest - least)
+    group.x = (group.x - min) / (max - min)
   end
-  local function unwarped(x) return x and options.log and math.exp(x) or x end
-  local function unscaled(x) return unwarped(x and least + x * (greatest - least)) end
   local middle, low, high, slope = estimate(groups, level)
-  local width = slope and 2 * math.log(3) / math.abs(slope) * (greatest - least)
+  if not middle then
+    return { runs = #part }
+  end
+  local function unlogged(x) return options.log and math.exp(x) or x end
+  local function unscaled(x) return unlogged(min + x * (max - min)) end
   return {
     critical = unscaled(middle),
-    low = unscaled(low),
-    high = unscaled(high),
-    width = unwarped(width),
+    low = low and unscaled(low),
+    high = high and unscaled(high),
+    width = slope and unlogged(2 * math.log(3) / math.abs(slope) * (max - min)),
     runs = #part,
   }
 end
@@ -156,7 +167,8 @@ return function(runs, options)
   check.options(options, "transition", { "x", "success", "by", "log", "level" })
   options = lists.merge({ success = "success" }, options)
   check.boolean(options.log or false, "transition: log")
-  local by, level = lists.of(options.by), check.number(options.level or 0.95, "transition: level", "fraction")
+  local by = lists.of(options.by)
+  local level = check.number(options.level or 0.95, "transition: level", "fraction")
   local rows = lists.map(frame.partition(runs, by, "transition"), function(group)
     local row = transition_in(frame.take(runs, group), options, level)
     for _, name in ipairs(by) do
