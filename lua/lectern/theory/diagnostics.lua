@@ -16,16 +16,17 @@ local diagnostics = {}
 function diagnostics.multiple_correlation(data, target)
   local names = dataset.check(data, "multiple_correlation: the data").target_names
   if target == nil and #names > 1 then
-    check.fail(
-      ("multiple_correlation: R is for one target; name one of %s as the second argument"):format(
-        text.list(names)
-      )
-    )
+    local message = "multiple_correlation: R is for one target; name one of %s as the second argument"
+    check.fail(message:format(text.list(names)))
   elseif type(target) == "string" then
     target = lists.positions(names)[check.choice(target, "multiple_correlation: the target", names)]
   end
   local R, rank = core.regress(data, target --[[@as integer]] or 1)
-  return R or check.fail("multiple_correlation: R is undefined, as the target is constant"), rank
+  if not R then
+    check.fail("multiple_correlation: R is undefined, as the target is constant")
+  end
+  return R, --[[@as number]]
+    rank
 end
 
 ---@param history lectern.Frame
@@ -35,16 +36,23 @@ end
 function diagnostics.onset(history, column, rise)
   public.check(history, frame.class, "onset: the history")
   local factor = 1 + check.number(rise or 0.05, "onset: the rise", "not negative")
-  local errors, best, peak = frame.numbers(history, column, "onset"), nil, -math.huge
+  local errors = frame.numbers(history, column, "onset")
+  local best
+  local min = math.huge
+  local peak = -math.huge -- since the best row
   for row = 1, #history do
     local error = errors[row] or (0 / 0)
-    if error < (best and errors[best] or math.huge) then
-      best, peak = row, -math.huge
+    if error < min then
+      best, min = row, error
+      peak = -math.huge
     elseif error > peak then
       peak = error
     end
   end
-  return best and peak >= factor * errors[best] and history[best] or nil
+  if best and peak >= factor * min then
+    return history[best]
+  end
+  return nil
 end
 
 return diagnostics

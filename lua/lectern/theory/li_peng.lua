@@ -36,17 +36,17 @@ end
 ---@return lectern.Trial
 function li_peng.trial(options)
   check.options(options, "trial", { "family", "relative_noise", "seed" })
-  local chosen = options.family ---@type any
+  local chosen = options.family
   if not public.is(chosen, family.class) then
-    chosen = functions[check.choice(
-      chosen,
-      "trial: family",
-      lists.map(functions, function(member) return member.name end)
-    )]
+    local names = lists.map(functions, function(known) return known.name end)
+    chosen = functions[check.choice(chosen, "trial: family", names)]
   end
+  ---@cast chosen lectern.Family
   local rng = core.rng(options.seed)
-  local inputs, hidden, examples, held_out =
-    rng:integer(3, 8), rng:integer(3, 15), rng:integer(8, 128), rng:integer(4, 64)
+  local inputs = rng:integer(3, 8)
+  local hidden = rng:integer(3, 15)
+  local examples = rng:integer(8, 128)
+  local held_out = rng:integer(4, 64)
   local f = chosen:instance { inputs = inputs, relative_noise = options.relative_noise, seed = rng }
   local train = f:sample(examples)
   local scale = scaler.new(train)
@@ -69,8 +69,9 @@ function li_peng.plot_rho(history, options)
   frame.values(history, "rho", "plot_rho")
   history = history:where(function(row) return row.updates ~= 0 end)
   local epochs, rho = history:column("epoch"), history:column("rho")
-  local least, greatest = history:lowest("rho"), history:highest("rho")
-  local foot = math.max(math.min(least and least.rho or 1, 2e-6), 1e-9) / 1.5
+  local lowest, highest = history:lowest("rho"), history:highest("rho")
+  local bottom = math.max(math.min(lowest and lowest.rho or 1, 2e-6), 1e-9) / 1.5
+  local top = 1.5 * math.max(highest and highest.rho or 0, 1e-3)
   local marks = { { x = epochs, y = rho, width = 0.7 } }
   for _, zone in ipairs(ZONES) do
     marks[#marks + 1] = { yspan = { zone.from, zone.to }, color = zone.color }
@@ -81,7 +82,7 @@ function li_peng.plot_rho(history, options)
     ylog = true,
     xlabel = "epoch",
     ylabel = require("lectern.plot.label").markup("*ρ*"),
-    yrange = { foot, 1.5 * math.max(greatest and greatest.rho or 0, 1e-3) },
+    yrange = { bottom, top },
   }
   return plot.make(lists.merge(defaults, options or {}, lists.join(marks, options or {})), "plot_rho")
 end

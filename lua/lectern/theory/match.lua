@@ -8,13 +8,21 @@ local theory = require("lectern.theory.committee")
 
 local check = core.check
 
-local MOST_UNITS = 1000
+local MAX_UNITS = 1000
 
 ---@class lectern.Unit
 ---@field incoming lectern.Array with its bias last; of length one where scale is free
 ---@field outgoing lectern.Array with that scale taken in
 ---@field length number of `incoming` as it was
----@field strength number how much it can matter: a unit with no input is constant, and one with no output unheard
+---@field strength number how much it affects the output: 0 if its incoming or outgoing weights are all 0
+
+---@class lectern.UnitMatch what became of one of the student's units
+---@field student integer
+---@field role "matched"|"duplicate"|"silent"|"extra"
+---@field teacher? integer the unit that it matches or duplicates. The fields below come with it.
+---@field sign? integer
+---@field cosine? number
+---@field scale? number
 
 ---@param vector lectern.Array
 ---@return number
@@ -25,7 +33,8 @@ end
 ---@param net lectern.Network
 ---@return lectern.Unit[]
 local function units_of(net)
-  local biases, outputs = net:biases(1), core.array(net:weights(2)):transpose()
+  local biases = net:biases(1)
+  local outputs = core.array(net:weights(2)):transpose()
   return lists.map(net:weights(1), function(weights, j)
     table.insert(weights, biases[j])
     local incoming, outgoing = core.array(weights), outputs[j]
@@ -52,7 +61,7 @@ local function directions_of(units)
   end))
 end
 
----The teacher unit of each student unit that has one, for the greatest sum of similarities.
+---The teacher unit of each student unit that has one, for the maximal sum of similarities.
 ---@param similar number[][] by student unit and teacher unit
 ---@return table<integer, integer>
 local function best_pairs(similar)
@@ -63,18 +72,31 @@ local function best_pairs(similar)
   return lists.positions(assign(costs:transpose():totable()))
 end
 
+---@param values number[]
+---@return integer
+local function position_of_max(values)
+  local best = 1
+  for i = 2, #values do
+    if values[i] > values[best] then
+      best = i
+    end
+  end
+  return best
+end
+
 ---The distance between the networks' weights once they are lined up, over the teacher's length.
 ---Duplicates add their outgoing weights to their twin's; other units count by their strength.
 ---@param ours lectern.Unit[]
 ---@param theirs lectern.Unit[]
----@param rows table[]
+---@param rows lectern.UnitMatch[]
 ---@return number
 local function distance_of(ours, theirs, rows)
-  local residue, whole, heard, found = 0, 0, {}, {}
+  local residue, whole = 0, 0
+  local outgoing, found = {}, {} -- by teacher unit
   for i, row in ipairs(rows) do
     local n = row.teacher
     if n then
-      heard[n] = (heard[n] or 0) + row.sign * ours[i].outgoing
+      outgoing[n] = (outgoing[n] or 0) + row.sign * ours[i].outgoing
     end
     if row.role == "matched" then
       residue = residue + square(theirs[n].incoming - row.sign * ours[i].incoming)
@@ -84,7 +106,7 @@ local function distance_of(ours, theirs, rows)
     end
   end
   for n, unit in ipairs(theirs) do
-    residue = residue + square(unit.outgoing - (heard[n] or 0))
+    residue = residue + square(unit.outgoing - (outgoing[n] or 0))
     if not found[n] then
       residue = residue + square(unit.incoming)
     end
@@ -93,63 +115,64 @@ local function distance_of(ours, theirs, rows)
   return residue == 0 and 0 or math.sqrt(residue / whole)
 end
 
----@param student any
----@param teacher any
+---@param student lectern.Party
+---@param teacher lectern.Party
 ---@param options? lectern.MatchOptions
 ---@return lectern.Match
 return function(student, teacher, options)
   options = check.options(options or {}, "match_units", { "tolerance" })
   local tolerance = check.number(options.tolerance or 0.05, "match_units: tolerance", "fraction")
-  student, teacher =
-    theory.network_of(student, "match_units: the student"),
-    theory.network_of(teacher, "match_units: the teacher")
+  student = theory.network_of(student, "match_units: the student")
+  teacher = theory.network_of(teacher, "match_units: the teacher")
   local a, b = student.layers, teacher.layers
   if #a ~= 3 or #b ~= 3 or a[1] ~= b[1] or a[3] ~= b[3] or student.activation ~= teacher.activation then
     check.fail(
       "match_units: the networks must have one hidden layer each, and the same inputs, outputs and activation"
     )
   end
-  check.count(math.max(a[2], b[2]), "match_units: the number of hidden units", 1, MOST_UNITS)
+  check.count(math.max(a[2], b[2]), "match_units: the number of hidden units", 1, MAX_UNITS)
 
-  local ours, theirs, signed =
-    units_of(student), units_of(teacher), core.activations[student.activation].mirrors
-  local cosines, usual = directions_of(ours):dot(directions_of(theirs):transpose()):totable(), 0
+  local ours, theirs = units_of(student), units_of(teacher)
+  local may_flip = core.activations[student.activation].mirrors
+  local cosines = directions_of(ours):dot(directions_of(theirs):transpose()):totable()
+  local mean_strength = 0
   for _, unit in ipairs(theirs) do
-    usual = usual + unit.strength / #theirs
+    mean_strength = mean_strength + unit.strength / #theirs
   end
-  local function is_silent(i) return ours[i].strength <= tolerance * usual end
+  local function is_silent(i) return ours[i].strength <= tolerance * mean_strength end
   local similar = lists.map(cosines, function(row, i)
-    return lists.map(row, function(cosine) -- of two that point alike, the silent one gives way
-      return (signed and math.abs(cosine) or cosine) - (is_silent(i) and 0.5 or 0)
-    end)
+    local penalty = is_silent(i) and 0.5 or 0 -- of two units that point alike, the active one is matched
+    return lists.map(row, function(cosine) return (may_flip and math.abs(cosine) or cosine) - penalty end)
   end)
 
-  local pairs_found, rows, match =
-    best_pairs(similar), {}, { duplicates = {}, silent = {}, extra = {}, pairs = {} }
+  local paired = best_pairs(similar)
+  local match = { duplicates = {}, silent = {}, extra = {}, pairs = {} }
+  local rows = {}
   for i = 1, #ours do
-    local nearest = 1
-    for n = 2, #theirs do
-      nearest = similar[i][n] > similar[i][nearest] and n or nearest
-    end
-    local role = pairs_found[i] and "matched"
-      or is_silent(i) and "silent"
-      or similar[i][nearest] >= 1 - tolerance and "duplicate"
-      or "extra"
-    local n = pairs_found[i] or role == "duplicate" and nearest or nil
-    local sign = n and (signed and cosines[i][n] < 0 and -1 or 1)
-    rows[i] = {
-      student = i,
-      role = role,
-      teacher = n,
-      sign = sign,
-      cosine = n and sign * cosines[i][n],
-      scale = n and ours[i].length / theirs[n].length,
-    }
-    if role == "matched" then
-      match.pairs[n] = i
+    local row = { student = i }
+    local nearest = position_of_max(similar[i])
+    if paired[i] then
+      row.role = "matched"
+      row.teacher = paired[i]
+      match.pairs[paired[i]] = i
+    elseif is_silent(i) then
+      row.role = "silent"
+      table.insert(match.silent, i)
+    elseif similar[i][nearest] >= 1 - tolerance then
+      row.role = "duplicate"
+      row.teacher = nearest
+      table.insert(match.duplicates, i)
     else
-      table.insert(match[role == "duplicate" and "duplicates" or role], i)
+      row.role = "extra"
+      table.insert(match.extra, i)
     end
+    if row.teacher then
+      local cosine = cosines[i][row.teacher]
+      row.sign = (may_flip and cosine < 0) and -1 or 1
+      row.cosine = row.sign * cosine
+      row.scale = ours[i].length / theirs[row.teacher].length
+    end
+    rows[i] = row
   end
   match.units = frame.new(rows, { "student", "role", "teacher", "sign", "scale", "cosine" })
   match.distance = distance_of(ours, theirs, rows)

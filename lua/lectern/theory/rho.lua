@@ -38,13 +38,13 @@ local NEED = {
 
 ---Whether a reading's ΔW is that of a whole epoch or more. Over less it is small, and that is no
 ---sign of overfitting. Such a reading may come at the start of a run or at its end.
----@param now table
----@param run table
+---@param now table<string, number> the reading
+---@param run { epoch: number?, short: integer? } the previous epoch, and the short readings in a row
 ---@return boolean
 local function spans_an_epoch(now, run)
   local previous = run.epoch
-  local whole
   run.epoch = now.epoch
+  local whole
   if previous and now.epoch then
     whole = now.epoch - previous > 1 - 1e-9
   else
