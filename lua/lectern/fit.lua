@@ -1,4 +1,5 @@
 -- lectern.fit: from a dataset to a model, with an error measured on rows that had no part in it.
+local average = require("lectern.fit.average")
 local core = require("lectern.core")
 local dataset = require("lectern.data.dataset")
 local frame = require("lectern.frame")
@@ -12,20 +13,16 @@ local training = require("lectern.fit.train")
 local check = core.check
 
 local OPTIONS = { "stop", "hidden", "rate", "epochs", "folds", "seed", "workers" }
-local LEAST_ROWS = 10
+local MIN_ROWS = 10
 
 ---@param data lectern.Dataset
 ---@param options lectern.FitOptions
 ---@return lectern.FitOptions
 local function checked(data, options)
   options = lists.merge(check.options(options, "fit", OPTIONS))
-  if #data < LEAST_ROWS then
-    check.fail(
-      ("fit: %s too few; it takes %d to tell how good a fit is"):format(
-        text.count(#data, "row is", "rows are"),
-        LEAST_ROWS
-      )
-    )
+  if #data < MIN_ROWS then
+    local message = "fit: %s too few; it takes %d to tell how good a fit is"
+    check.fail(message:format(text.count(#data, "row is", "rows are"), MIN_ROWS))
   end
   options.stop = check.choice(options.stop or "validation", "fit: stop", { "validation", "li-peng" })
   options.folds = check.count(options.folds or 5, "fit: folds", 2, math.min(#data // 2, 100))
@@ -35,15 +32,21 @@ local function checked(data, options)
   return options
 end
 
----Why ρ cannot be had for a dataset, if it cannot.
 ---@param data lectern.Dataset
----@return string?
-local function without_rho(data)
-  if #data.target_names > 1 or #data.input_names > core.max_regressors then
-    return #data.target_names > 1 and "ρ is defined for one target only" or "there are too many inputs for R"
+---@return string? reason none if the dataset has a ρ
+local function why_no_rho(data)
+  if #data.target_names > 1 then
+    return "ρ is defined for one target only"
+  elseif #data.input_names > core.max_regressors then
+    return "there are too many inputs for R"
   end
   local R = core.regress(data, 1)
-  return not R and "the target is constant" or R == 0 and "R is 0, and ρ divides by it" or nil
+  if not R then
+    return "the target is constant"
+  elseif R == 0 then
+    return "R is 0, and ρ divides by it"
+  end
+  return nil
 end
 
 ---What linear regression on a fold's training rows predicts for its held-out ones.
@@ -101,42 +104,6 @@ local function fit_by_rho(data, fold, options)
   return { network = net, history = history }
 end
 
----The mean of networks with one hidden layer is one network with all their hidden units. Each has
----a scaler of its own, and the result has `common`.
----@param nets lectern.Network[]
----@param scalers lectern.Scaler[]
----@param common lectern.Scaler
----@return lectern.Network
-local function average(nets, scalers, common)
-  local inputs, outputs = common.inputs, #common.scales - common.inputs
-  local hidden, hidden_biases, output, output_biases = {}, {}, {}, {}
-  for m, net in ipairs(nets) do
-    local own, biases = scalers[m], net:biases(1)
-    for j, row in ipairs(net:weights(1)) do
-      for i = 1, inputs do
-        biases[j] = biases[j] + row[i] * (common.offsets[i] - own.offsets[i]) / own.scales[i]
-        row[i] = row[i] * common.scales[i] / own.scales[i]
-      end
-      hidden[#hidden + 1], hidden_biases[#hidden + 1] = row, biases[j]
-    end
-    biases = net:biases(2)
-    for t, row in ipairs(net:weights(2)) do
-      local c = inputs + t
-      local gain = own.scales[c] / common.scales[c] / #nets
-      output[t] = lists.join(output[t] or {}, lists.map(row, function(weight) return weight * gain end))
-      output_biases[t] = (output_biases[t] or 0)
-        + biases[t] * gain
-        + (own.offsets[c] - common.offsets[c]) / common.scales[c] / #nets
-    end
-  end
-  local mean = core.network { layers = { inputs, #hidden, outputs }, seed = 0 }
-  mean:set_weights(1, hidden)
-  mean:set_biases(1, hidden_biases)
-  mean:set_weights(2, output)
-  mean:set_biases(2, output_biases)
-  return mean
-end
-
 ---One target's held-out predictions, in the order of the dataset's rows.
 ---@param folds lectern.Fold[]
 ---@param results lectern.FoldResult[]
@@ -162,11 +129,14 @@ local function cross_validation(data, folds, results)
   local errors = {}
   local columns = { row = {}, target = {}, observed = {}, predicted = {} }
   for t, name in ipairs(data.target_names) do
-    local observed, predicted = core.column(data:targets(), t), held_out(folds, results, "predictions", t)
+    local observed = core.column(data:targets(), t)
+    local predicted = held_out(folds, results, "predictions", t)
     for row = 1, #data do
       local at = (t - 1) * #data + row
-      columns.row[at], columns.target[at] = row, name
-      columns.observed[at], columns.predicted[at] = observed[row], predicted[row]
+      columns.row[at] = row
+      columns.target[at] = name
+      columns.observed[at] = observed[row]
+      columns.predicted[at] = predicted[row]
     end
     errors[t] = { target = name, network = core.error(predicted, observed, "rms", "fit") }
     if results[1].linear then
@@ -181,17 +151,18 @@ end
 ---@param data lectern.Dataset
 ---@return table fields of a model, as far as the data decides them
 local function describe_inputs(data)
-  local names, columns = data.input_names, core.summarize_columns(data)
+  local names = data.input_names
+  local columns = core.summarize_columns(data)
   local origin = dataset.schema(data).origin
     or {
-      named = not names[1]:find("^x1?$"),
+      named = not names[1]:find("^x1?$"), -- the default names count as none
       columns = #columns,
       inputs = lists.map(names, function(name, i) return { name = name, number = i } end),
     }
   local fields =
-    { input_names = names, target_names = data.target_names, _origin = origin, _least = {}, _greatest = {} }
+    { input_names = names, target_names = data.target_names, _origin = origin, _min = {}, _max = {} }
   for i = 1, #names do
-    fields._least[i], fields._greatest[i] = columns[i].min, columns[i].max
+    fields._min[i], fields._max[i] = columns[i].min, columns[i].max
   end
   for t, name in ipairs(fields.target_names) do
     if columns[#names + t].sd == 0 then
@@ -206,32 +177,44 @@ end
 ---@return lectern.Model
 return function(data, options)
   options = checked(dataset.check(data, "fit: the data"), options or {})
-  local fields, rng = describe_inputs(data), core.rng(options.seed)
-  local folds, by_rho = data:folds(options.folds, { seed = rng }), options.stop == "li-peng"
-  local undefined = without_rho(by_rho and data or folds[1].train)
-  if undefined and by_rho then
-    check.fail(("fit: cannot stop by ρ, as %s; leave stop out"):format(undefined))
+  local fields = describe_inputs(data)
+  local rng = core.rng(options.seed)
+  local folds = data:folds(options.folds, { seed = rng })
+  local by_rho = options.stop == "li-peng"
+  local no_rho = why_no_rho(by_rho and data or folds[1].train)
+  if no_rho and by_rho then
+    check.fail(("fit: cannot stop by ρ, as %s; leave stop out"):format(no_rho))
   end
+  -- One cell for each fold, and one more that trains by ρ.
+  local cells = no_rho and #folds or #folds + 1
   local results = sweeps.map {
-    grid = { fold = lists.range(1, #folds + (undefined and 0 or 1)) },
+    grid = { fold = lists.range(1, cells) },
     seed = rng,
     workers = options.workers,
     run = function(cell)
-      return folds[cell.fold] and fit_fold(folds[cell.fold], options) or fit_by_rho(data, folds[1], options)
+      if cell.fold > #folds then
+        return fit_by_rho(data, folds[1], options)
+      end
+      return fit_fold(folds[cell.fold], options)
     end,
   }
 
-  fields.scaler = scaler.new(data, by_rho and "minmax" or "standard")
-  fields.network = by_rho and results[#results].network
-    or average(
-      lists.map(folds, function(_, f) return results[f].network end),
-      lists.map(folds, function(fold) return scaler.new(fold.train, "standard") end),
-      fields.scaler
-    )
+  if by_rho then
+    fields.scaler = scaler.new(data, "minmax")
+    fields.network = results[cells].network
+  else
+    local nets = lists.map(folds, function(_, f) return results[f].network end)
+    local scalers = lists.map(folds, function(fold) return scaler.new(fold.train, "standard") end)
+    fields.scaler = scaler.new(data, "standard")
+    fields.network = average(nets, scalers, fields.scaler)
+    fields.curve = results[1].history
+  end
   fields.errors, fields.predictions = cross_validation(data, folds, results)
-  fields.curve = not by_rho and results[1].history or nil
-  fields.history = not undefined and results[#results].history or nil
-  fields.diagnosis = undefined and ("none, as %s."):format(undefined)
-    or require("lectern.fit.report").diagnosis(fields.history)
+  if no_rho then
+    fields.diagnosis = ("none, as %s."):format(no_rho)
+  else
+    fields.history = results[cells].history
+    fields.diagnosis = require("lectern.fit.report").diagnosis(fields.history)
+  end
   return model.new(fields)
 end

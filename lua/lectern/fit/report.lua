@@ -1,4 +1,4 @@
--- What a fit has to say for itself, in words and in figures.
+-- A fit's diagnosis in words, and its figures.
 local core = require("lectern.core")
 local diagnostics = require("lectern.theory.diagnostics")
 local lists = require("lectern.base.lists")
@@ -7,6 +7,7 @@ local stop = require("lectern.train.stop")
 
 local report = {}
 
+local MAX_PANELS = 9
 local THRESHOLD = ("%.0e"):format(rho.THRESHOLD):gsub("e%-0", "e-")
 
 ---Li and Peng's reading of a history of their network.
@@ -15,37 +16,35 @@ local THRESHOLD = ("%.0e"):format(rho.THRESHOLD):gsub("e%-0", "e-")
 function report.diagnosis(history)
   local _, last, ending = stop.replay(rho.rule(), history)
   local zone = last.zone == "none" and "not in sight" or last.zone
-  local verdict = ending == "li_peng"
-      and ("their network's ρ fell under %s at epoch %d (overfitting %s), so they would stop there."):format(
-        THRESHOLD,
-        last.epoch,
-        zone
-      )
-    or ("their network's ρ stayed over %s for all %d epochs, and ended at %.1e (overfitting %s)."):format(
-      THRESHOLD,
-      last.epoch,
-      last.rho,
-      zone
-    )
+  local verdict
+  if ending == "li_peng" then
+    local message = "their network's ρ fell under %s at epoch %d (overfitting %s), so they would stop there."
+    verdict = message:format(THRESHOLD, last.epoch, zone)
+  else
+    local message = "their network's ρ stayed over %s for all %d epochs, and ended at %.1e (overfitting %s)."
+    verdict = message:format(THRESHOLD, last.epoch, last.rho, zone)
+  end
   if not last.dy then
     return verdict
   end
   local onset = diagnostics.onset(history, "dy")
-  return ("%s On held-out rows that network %s."):format(
-    verdict,
-    onset and ("began to overfit at epoch %d"):format(onset.epoch)
-      or ("did not overfit in %d epochs"):format(#history)
-  )
+  if onset then
+    return ("%s On held-out rows that network began to overfit at epoch %d."):format(verdict, onset.epoch)
+  end
+  return ("%s On held-out rows that network did not overfit in %d epochs."):format(verdict, #history)
 end
 
 ---@param model lectern.Model
 ---@return lectern.Figure
 local function learning_figure(model)
-  local plot, panels = require("lectern.plot"), {}
+  local plot = require("lectern.plot")
+  local panels = {}
   local function curves(history, train, held_out, title, unit, more)
     local epochs = history:column("epoch")
     local marks = { { x = epochs, y = history:column(train), label = "training" } }
-    marks[2] = history[1][held_out] and { x = epochs, y = history:column(held_out), label = "held out" }
+    if history[1][held_out] then
+      marks[2] = { x = epochs, y = history:column(held_out), label = "held out" }
+    end
     return plot.new(
       lists.merge(
         { xlog = true, xlabel = "epoch", ylabel = "RMS error / " .. unit, title = title, legend = "above" },
@@ -60,10 +59,11 @@ local function learning_figure(model)
   end
   if history then
     local _, last, ending = stop.replay(rho.rule(), history)
-    local mark = {
-      ending == "li_peng" and { vline = last.epoch, color = "black", dash = "dotted", label = "stop" } or nil,
-    }
-    panels[#panels + 1] = curves(history, "N", "dy", "Li and Peng's", "range", mark)
+    local marks = {}
+    if ending == "li_peng" then
+      marks[1] = { vline = last.epoch, color = "black", dash = "dotted", label = "stop" }
+    end
+    panels[#panels + 1] = curves(history, "N", "dy", "Li and Peng's", "range", marks)
     panels[#panels + 1] = require("lectern.theory.li_peng").plot_rho(history, { title = "their zones" })
   end
   return plot.panels(lists.merge(panels, { height = "66mm" }))
@@ -72,17 +72,19 @@ end
 ---@param model lectern.Model
 ---@return lectern.Figure
 local function prediction_figure(model)
-  local plot, panels = require("lectern.plot"), {}
+  local plot = require("lectern.plot")
+  local panels = {}
   for rows, target in model.predictions:groups("target") do
-    panels[#panels + 1] = #panels < 9
-        and plot.new {
-          { x = rows:column("observed"), y = rows:column("predicted"), style = "points", size = 0.7 },
-          { y = tonumber, color = "grey", dash = "dashed", samples = 2 },
-          title = target,
-          xlabel = "observed",
-          ylabel = "predicted, when held out",
-        }
-      or nil
+    panels[#panels + 1] = plot.new {
+      { x = rows:column("observed"), y = rows:column("predicted"), style = "points", size = 0.7 },
+      { y = tonumber, color = "grey", dash = "dashed", samples = 2 },
+      title = target,
+      xlabel = "observed",
+      ylabel = "predicted, when held out",
+    }
+    if #panels == MAX_PANELS then
+      break
+    end
   end
   return plot.panels(lists.merge(panels, { height = #panels == 1 and "80mm" or nil }))
 end

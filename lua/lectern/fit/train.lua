@@ -11,8 +11,17 @@ local training = {}
 
 local CHECKS = 60 -- of the validation error in a whole run, closer together at first
 local PATIENCE = 15 -- checks
-local EPOCHS, LEAST_UPDATES, MOST_UPDATES, LEAST_EPOCHS = 1500, 250000, 1200000, 20 -- the last prevails
+local EPOCHS, MIN_EPOCHS = 1500, 20
+local MIN_UPDATES, MAX_UPDATES = 250000, 1200000
 local CURVE_ROWS = 2000 -- of the training set, on which its error is followed
+
+---The length of a run: EPOCHS, kept within the bounds on updates, but never under MIN_EPOCHS.
+---@param rows integer
+---@return integer
+local function default_updates(rows)
+  local bounded = math.min(math.max(EPOCHS * rows, MIN_UPDATES), MAX_UPDATES)
+  return math.max(bounded, MIN_EPOCHS * rows)
+end
 
 ---@param trainer lectern.Trainer
 ---@param options lectern.RunOptions
@@ -26,8 +35,8 @@ local function train(trainer, options)
 end
 
 ---The default. The rate falls to zero on a schedule that is fixed in advance, and the weights are
----those of the least error on the held-out rows. That error flatters them. So each half of those
----rows also chooses weights by itself, and these predict the other half.
+---those with the lowest error on the held-out rows. That error is too low as an estimate, since the
+---same rows chose the weights. So each half of them is predicted by the weights that the other half chose.
 ---@param data lectern.Dataset
 ---@param held lectern.Dataset
 ---@param options lectern.FitOptions
@@ -35,9 +44,10 @@ end
 ---@return lectern.Array predictions for the held-out rows
 ---@return lectern.Frame curve with epoch, train and validation
 function training.validated(data, held, options)
-  local halves, shown =
-    { held:slice(1, #held // 2), held:slice(#held // 2 + 1) }, data:slice(1, math.min(#data, CURVE_ROWS))
-  local inputs, hidden = #data.input_names, options.hidden or 32
+  local halves = { held:slice(1, #held // 2), held:slice(#held // 2 + 1) }
+  local shown = data:slice(1, math.min(#data, CURVE_ROWS))
+  local inputs = #data.input_names
+  local hidden = options.hidden or 32
   local net = core.network {
     layers = { inputs, hidden, #data.target_names },
     init = { { uniform = 1.3 / math.sqrt(inputs) }, { uniform = 0.1 } },
@@ -45,9 +55,8 @@ function training.validated(data, held, options)
   }
   local rate = options.rate or 0.02 * 32 / math.max(hidden, inputs, 32)
   local trainer = core.trainer { network = net, data = data, rate = rate, weight_decay = 0.02 / #data }
-  local updates = options.epochs and options.epochs * #data
-    or math.max(math.min(math.max(EPOCHS * #data, LEAST_UPDATES), MOST_UPDATES), LEAST_EPOCHS * #data)
-  -- Three rules follow one training, each on its own column. With no epochs to go by, they count checks.
+  local updates = options.epochs and options.epochs * #data or default_updates(#data)
+  -- A rule for each half, and one for the whole. There is no epoch column, so patience counts checks.
   local errors = { names = { "first", "second", "whole" }, columns = {}, measure = "mse", trainer = trainer }
   local rules, curve = {}, {}
   for _, name in ipairs(errors.names) do
@@ -60,8 +69,9 @@ function training.validated(data, held, options)
     local first, second = net:error(halves[1], "mse"), net:error(halves[2], "mse")
     local whole = math.sqrt((first * #halves[1] + second * #halves[2]) / #held)
     curve[check] = { epoch = trainer.epoch, train = net:error(shown), validation = whole }
-    errors.columns.first[check], errors.columns.second[check], errors.columns.whole[check] =
-      first, second, whole
+    errors.columns.first[check] = first
+    errors.columns.second[check] = second
+    errors.columns.whole[check] = whole
     local all_stopped = true
     for _, rule in pairs(rules) do
       if not rule.reason and not rule:consider(check) then
@@ -91,14 +101,14 @@ function training.by_rho(data, held, options, stopped)
   local net = li_peng.network(#data.input_names, options.hidden or 10)
   local trainer = core.trainer { network = net, data = data, rate = options.rate or 0.5, order = "fixed" }
   -- A diagnosis should cost no more than a fold does.
-  local most_updates = stopped and 20000000 or math.min(1000 * #data + 50000, 800000)
-  local epochs = options.epochs or math.max(math.min(5000, most_updates // #data), 3)
-  return net,
-    train(trainer, {
-      epochs = epochs,
-      monitor = rho.monitor(net, data, held),
-      stop = stopped and rho.rule() or nil,
-    })
+  local max_updates = stopped and 20000000 or math.min(1000 * #data + 50000, 800000)
+  local epochs = options.epochs or math.max(math.min(5000, max_updates // #data), 3)
+  local history = train(trainer, {
+    epochs = epochs,
+    monitor = rho.monitor(net, data, held),
+    stop = stopped and rho.rule() or nil,
+  })
+  return net, history
 end
 
 return training
