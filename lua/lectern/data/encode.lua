@@ -196,9 +196,8 @@ function encode.dataset(file, options, who)
   local target_features, target_names = encode.features(file, lists.map(targets, source_for), targets)
   local data, incomplete = core.encode(lists.join(input_features, target_features), #input_features, who)
   local used = lists.join(inputs, targets)
-  local with_gaps = list_names(
-    lists.filter(used, function(column) return column.tallies.missing or column.kind == "empty" end)
-  )
+  local with_gaps =
+    list_names(lists.filter(used, function(column) return column.has_gaps or column.kind == "empty" end))
   if not data then
     check.fail(("%s: no row is complete; leave some of these out of inputs: %s"):format(file.name, with_gaps))
   end

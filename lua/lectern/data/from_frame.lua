@@ -37,7 +37,8 @@ local function as_table(self)
   local numbers = {}
   for c, name in ipairs(self._names) do
     local kind, has_gaps = classify(self._columns[name], #self)
-    file.columns[c] = { number = c, name = name, kind = kind, tallies = { missing = has_gaps or nil } }
+    file.columns[c] = { number = c, name = name, kind = kind, tallies = {} }
+    file.columns[c].has_gaps = has_gaps
     numbers[c] = kind == "numbers" and frame.numbers(self, name, WHO) or {}
   end
   file.numbers = core.stack_columns(numbers, #self, WHO .. ": row")

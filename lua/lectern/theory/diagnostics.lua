@@ -25,8 +25,8 @@ function diagnostics.multiple_correlation(data, target)
   if not R then
     check.fail("multiple_correlation: R is undefined, as the target is constant")
   end
-  return R, --[[@as number]]
-    rank
+  ---@cast R number
+  return R, rank
 end
 
 ---@param history lectern.Frame

@@ -98,7 +98,7 @@ local function distance_of(ours, theirs, rows)
     if n then
       outgoing[n] = (outgoing[n] or 0) + row.sign * ours[i].outgoing
     end
-    if row.role == "matched" then
+    if n and row.role == "matched" then
       residue = residue + square(theirs[n].incoming - row.sign * ours[i].incoming)
       found[n] = true
     elseif not n then

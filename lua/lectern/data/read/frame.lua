@@ -21,7 +21,7 @@ local WORDS =
 ---@param quoted boolean
 local function add_field(column, row, field, quoted)
   if not quoted then
-    local value = WORDS[field]
+    local value = WORDS[field] ---@type boolean|number|nil
     if value == nil and field:find("^[-+.%d]") then
       value = tonumber(field)
     end

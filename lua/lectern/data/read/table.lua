@@ -10,13 +10,15 @@ local text = require("lectern.base.text")
 
 local check = core.check
 
----@alias lectern.Tallies table<string, { count: integer, line: integer, first: string }> a column's fields by form
+---@alias lectern.Tally { count: integer, line: integer, first: string } line and first tell of the first such field
+---@alias lectern.Tallies table<string, lectern.Tally> a column's fields by form
 
 ---@class lectern.Column
 ---@field number integer
 ---@field name string
 ---@field kind "numbers"|"text"|"empty"|"row names"
 ---@field tallies lectern.Tallies
+---@field has_gaps? boolean
 
 ---@class lectern.Table
 ---@field name string the file's
@@ -192,6 +194,7 @@ function Table:read_columns(options)
     local name = column_name(headings[c] or "", c, taken)
     taken[name] = true
     self.columns[c] = { number = c, name = name, kind = kind_of(tally), tallies = tally }
+    self.columns[c].has_gaps = tally.missing ~= nil
   end
   if plan.row_names then
     self.columns[1].kind = "row names"
