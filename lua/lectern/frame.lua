@@ -30,8 +30,16 @@ function frame.of_columns(names, columns, count, traits)
   return setmetatable({ _names = names, _columns = columns, _count = count, _traits = traits or {} }, class)
 end
 
----@param rows table<string, any>[]
----@param leading? string[] columns to put first
+---Whether a value is a table, and not one of the library's objects.
+---@param value any
+---@return boolean
+local function is_plain_table(value)
+  local meta = getmetatable(value)
+  return type(value) == "table" and not (meta and meta.__name)
+end
+
+---@param rows table<string, any>[]|lectern.Frame
+---@param leading? string|string[] columns to put first
 ---@return lectern.Frame
 function frame.new(rows, leading)
   if type(rows) ~= "table" or (rows[1] == nil and next(rows) ~= nil) then
@@ -39,14 +47,17 @@ function frame.new(rows, leading)
   end
   local columns = {}
   for i = 1, #rows do
-    if type(rows[i]) ~= "table" then
-      check.expected(rows[i], ("frame: row %d"):format(i), "a table of named values")
+    local row = rows[i]
+    if type(row) ~= "table" or (getmetatable(row) and not is_plain_table(row)) then
+      check.expected(row, ("frame: row %d"):format(i), "a table of named values")
     end
-    for name, value in pairs(rows[i]) do
-      if not columns[name] then
-        columns[check.string(name, ("frame: a key of row %d"):format(i))] = {}
+    for name, value in pairs(row) do
+      local column = columns[name]
+      if not column then
+        column = {}
+        columns[check.string(name, ("frame: a key of row %d"):format(i))] = column
       end
-      columns[name][i] = value
+      column[i] = value
     end
   end
   local names = lists.map(
@@ -67,7 +78,7 @@ end
 
 ---The frame's own list for a column, which the caller must not change.
 ---@param self lectern.Frame
----@param name string
+---@param name any as the user gave it
 ---@param who string
 ---@return any[]
 function frame.values(self, name, who)
@@ -81,7 +92,7 @@ end
 
 ---As `values`, for a column that must hold numbers. Booleans count as 0 and 1.
 ---@param self lectern.Frame
----@param name string
+---@param name any as the user gave it
 ---@param who string
 ---@return number[]
 function frame.numbers(self, name, who)
@@ -264,16 +275,34 @@ end
 Frame.lowest = extreme("frame:lowest", 1)
 Frame.highest = extreme("frame:highest", -1)
 
+---A loop up to this count meets a nil if the list has a gap, where `ipairs` would just stop.
+---@param list table
+---@return integer
+local function count_entries(list) return #lists.keys(list) end
+
 ---@param self lectern.Frame
----@param ... any names, or a list of them
+---@param ... string|string[]
 ---@return lectern.Frame
 function Frame.select(self, ...)
   local names, columns = {}, {}
-  for _, name in ipairs(type(...) == "table" and ... or { ... }) do
+  local function add(name)
+    local column = frame.values(self, name, "frame:select")
     if not columns[name] then
       names[#names + 1] = name
+      columns[name] = column
     end
-    columns[name] = frame.values(self, name, "frame:select")
+  end
+  local arguments = { ... }
+  for i = 1, count_entries(arguments) do
+    local argument = arguments[i]
+    if is_plain_table(argument) then
+      ---@cast argument string[]
+      for j = 1, count_entries(argument) do
+        add(argument[j])
+      end
+    else
+      add(argument)
+    end
   end
   return frame.of_columns(names, columns, self._count, self._traits)
 end

@@ -50,15 +50,16 @@ const char *bind_for_layer(lua_State *L, int index, const char *what, size_t l, 
 
 static lectern_init read_init(lua_State *L, int index, const char *what) {
     static const char *const KINDS[] = {"uniform", "normal", NULL};
-    if (lua_isnil(L, index)) return (lectern_init){LECTERN_GLOROT, 0};
     if (!lua_istable(L, index)) bind_expected(L, index, what, "{uniform = a} or {normal = sd}");
     bind_options(L, index, what, KINDS);
-    const bool uniform = bind_option(L, index, "uniform"), normal = bind_option(L, index, "normal");
+    const bool uniform = bind_option(L, index, "uniform");
+    const bool normal = bind_option(L, index, "normal");
     if (uniform == normal) bind_fail(L, "%s must be either {uniform = a} or {normal = sd}", what);
-    const int scale = lua_gettop(L) - uniform;
-    return (lectern_init){
-        uniform ? LECTERN_UNIFORM_INIT : LECTERN_NORMAL_INIT,
-        bind_number(L, scale, lua_pushfstring(L, "%s.%s", what, KINDS[normal]), BIND_NOT_NEGATIVE)};
+    const char *kind = uniform ? "uniform" : "normal";
+    const char *name = lua_pushfstring(L, "%s.%s", what, kind);
+    bind_option(L, index, kind);
+    const double scale = bind_number(L, lua_gettop(L), name, BIND_NOT_NEGATIVE);
+    return (lectern_init){uniform ? LECTERN_UNIFORM_INIT : LECTERN_NORMAL_INIT, scale};
 }
 
 lectern_network *bind_make_network(lua_State *L, int options, const char *who, lectern_key key) {
@@ -75,10 +76,12 @@ lectern_network *bind_make_network(lua_State *L, int options, const char *who, l
 
     lectern_init inits[LECTERN_MAX_LAYERS];
     what = name_of(L, who, "init");
-    bind_option(L, options, "init");
+    const bool has_init = bind_option(L, options, "init");
     const int init = lua_gettop(L);
     for (size_t l = 0; l < architecture.depth; l++) {
-        inits[l] = read_init(L, init + 1, bind_for_layer(L, init, what, l, architecture.depth));
+        inits[l] = (lectern_init){LECTERN_GLOROT, 0};
+        if (has_init)
+            inits[l] = read_init(L, init + 1, bind_for_layer(L, init, what, l, architecture.depth));
         lua_settop(L, init);
     }
     lua_settop(L, top);

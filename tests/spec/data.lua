@@ -60,6 +60,12 @@ describe("a dataset", function()
     refuses("leaves one part empty", first.split, first, 0.999)
   end)
 
+  it("refuses a seed that it would not use", function()
+    local data = numbered(9)
+    refuses("seed has no effect", data.split, data, 3, { shuffle = false, seed = 1 })
+    refuses("seed has no effect", data.folds, data, 3, { shuffle = false, seed = 1 })
+  end)
+
   it("makes folds that test each row once, and never train on it", function()
     local rng = lectern.rng(1)
     for _ = 1, 20 do

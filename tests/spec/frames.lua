@@ -26,6 +26,12 @@ describe("a frame", function()
     refuses('no column "m"', frame.where, frame, { m = 1 })
   end)
 
+  it("selects by names and lists of names, and passes over none of them", function()
+    assert.same({ "name", "n", "error" }, frame:select({ "name", "n" }, "error", "n"):names())
+    refuses("the column is missing", frame.select, frame, "n", nil, "error")
+    refuses("the column is missing", frame.select, frame, { "n", nil, "error" })
+  end)
+
   it("finds the first lowest and highest row, and never a NaN", function()
     assert.same({ "a", 0.5 }, { frame:lowest("error").name, frame:highest("error").error })
     assert.is_nil(frame:where({ name = "b" }):lowest("error"))

@@ -5,8 +5,8 @@
 ---@class lectern.DatasetOptions
 ---@field inputs number[][]|number[] A row for each example. A row of one number needs no braces.
 ---@field targets number[][]|number[] A row for each example, likewise.
----@field input_names? string[] Default: x1, x2, …, or x alone.
----@field target_names? string[] Default: y1, y2, …, or y alone.
+---@field input_names? string|string[] Default: x1, x2, …, or x alone.
+---@field target_names? string|string[] Default: y1, y2, …, or y alone.
 
 ---Makes a dataset from lists or arrays of finite numbers.
 ---
@@ -111,7 +111,7 @@ function data:slice(first, last) end
 
 ---@class lectern.DealOptions
 ---@field shuffle? boolean Whether to deal the rows at random, not in order. Default: true.
----@field seed? lectern.Seed Default: the next child of the root stream.
+---@field seed? lectern.Seed For the shuffle, and refused without one. Default: the next child of the root stream.
 
 ---Divides the rows in two.
 ---
@@ -183,7 +183,7 @@ local scaler = {} -- scaler
 ---print(scaler:apply({ { 15 } })[1][1])
 ---```
 ---@generic T: lectern.Dataset|number[][]
----@param data T
+---@param data T|number[] A row of one number needs no braces.
 ---@return T scaled
 function scaler:apply(data) end
 
@@ -194,6 +194,6 @@ function scaler:apply(data) end
 ---print(scaler:invert({ { 0.5 } })[1][1])
 ---```
 ---@generic T: lectern.Dataset|number[][]
----@param data T
+---@param data T|number[] A row of one number needs no braces.
 ---@return T original
 function scaler:invert(data) end

@@ -7,8 +7,8 @@
 ---```lua
 ---print(lectern.frame({ { n = 10, error = 0.3 }, { n = 20, error = 0.1 } }, { "n" }))
 ---```
----@param rows table<string, any>[]|string
----@param leading? string[] The columns to put first. The rest follow by name.
+---@param rows table<string, any>[]|lectern.Frame|string
+---@param leading? string|string[] The columns to put first. The rest follow by name.
 ---@return lectern.Frame frame
 function lectern.frame(rows, leading) end
 
@@ -108,7 +108,7 @@ function frame:groups(...) end
 ---@field of? string|string[] The columns to describe. With several, each statistic is named as in `error_mean`. Default: all numeric ones.
 ---@field by? string|string[] The columns that define the groups. Default: one group.
 ---@field level? number Of the confidence interval. Default: 0.95.
----@field quantiles? number[] More to report: 0.25 gives a column `q25`. Default: none.
+---@field quantiles? number|number[] More to report: 0.25 gives a column `q25`. Default: none.
 
 ---Statistics for each group: count, mean, sd, se, low, high, median, min, max and diverged.
 ---

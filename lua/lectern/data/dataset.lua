@@ -167,6 +167,8 @@ local function dealing_order(data, options, who)
   options = check.options(options or {}, who, { "shuffle", "seed" })
   if options.shuffle == nil or check.boolean(options.shuffle, who .. ": shuffle") then
     return core.rng(options.seed):permutation(#data)
+  elseif options.seed then
+    check.fail(who .. ": seed has no effect with shuffle = false")
   end
   local rows = {}
   for row = 1, #data do
