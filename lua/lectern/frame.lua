@@ -48,10 +48,13 @@ function frame.new(rows, leading)
   local columns = {}
   for i = 1, #rows do
     local row = rows[i]
-    if type(row) ~= "table" or (getmetatable(row) and not is_plain_table(row)) then
-      check.expected(row, ("frame: row %d"):format(i), "a table of named values")
+    if type(row) ~= "table" or getmetatable(row) then
+      if not is_plain_table(row) then
+        check.expected(row, ("frame: row %d"):format(i), "a table of named values")
+      end
+      row = lists.merge(row) -- through its __pairs, if it has one
     end
-    for name, value in pairs(row) do
+    for name, value in next, row do
       local column = columns[name]
       if not column then
         column = {}
