@@ -21,7 +21,7 @@ local WORDS =
 ---@param quoted boolean
 local function add_field(column, row, field, quoted)
   if not quoted then
-    local value = WORDS[field]
+    local value = WORDS[field] ---@type boolean|number|nil
     if value == nil and field:find("^[-+.%d]") then
       value = tonumber(field)
     end
@@ -53,7 +53,9 @@ end
 ---@param path string
 ---@return lectern.Frame
 return function(path)
-  local names, columns, rows = nil, {}, 0
+  local names
+  local columns = {}
+  local rows = 0
   local function take_row(fields, quoted, count, line)
     if not names then
       names = lists.map(fields, Table.unguarded)
