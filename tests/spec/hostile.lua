@@ -142,8 +142,9 @@ local function exceptions_for(name)
     for _, line in ipairs(group) do
       local exception = { line = line, kinds = lists.positions(group.kinds) }
       local owner, place = line:match("^(.-): (.*)$")
-      if line == name then
+      if line == name or line == "*" then
         exception.pattern = ".*"
+        exception.needed = line == "*" -- a general rule need not apply to each function
         table.insert(exceptions, exception)
       elseif owner == name then
         exception.pattern = "^" .. place:gsub("[][.]", "%%%0"):gsub("%*", "[%%w_]*") .. "$"

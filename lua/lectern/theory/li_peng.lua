@@ -84,7 +84,8 @@ function li_peng.plot_rho(history, options)
     ylabel = require("lectern.plot.label").markup("*ρ*"),
     yrange = { bottom, top },
   }
-  return plot.make(lists.merge(defaults, options or {}, lists.join(marks, options or {})), "plot_rho")
+  local more = require("lectern.plot.input").without_gaps(options or {}, "plot_rho: mark")
+  return plot.make(lists.merge(defaults, more, lists.join(marks, more)), "plot_rho")
 end
 
 return li_peng
