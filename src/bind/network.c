@@ -113,23 +113,35 @@ lectern_layer_arrays bind_layer_arrays(bind_host *host, const lectern_network *n
     return arrays;
 }
 
+/* Pushes {weights = ..., biases = ...}. */
+static void push_layer_gradient(lua_State *L, const lectern_network *net, size_t l) {
+    const lectern_layer *layer = &net->layers[l];
+    lua_createtable(L, 0, 2);
+    lua_createtable(L, (int)layer->units, 0);
+    lua_createtable(L, (int)layer->units, 0);
+    for (size_t unit = 0; unit < layer->units; unit++) {
+        bind_poll(L);
+        lua_createtable(L, (int)layer->inputs, 0);
+        for (size_t input = 0; input < layer->inputs; input++) {
+            lua_pushnumber(L, lectern_network_gradient(net, l, unit, input));
+            lua_rawseti(L, -2, (lua_Integer)input + 1);
+        }
+        lua_rawseti(L, -3, (lua_Integer)unit + 1);
+        lua_pushnumber(L, lectern_network_gradient(net, l, unit, layer->inputs));
+        lua_rawseti(L, -2, (lua_Integer)unit + 1);
+    }
+    lua_setfield(L, -3, "biases");
+    lua_setfield(L, -2, "weights");
+}
+
 static int network_gradient(lua_State *L) {
     lectern_network *net = self(L);
     read_example(L, net, "net:gradient: x", "net:gradient: y");
     if (!lectern_network_backprop(net, 0)) bind_fail(L, "net:gradient: the network has diverged");
-    bind_host host = bind_host_for(L, "net:gradient");
     lua_createtable(L, (int)net->depth, 0);
-    const int list = lua_gettop(L);
     for (size_t l = 0; l < net->depth; l++) {
-        const lectern_layer_arrays gradient = bind_layer_arrays(&host, net, l);
-        lectern_network_gradient(net, l, &gradient);
-        lua_createtable(L, 0, 2);
-        bind_push_table(L, &gradient.weights);
-        lua_setfield(L, -2, "weights");
-        bind_push_table(L, &gradient.biases);
-        lua_setfield(L, -2, "biases");
-        lua_rawseti(L, list, (lua_Integer)l + 1);
-        lua_settop(L, list);
+        push_layer_gradient(L, net, l);
+        lua_rawseti(L, -2, (lua_Integer)l + 1);
     }
     return 1;
 }

@@ -170,17 +170,13 @@ bool lectern_network_backprop(lectern_network *net, double rate) {
     return net->kernel->train(net->layers, descent, net->depth, &example) == 1;
 }
 
-void lectern_network_gradient(const lectern_network *net, size_t layer,
-                              const lectern_layer_arrays *gradient) {
+double lectern_network_gradient(const lectern_network *net, size_t layer, size_t unit,
+                                size_t input) {
     const lectern_layer *l = &net->layers[layer];
+    const double delta = lectern_real_get(net->kernel, l->deltas, unit);
+    if (input == l->inputs) return l->biased ? delta : 0;
     const void *inputs = layer == 0 ? net->input : net->layers[layer - 1].values[0];
-    for (size_t unit = 0; unit < l->units; unit++) {
-        const double delta = lectern_real_get(net->kernel, l->deltas, unit);
-        lectern_array_set(&gradient->biases, unit, 0, l->biased ? delta : 0);
-        for (size_t input = 0; input < l->inputs; input++)
-            lectern_array_set(&gradient->weights, unit, input,
-                              delta * lectern_real_get(net->kernel, inputs, input));
-    }
+    return delta * lectern_real_get(net->kernel, inputs, input);
 }
 
 void lectern_network_predict(lectern_host *host, lectern_network *net, const void *inputs,

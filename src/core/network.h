@@ -93,10 +93,10 @@ const void *lectern_network_forward(lectern_network *net);
  * only fills the layers' values[0] and deltas. Returns false if the network has diverged. */
 bool lectern_network_backprop(lectern_network *net, double rate);
 
-/* Fills the derivatives of the loss by a layer's parameters, after a backprop step at a rate of
- * zero. */
-void lectern_network_gradient(const lectern_network *net, size_t layer,
-                              const lectern_layer_arrays *gradient);
+/* The derivative of the loss by a weight, after a backprop step at a rate of zero. The bias counts
+ * as the weight of one more input. */
+double lectern_network_gradient(const lectern_network *net, size_t layer, size_t unit,
+                                size_t input);
 
 /* Fills `outputs` for `count` rows of inputs in the network's precision. */
 void lectern_network_predict(lectern_host *host, lectern_network *net, const void *inputs,
