@@ -46,7 +46,8 @@ libbind_la_SOURCES = \
 	src/bind/array.c src/bind/check.c src/bind/dataset.c src/bind/frame.c src/bind/job.c \
 	src/bind/lists.c src/bind/matrix.c src/bind/module.c src/bind/monitor.c src/bind/network.c \
 	src/bind/network_options.c src/bind/object.c src/bind/os/database.c src/bind/os/file.c \
-	src/bind/os/output.c src/bind/os/process.c src/bind/os/system.c src/bind/points.c src/bind/remedy.c \
+	src/bind/os/output.c src/bind/os/process.c src/bind/os/streams.c src/bind/os/system.c \
+	src/bind/points.c src/bind/remedy.c \
 	src/bind/rho.c src/bind/rng.c src/bind/state.c src/bind/table.c src/bind/teacher.c src/bind/theory.c \
 	src/bind/trainer.c
 libbind_la_LIBADD = libcore.la $(SQLITE_LIBS)
@@ -59,7 +60,7 @@ core_la_LIBADD = libbind.la
 core_la_LDFLAGS = -module -avoid-version -shared
 
 bin_PROGRAMS = lectern
-lectern_SOURCES = src/host/interrupt.c src/host/main.c src/host/readline.c
+lectern_SOURCES = src/host/exit.c src/host/interrupt.c src/host/main.c src/host/readline.c
 lectern_LDADD = libbind.la $(LUA_LIBS) $(READLINE_LIBS)
 
 ## The Lua half, the examples and the manual are installed as whole folders.
@@ -126,7 +127,7 @@ emulated_specs = tests/spec/networks.lua tests/spec/released.lua tests/spec/trai
 
 # The slowest come first, so that the cores finish together.
 TESTS = tests/spec/resume.lua tests/spec/manual.lua tests/spec/slurm.lua $(kernel_specs) \
-	tests/spec/prompt.lua tests/spec/figures.lua $(check_PROGRAMS) tests/spec/command.lua \
+	tests/spec/prompt.lua tests/spec/figures.lua $(check_PROGRAMS) tests/spec/command.lua tests/spec/signals.lua \
 	tests/spec/frames.lua tests/spec/help.lua tests/spec/hostile.lua tests/spec/reading.lua \
 	tests/spec/store.lua tests/spec/sweeps.lua tests/spec/structure.lua
 TEST_EXTENSIONS = .lua

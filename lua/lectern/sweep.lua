@@ -181,6 +181,7 @@ end
 function sweeps.sweep(library, options)
   local sweep = prepare(options)
   sweep.library = library
+  settings.divided = true
   if not options.store and (role.shard() or role.slurm_tasks()) then
     local flag = role.shard() and "shard" or "slurm"
     check.fail(('sweep: --%s needs a place for the results; add store = "sweep.db"'):format(flag))

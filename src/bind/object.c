@@ -154,6 +154,8 @@ static int do_nothing(lua_State *L) {
     return 0;
 }
 
+const char *volatile bind_interruption = "interrupted";
+
 /* On Ctrl-C both our program and the stock interpreter hook the main thread's next instruction.
  * Looking for that hook serves both, and leaves signals to whoever owns the process. */
 void bind_poll(lua_State *L) {
@@ -166,7 +168,7 @@ void bind_poll(lua_State *L) {
         return;
     lua_pushcfunction(L, do_nothing);
     lua_call(L, 0, 0); /* lets the hook raise its own error, if this is its thread */
-    lua_pushliteral(L, "interrupted");
+    lua_pushstring(L, bind_interruption);
     lua_error(L);
 }
 

@@ -54,7 +54,10 @@ void bind_hand_over(const bind_host *host);
 void bind_keep(lua_State *L, int object, const char *name);
 int bind_kept(lua_State *L, int object, const char *name);
 
-/* Raises "interrupted" if Ctrl-C has been pressed. */
+/* The error for Ctrl-C. The program puts another here when another signal asks it to stop. */
+extern const char *volatile bind_interruption;
+
+/* Raises that error if the signal has come. */
 void bind_poll(lua_State *L);
 
 #endif

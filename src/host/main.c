@@ -55,6 +55,7 @@ static int open_host(lua_State *L) {
     find_files(L);
     host_open_readline(L);
     host_open_interrupt(L);
+    host_open_exit(L);
 
     /* table.insert(package.searchers, 2, search_library) */
     lua_getglobal(L, "table");
@@ -108,12 +109,6 @@ int main(int argc, char **argv) {
         status = (int)lua_tointeger(L, -1);
     else
         fprintf(stderr, "lectern: %s\n", lua_isstring(L, -1) ? lua_tostring(L, -1) : "failed");
-    signal(SIGINT, SIG_DFL);
-    lua_close(L);
-    if ((fflush(stdout) != 0 || ferror(stdout)) && status == EXIT_SUCCESS) {
-        fputs("lectern: cannot write to standard output\n", stderr);
-        status = EXIT_FAILURE;
-    }
-    if (status == STATUS_INTERRUPTED) raise(SIGINT); /* so that a shell's loop stops too */
-    return status;
+    if (status == STATUS_INTERRUPTED) host_end_by(SIGINT); /* so that a shell's loop stops too */
+    host_exit(L, status, true);
 }

@@ -1,4 +1,5 @@
 /* Line editing for the prompt. */
+#include "bind/object.h"
 #include "host/host.h"
 
 #include <lauxlib.h>
@@ -58,7 +59,8 @@ static int on_tab(int count, int key) {
     return 0;
 }
 
-/* Takes the prompt and the completer. Returns the line; false after Ctrl-C; nil after Ctrl-D. */
+/* Takes the prompt and the completer. Returns the line; false after Ctrl-C; nil after Ctrl-D.
+ * A signal that ends the process raises its error, once the terminal is as it was. */
 static int read_line(lua_State *L) {
     const char *prompt = luaL_checkstring(L, PROMPT);
     lua_settop(L, COMPLETE);
@@ -69,12 +71,13 @@ static int read_line(lua_State *L) {
     rl_callback_handler_install(prompt, on_line);
     while (!finished) {
         const int ready = poll(&(struct pollfd){STDIN_FILENO, POLLIN, 0}, 1, 100);
-        if (host_take_interrupt()) {
+        if (host_take_interrupt() || host_ending_signal()) {
             rl_free_line_state();
             rl_callback_sigcleanup();
             rl_point = rl_end;
             rl_redisplay();
             rl_callback_handler_remove();
+            if (host_ending_signal()) return luaL_error(L, "%s", bind_interruption);
             lua_pushboolean(L, false);
             return 1;
         }

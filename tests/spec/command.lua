@@ -59,14 +59,55 @@ describe("the program", function()
     end
   end)
 
-  it(
-    "fails if its output is lost",
-    function()
-      contains(
-        helper.run({ "sh", "-c", '"$0" -e "print(1)" > /dev/full', helper.program }).errors,
-        "cannot write to standard output"
-      )
+  it("fails if its output is lost", function()
+    local OUTPUT, FULL = "cannot write to standard output", "cannot write to /dev/full"
+    for code, message in pairs {
+      ["print(1)"] = OUTPUT,
+      ["io.write(1) os.exit(0)"] = OUTPUT,
+      ["print(1) os.exit(true, true)"] = OUTPUT,
+      ["lectern.sweep { run = function() print(1) end }"] = OUTPUT,
+      ["io.open('/dev/full', 'w'):write(1)"] = FULL .. ": No space left on device",
+      ["io.open('/dev/full', 'w'):write(1) collectgarbage()"] = FULL,
+      ["io.open('/dev/full', 'w'):write(('x'):rep(1 << 16)) os.exit()"] = FULL,
+      ["local file <close> = io.open('/dev/full', 'a'):write(1)"] = FULL,
+      ["io.output('/dev/full') io.write(1)"] = FULL,
+      ["lectern.sweep { run = function() io.open('/dev/full', 'w'):write(1) end }"] = FULL,
+    } do
+      local result = helper.run { "sh", "-c", '"$0" -e "$1" > /dev/full', helper.program, code }
+      contains(result.errors, message)
+      assert.equal("exited with status 1", result.fate)
     end
+    output { "-e", "assert(not io.open('/dev/full', 'w'):write(1):close()); io.open('.'):read()" }
+  end)
+
+  it("fails at the limit on file size, and leaves no draft", function()
+    for code, expected in pairs {
+      ["lectern.teacher { layers = { 8, 1 } }:sample(999):write('x')"] = { "x: File too large", {} },
+      ["local f = io.open('x', 'w') f:write(('x'):rep(9999)) f:close()"] = { "limit on file size", { "x" } },
+    } do
+      local place = { folder = helper.folder() }
+      local result = helper.run({ "sh", "-c", 'ulimit -f 1; "$0" -e "$1"', helper.program, code }, place)
+      contains(result.errors, expected[1])
+      assert.same({ "exited with status 1", expected[2] }, { result.fate, helper.files_in(place.folder) })
+    end
+  end)
+
+  it("runs the text that LECTERN_SCRIPT names, under the script's own name", function()
+    local copy = helper.file('print(arg[0], require("lectern.base.settings").script:sub(1, 5))\nerror("old")')
+    local place = { folder = helper.folder(), environment = { "LECTERN_SCRIPT=" .. copy } }
+    helper.write(place.folder .. "/edited.lua", "print(1)\nprint(2)")
+    for _, name in ipairs { "edited.lua", "removed.lua" } do
+      local result = helper.lectern({ name }, place)
+      assert.equal(name .. "\tprint\n", result.output)
+      contains(result.errors, name .. ':2:  error("old")')
+    end
+    os.remove(copy)
+    contains(helper.lectern({ "edited.lua" }, place).errors, "which LECTERN_SCRIPT names")
+  end)
+
+  it(
+    "does not take a script's own error for a signal's",
+    function() contains(helper.lectern({ "-e", 'error "the solver terminated"' }).errors, "the solver") end
   )
 
   it("names mistakes on the command line", function()
@@ -78,6 +119,16 @@ describe("the program", function()
       ["absent.lua"] = "No such file or directory",
       ["lange-maenner --sizes 20,0"] = '--sizes must be a whole number, 1 or more, not "0"',
       ["lange-maenner --order sorted"] = '--order cannot be "sorted"',
+      ["--seed 1 --seed 2 -e ''"] = "--seed is given twice",
+      ["--workers 1 lange-maenner --workers=2"] = "--workers is given twice",
+      ["lange-maenner --rate 1 --rate 2"] = "--rate is given twice",
+      ["lange-maenner --quick --quick"] = "--quick is given twice",
+      ["lange-maenner --seed"] = "--seed needs a value",
+      ["--shard 1/2 lange-maenner --slurm 2"] = "--shard and --slurm cannot go together",
+      ["--sbatch --time=5 -e ''"] = "--sbatch needs --slurm",
+      ["fit absent.csv --slurm 2"] = "--slurm divides a sweep, and fit runs none",
+      ["--shard 1/2 -e 'x = 1'"] = "--shard divides a sweep",
+      ["--shard 1/2 -e 'os.exit(0)'"] = "--shard divides a sweep",
       ["lange-maenner --rate -1"] = "--rate must be a number above 0",
     } do
       local result = helper.run { "sh", "-c", '"$0" ' .. words, helper.program }
@@ -86,11 +137,46 @@ describe("the program", function()
     end
   end)
 
-  it("warns of a flag that a script will never read", function()
-    contains(
-      select(2, output { helper.file("-- no arg here\nprint(1)"), "--seed", "3" }),
-      "never reads its arguments"
-    )
+  it("applies its flags after a script's name before the script starts, and once", function()
+    local SHOW = DRAW
+      .. '; local s = package.loaded["lectern.base.settings"]; print(s.workers, #s.sbatch); s.divided = "sweep"; '
+    local flags = { "--seed", "3", "--workers=5", "--slurm", "2", "--sbatch", "--time=5", "--sbatch=-pa" }
+    local function run(source) return output { helper.file(source), table.unpack(flags) } end
+    local expected = output { "--seed", "3", "-e", DRAW .. "; print(5, 2); " .. DRAW }
+    assert.equal(expected, run(SHOW .. DRAW))
+    assert.equal(expected, run(SHOW .. "lectern.options {}; " .. DRAW))
+    assert.equal(expected, run("lectern.seed(9); lectern.options {}; " .. SHOW .. DRAW))
+    assert.equal(expected, run("local t = { seed = 1 }; assert(arg[1]:sub(3) == 'seed'); " .. SHOW .. DRAW))
+  end)
+
+  it("leaves a flag to a script that has one of that name", function()
+    local unseeded = output { "-e", DRAW }
+    for _, source in ipairs {
+      'assert(arg[1] == "--seed" and arg[3] == "--shard"); ',
+      'local o = { [arg[1]:match("^%-%-(%a+)")] = arg[2] }; assert(o.seed and not o.shard); ',
+      'local p = require("argparse")(); p:option("--seed"); p:option("--shard"); p:parse(); ',
+    } do
+      assert.equal(unseeded, output { helper.file(source .. DRAW), "--seed", "3", "--shard", "b" })
+    end
+    local script = helper.file('print(lectern.options { { "shard", nil, "", type = "share" } }.shard[2])')
+    assert.equal("4\n", output { script, "--shard", "1/4" })
+  end)
+
+  it("refuses a flag that nothing will take, before the work if it can tell", function()
+    for _, case in ipairs {
+      { "print(1) -- no arg here", "--rate", "", "never reads its arguments, so it cannot take --rate" },
+      { "print(1) -- no sweep here", "--slurm", "", "runs none" },
+      { "print(1) if false then lectern.sweep {} end", "--slurm", "1\n", "runs none" },
+    } do
+      local result = helper.lectern { helper.file(case[1]), case[2], "2" }
+      assert.same({ case[3], "exited with status 2" }, { result.output, result.fate })
+      contains(result.errors, case[4])
+    end
+    local script = helper.file('lectern.sweep { store = "s.db", repeats = 2, run = function() end }')
+    contains(select(2, output { script, "--shard", "1/2" }), "shard 1/2 is in")
+  end)
+
+  it("gives a script its options", function()
     local script = helper.file(
       'local o = lectern.options { { "n", { 1 }, "" }, { "fast", false, "" } }; print(o.n[2], o.fast); '
         .. DRAW

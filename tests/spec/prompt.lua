@@ -267,10 +267,26 @@ describe("the prompt", function()
       t:type("n = 0; while true do n = n + 1; pcall(function() print('go' .. n) while true do end end) end\r")
       for round = 1, 2 do
         t:await("go" .. round)
+        helper.sleep(0.1) -- two signals at almost the same moment count as one
         t:press("C-c")
       end
     end)
   end)
+
+  for name, case in pairs {
+    ["while it waits"] = { "print(", "TERM", "status 143" },
+    ["while it runs something"] = { "print('go' .. 1); while true do end\r", "HUP", "status 129" },
+  } do
+    it("ends at SIG" .. case[2] .. " " .. name .. ", and keeps its history", function()
+      local t <close> = open()
+      local id = t:enter('(io.open("/proc/self/stat"):read("n"))')
+      t:type(case[1])
+      t:await(case[1]:find("go") and "go1" or "print%(")
+      helper.signal(id, case[2])
+      t:await(case[3])
+      contains(helper.read(t.folder .. "/state/lectern/history"), "/proc/self/stat")
+    end)
+  end
 
   it("redraws a live figure in place", function()
     local t <close> = open()

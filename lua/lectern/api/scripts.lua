@@ -26,7 +26,8 @@ lectern = {}
 ---@field quick? table<string, any> Adds `--quick`, which switches to these defaults. Default: no such option.
 
 ---Reads a script's command line. It adds `--help`, and the program's own flags such as `--seed` and
----`--workers`. On a mistake it says what is wrong and exits with status 2.
+---`--workers`. On a mistake, such as an option that is given twice, it says what is wrong and exits
+---with status 2.
 ---
 ---```lua
 ---local options = lectern.options({

@@ -7,6 +7,7 @@ local core = require("lectern.core")
 ---@field shard? integer[] the share to compute, and of how many
 ---@field slurm? integer tasks
 ---@field sbatch? string[] options
+---@field divided? boolean whether a sweep has taken `shard` or `slurm`
 ---@field script? string the text of the script, if the program ran it
 ---@field from_input? boolean whether the code came from standard input
 ---@field command? string what the user typed to run a protocol

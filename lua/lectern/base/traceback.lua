@@ -4,6 +4,13 @@ local check = require("lectern.core").check
 local traceback = {}
 
 local MAX_CALLS = 10
+local SIGNAL_ERRORS = {
+  ["interrupted"] = "interrupted",
+  ["interrupted!"] = "interrupted", -- in the stock interpreter
+  ["terminated"] = "terminated",
+  ["hung up"] = "hung up",
+  ["broken pipe"] = "broken pipe",
+}
 
 -- These two hold for the whole process, so that a sweep's cells report as the prompt does.
 local recorded_lines = {} ---@type table<string, string[]> by the name of their chunk
@@ -27,12 +34,20 @@ end
 ---@param namer lectern.Namer
 function traceback.name_functions_with(namer) name_of = namer end
 
----Whether an error is the one that Ctrl-C raises, here or in the stock interpreter.
+---The signal's own words in an error that a signal raised, perhaps behind a place in the code.
+---@param problem any
+---@return string?
+local function signal_words(problem)
+  if type(problem) ~= "string" then
+    return nil
+  end
+  return SIGNAL_ERRORS[problem:match("^.*: (.*)$") or problem]
+end
+
+---Whether an error is one that a signal raises to stop the program, as Ctrl-C does.
 ---@param problem any
 ---@return boolean
-function traceback.is_interrupt(problem)
-  return type(problem) == "string" and (problem == "interrupted" or problem:match(" interrupted!?$") ~= nil)
-end
+function traceback.is_interrupt(problem) return signal_words(problem) ~= nil end
 
 ---An error value as text, whatever it is.
 ---@param problem any
@@ -91,8 +106,9 @@ end
 ---@return fun(problem: any): string
 function traceback.handler(boundary)
   return function(problem)
-    if traceback.is_interrupt(problem) then
-      return "interrupted"
+    local words = signal_words(problem)
+    if words then
+      return words
     end
     local message = traceback.message(problem)
     local calls = traceback.calls(boundary)

@@ -1,5 +1,6 @@
 -- The program's command line. What a plain script does not need is loaded on demand, for a quick start.
 local core = require("lectern.core")
+local host = require("lectern.host")
 local lists = require("lectern.base.lists")
 local settings = require("lectern.base.settings")
 local terminal = require("lectern.base.terminal")
@@ -14,9 +15,13 @@ local STATUS = { success = 0, failure = 1, usage = 2, interrupted = 130 }
 ---@field has_code boolean whether there is an -e
 ---@field script_at integer the position of the first word that is no flag
 
----Raises a mistake in the command line.
----@param message string
-local function refuse(message) error { usage = message } end
+---Raises a mistake in the command line, if there is one.
+---@param message string?
+local function refuse(message)
+  if message then
+    error { usage = message }
+  end
+end
 
 ---@param flag string
 ---@param take_value fun(): string
@@ -28,9 +33,31 @@ local function apply_shared(flag, take_value)
     local hint = core.check.hint(flag, known):gsub(" %(choose.*", "")
     refuse("unknown option " .. flag .. hint)
   end
-  local complaint = options.set_shared(flag, take_value())
-  if complaint then
+  refuse(options.set_shared(flag, take_value(), "before"))
+end
+
+---Refuses flags that contradict each other. If --shard or --slurm is given, a sweep must take it.
+---@param source? string a script that is all the code that will run
+local function check_division(source)
+  if not (settings.shard or settings.slurm or settings.sbatch) then
+    return
+  end
+  refuse(require("lectern.shell.options").conflict())
+  local is_given = lists.positions(arg)
+  if is_given["--help"] or is_given["-h"] then
+    return
+  end
+  local flag = settings.shard and "--shard" or "--slurm"
+  local complaint = ("%s divides a sweep, and %s runs none"):format(flag, source and arg[0] or "this code")
+  if source and not require("lectern.shell.script_flags").may_divide(source, flag) then
     refuse(complaint)
+  end
+  function host.on_success()
+    if settings.divided then
+      return STATUS.success
+    end
+    terminal.note(complaint)
+    return STATUS.usage
   end
 end
 
@@ -103,7 +130,8 @@ local function read_flags(words)
   return request
 end
 
----Reads a file, or else the bundled protocol of that name.
+---Reads a file, or else the bundled protocol of that name. A task of Slurm reads the copy that was made
+---when its job was submitted, as the script itself may have been edited or removed since.
 ---@param name string
 ---@return string source
 ---@return string chunk_name
@@ -112,32 +140,46 @@ local function read_script(name)
     settings.from_input = true
     return io.read("a"), "=stdin"
   end
-  local source, problem = require("lectern.base.files").read(name) -- a protocol's output is a folder of its name
-  if source then
-    return source, "@" .. name
+  local files = require("lectern.base.files")
+  local path = name
+  local source, problem = files.read(name) -- a protocol's output is a folder of its name
+  local protocol = not source and require("lectern.shell.protocols").find(name)
+  if protocol then
+    settings.command = "lectern " .. name
+    path = protocol
+    source, problem = files.read(path)
   end
-  local protocols = require("lectern.shell.protocols")
-  local path = protocols.find(name)
-  if not path then
+  local copy = os.getenv("LECTERN_SCRIPT") or ""
+  if copy ~= "" then
+    source, problem = files.read(copy)
+    if not source then
+      refuse(("cannot read %s, which LECTERN_SCRIPT names: %s"):format(copy, problem))
+    end
+    traceback.record_input("@" .. path, source --[[@as string]])
+  end
+  if not source then
     local hint = ""
     if not name:find("[./]") then
-      hint = core.check.hint(name, protocols.names()):gsub("choose from", "the protocols are")
+      local names = require("lectern.shell.protocols").names()
+      hint = core.check.hint(name, names):gsub("choose from", "the protocols are")
     end
     refuse(("cannot run %s: %s%s"):format(name, problem, hint))
   end
-  settings.command = "lectern " .. name
-  return read_script(path --[[@as string]])
+  return source, --[[@as string]]
+    "@" .. path
 end
 
 ---@param name string
+---@param alone boolean whether the script is all the code that will run
 ---@param prompt? lectern.Prompt the one that will open afterwards
-local function run_script(name, prompt)
+local function run_script(name, alone, prompt)
   local source, chunk_name = read_script(name)
   source = source:gsub("^\u{FEFF}", ""):gsub("^#[^\n]*", "") -- a byte order mark, and a #! line
   settings.script = source
-  if arg[1] then
-    require("lectern.shell.options").warn_of_ignored_flags(source, arg)
+  if lists.filter(arg, function(word) return word:find("^%-%-") end)[1] then
+    refuse(require("lectern.shell.script_flags").apply(source, arg, alone))
   end
+  check_division(alone and source or nil)
   if prompt then
     return prompt:run_script(source, chunk_name)
   end
@@ -154,14 +196,17 @@ end
 local function attempt(action)
   local report = traceback.handler(attempt)
   local succeeded, problem = xpcall(action, function(raised)
+    host.take_interrupt() -- nothing has caught the error, so what is to be closed may take its time
     if type(raised) == "table" and rawget(raised, "usage") then
       return raised
     end
     return report(raised)
   end)
-  require("lectern.host").take_interrupt()
+  host.take_interrupt()
   if succeeded then
     return STATUS.success
+  elseif problem == "broken pipe" and host.is_ending() then -- as under `| head`, which needs no message
+    return STATUS.failure
   elseif type(problem) == "table" then
     terminal.note(problem.usage .. "\nTry 'lectern --help'.")
     return STATUS.usage
@@ -195,14 +240,17 @@ return function(lectern, words)
     settings.from_input = prompt ~= nil
     -- As in the stock interpreter, arg[0] is the script, or the program if there is no script.
     _G.arg = table.move(words, 0, #words, script and -request.script_at or 0, {})
+    if not script then
+      check_division()
+    end
     for _, action in ipairs(request.actions) do
       action()
     end
     if script then
-      run_script(script, prompt)
+      run_script(script, not (prompt or request.actions[1]), prompt)
     end
   end)
-  if not prompt or status == STATUS.usage then
+  if not prompt or status == STATUS.usage or host.is_ending() then
     return status
   end
   local clean = prompt:run()

@@ -2,7 +2,6 @@
 local core = require("lectern.core")
 local lists = require("lectern.base.lists")
 local settings = require("lectern.base.settings")
-local terminal = require("lectern.base.terminal")
 local text = require("lectern.base.text")
 
 local check = core.check
@@ -71,7 +70,7 @@ local TYPES = {
 ---@field placeholder string what stands for its value in `lectern --help`
 ---@field brief? string its words there, where they differ from those in a script's `--help`
 
----The flags of the program, which also work after a script that calls lectern.options.
+---The flags of the program, which also work after a script's name.
 ---@type lectern.SharedOption[]
 local SHARED = {
   { "seed", nil, "the seed of all random streams (default: 0)", type = "integer", placeholder = "N" },
@@ -169,6 +168,21 @@ local function apply_shared(name, value)
   end
 end
 
+---Where each shared flag that the program has applied stands, relative to the script's name.
+---@type table<string, "before"|"after">
+local applied = {}
+
+---What is wrong with the shared flags taken together, if anything.
+---@return string?
+function options.conflict()
+  if settings.shard and settings.slurm then
+    return "--shard and --slurm cannot go together, as --slurm makes its own shards"
+  elseif settings.sbatch and not settings.slurm then
+    return "--sbatch needs --slurm"
+  end
+  return nil
+end
+
 ---"--seed", "--workers" and the others.
 ---@return string[]
 function options.shared_flags()
@@ -186,35 +200,23 @@ function options.shared_usage()
   return table.concat(lines, "\n")
 end
 
----Acts on a shared flag that stands before the script's name.
+---Acts on a shared flag of the command line.
 ---@param flag string one of `options.shared_flags()`
 ---@param word string
----@return string? complaint what is wrong with the word, if anything
-function options.set_shared(flag, word)
+---@param place "before"|"after"
+---@return string? complaint what is wrong, if anything
+function options.set_shared(flag, word, place)
   local option = SHARED[lists.positions(options.shared_flags())[flag]]
+  local name = option[1]
+  if applied[name] and option.type ~= "words" then
+    return flag .. " is given twice"
+  end
   local value, complaint = convert(option, word)
   if value ~= nil then
-    apply_shared(option[1], value)
+    applied[name] = place
+    apply_shared(name, value)
   end
   return complaint
-end
-
----Warns of a flag that was put after a script which will never look at it.
----@param source string the script
----@param words string[] its arguments, with its name at 0
-function options.warn_of_ignored_flags(source, words)
-  local is_ours = lists.positions(lists.join(options.shared_flags(), { "--help", "--out" }))
-  local flag = lists.filter(words, function(word) return is_ours[word:match("^[^=]*")] end)[1]
-  if not flag then
-    return
-  end
-  for _, token in ipairs(require("lectern.shell.lexer").tokens(source)) do
-    if token.text == "arg" or token.text == "..." or token.text == "options" then
-      return
-    end
-  end
-  local advice = "put the flag before the script's name, or call lectern.options"
-  terminal.warn(("%s never reads its arguments, so %s has no effect; %s"):format(words[0], flag, advice))
 end
 
 ---A default as it would be typed on the command line.
@@ -235,7 +237,7 @@ local function declare(parser, option)
   local default = option[2]
   local help = option[3] or ""
   if default == false then
-    parser:flag("--" .. name, help)
+    parser:flag("--" .. name, help):overwrite(false)
     return
   end
   type_of(option) -- refuses an unknown type, even if the option is never given
@@ -246,6 +248,9 @@ local function declare(parser, option)
     help = ("%s (default: %s)"):format(help, as_typed(default))
   end
   local declared = option.positional and parser:argument(name, help) or parser:option("--" .. name, help)
+  if not option.positional then
+    declared:overwrite(false)
+  end
   declared:target(field_of(option))
   declared:argname(name:upper())
   declared:convert(function(word) return convert(option, word) end)
@@ -296,15 +301,23 @@ local function own_options(declaration)
   return own
 end
 
+---@return string
+local function command_name() return settings.command or arg and arg[0] or "script" end
+
+---@param mistake string
+local function exit_for(mistake)
+  local name = command_name()
+  io.stderr:write(("%s: %s\nTry '%s --help'.\n"):format(name, mistake, name))
+  os.exit(2)
+end
+
 ---The values that the words give, by field. On a mistake in them, the process exits.
 ---@param own lectern.Option[]
 ---@param description? string
 ---@param words string[]
 ---@return table<string, any>
 local function read_words(own, description, words)
-  local script = arg and arg[0]
-  local name = settings.command or script or "script"
-  local parser = require("argparse")(name, description):help_max_width(80):usage_max_width(80)
+  local parser = require("argparse")(command_name(), description):help_max_width(80):usage_max_width(80)
   for _, option in ipairs(own) do
     check.options(option, "options", { "type", "list", "choices", "positional", "required" }, true)
     declare(parser, option)
@@ -314,10 +327,31 @@ local function read_words(own, description, words)
   end
   local parsed, result = parser:pparse(attach_negatives(words))
   if not parsed then
-    io.stderr:write(("%s: %s\nTry '%s --help'.\n"):format(name, result, name))
-    os.exit(2)
+    exit_for((result:gsub("^option '(.-)' must be used at most 1 time$", "%1 is given twice")))
   end
   return result
+end
+
+---Applies the shared flags among a script's options, except those that the program has applied.
+---@param given table<string, any>
+---@param from_command_line boolean
+local function apply_remaining(given, from_command_line)
+  for _, option in ipairs(SHARED) do
+    local name = option[1]
+    local done = from_command_line and applied[name] == "after"
+    if name == "seed" and given.seed ~= settings.root_seed then -- the script has since set a default
+      done = false
+    end
+    if not done then
+      for _, value in ipairs(option.type == "words" and given[name] or { given[name] }) do
+        apply_shared(name, value)
+      end
+    end
+  end
+  local conflict = options.conflict()
+  if conflict then
+    exit_for(conflict)
+  end
 end
 
 ---Moves the options on how to read a table into a table of their own, for lectern.read.
@@ -341,17 +375,7 @@ function options.parse(declaration, words)
   check.options(declaration, "options", { "description", "out", "quick", "table" }, true)
   local own = own_options(declaration)
   local given = read_words(own, declaration.description, words or arg or {})
-
-  for _, option in ipairs(SHARED) do
-    local name = option[1]
-    if option.type == "words" then -- it may be given several times
-      for _, value in ipairs(given[name]) do
-        apply_shared(name, value)
-      end
-    elseif given[name] ~= nil then
-      apply_shared(name, given[name])
-    end
-  end
+  apply_remaining(given, words == nil or words == arg)
 
   -- `workers` is no field, so that a sweep which captures these values is the same on any machine.
   local values = setmetatable({ seed = settings.root_seed }, {
@@ -364,6 +388,9 @@ function options.parse(declaration, words)
   local quick_defaults = given.quick and declaration.quick or {}
   for _, option in ipairs(own) do
     local field = field_of(option)
+    if (field == "shard" or field == "slurm") and given[field] then -- the script divides its own work
+      settings.divided = true
+    end
     values[field] = given[field]
     if values[field] == nil then
       values[field] = quick_defaults[option[1]] or option[2]

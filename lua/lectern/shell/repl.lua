@@ -177,6 +177,7 @@ function Prompt:run_script(source, chunk_name)
   end
   local handler = traceback.handler(Prompt.run_script)
   local succeeded, report = xpcall(chunk, function(raised)
+    host.take_interrupt()
     self.scope:rescue(chunk)
     return handler(raised)
   end, table.unpack(arg))
@@ -196,7 +197,8 @@ local function print_error(report)
   end
 end
 
----Reads and runs input until it ends. Piped input also ends at its first error.
+---Reads and runs input until it ends. Piped input also ends at its first error, and any
+---input at a signal other than Ctrl-C.
 ---@return boolean clean false if it ended at an error
 function Prompt:run()
   if self.interactive then
@@ -204,12 +206,18 @@ function Prompt:run()
     history.load()
     print(("Lectern %s, %s kernel. help() shows the way; Ctrl-D leaves."):format(core.version, core.kernel))
   end
-  local handler = traceback.handler(self.step)
+  local report = traceback.handler(self.step)
+  local function handler(raised)
+    host.take_interrupt()
+    return report(raised)
+  end
   while true do
     local succeeded, result = xpcall(self.step, handler, self)
     host.take_interrupt()
     io.stdout:flush()
-    if not succeeded then
+    if host.is_ending() then
+      return false
+    elseif not succeeded then
       self.last_target = nil
       print_error(tostring(result))
       if not self.interactive then

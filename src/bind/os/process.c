@@ -1,6 +1,10 @@
 /* Child processes: forks of this one, which exchange messages with it, and other programs.
- * Closing or collecting the object ends the child, and Ctrl-C reaches only the parent. */
+ * Closing or collecting the object ends the child, and Ctrl-C reaches only the parent.
+ *
+ * For that a child leads a process group, which the terminal does not signal. Whatever a worker
+ * starts stays in the worker's group, so that one signal stops or ends it all. */
 #include "bind/object.h"
+#include "bind/os/streams.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -18,7 +22,8 @@ enum { INPUT, OUTPUT, ERRORS, STREAMS };
 enum { PATIENCE_MS = 50 }; /* between looks for Ctrl-C */
 
 /* A fork's view of its parent is such an object too, with no `child`. */
-typedef struct {
+typedef struct process {
+    struct process *volatile next_leader;
     pid_t child, owner;
     bool leads_group;
     int ends[STREAMS], childs_ends[STREAMS]; /* -1 when closed */
@@ -26,6 +31,52 @@ typedef struct {
 } process;
 
 static const bind_class PROCESS;
+
+static process *volatile leaders; /* the children that lead groups, as a linked list */
+static bool in_worker;
+
+static void signal_groups(int number) {
+    for (const process *p = leaders; p; p = p->next_leader) kill(-p->child, number);
+}
+
+/* Sets a signal's handler, but only in place of the one that is expected. */
+static void swap_handler(int number, void (*expected)(int), void (*handler)(int)) {
+    struct sigaction old;
+    sigaction(number, NULL, &old);
+    if (old.sa_handler != expected) return;
+    sigaction(number,
+              &(struct sigaction){.sa_handler = handler, .sa_flags = SA_RESTART | SA_NODEFER},
+              NULL);
+}
+
+/* Ctrl-Z: stops the groups and then this process, and lets them go on when it does. */
+static void on_suspend(int number) {
+    const int saved_errno = errno;
+    signal_groups(SIGSTOP);
+    swap_handler(number, on_suspend, SIG_DFL);
+    raise(number);
+    swap_handler(number, SIG_DFL, on_suspend);
+    signal_groups(SIGCONT);
+    errno = saved_errno;
+}
+
+static void adopt_child(process *p, pid_t child) {
+    p->child = child;
+    if (!p->leads_group) return;
+    if (!leaders) swap_handler(SIGTSTP, SIG_DFL, on_suspend);
+    p->next_leader = leaders;
+    leaders = p;
+}
+
+static void forget_child(process *p) {
+    for (process *volatile *link = &leaders; *link; link = &(*link)->next_leader) {
+        if (*link != p) continue;
+        *link = p->next_leader;
+        if (!leaders) swap_handler(SIGTSTP, on_suspend, SIG_DFL);
+        break;
+    }
+    p->child = 0;
+}
 
 static void close_end(int *end) {
     if (*end >= 0) close(*end);
@@ -38,7 +89,7 @@ static void close_ends(int ends[STREAMS]) {
 
 static void reap(process *p) {
     while (p->child && waitpid(p->child, &p->status, 0) < 0 && errno == EINTR) {}
-    p->child = 0;
+    forget_child(p);
 }
 
 static int process_close(lua_State *L) {
@@ -47,6 +98,7 @@ static int process_close(lua_State *L) {
         kill(p->leads_group ? -p->child : p->child, SIGKILL);
         reap(p);
     }
+    forget_child(p);
     close_ends(p->ends);
     close_ends(p->childs_ends);
     return 0;
@@ -54,7 +106,7 @@ static int process_close(lua_State *L) {
 
 /* Lets the child go on by itself. */
 static int process_release(lua_State *L) {
-    ((process *)bind_self(L, &PROCESS))->child = 0;
+    forget_child(bind_self(L, &PROCESS));
     return process_close(L);
 }
 
@@ -82,13 +134,25 @@ static ssize_t write_quietly(int end, const void *bytes, size_t length) {
     return written;
 }
 
+/* Lets the signals that the parent turns into errors simply end this process. */
+static void reset_signals(void) {
+    static const int SIGNALS[] = {SIGINT, SIGTERM, SIGHUP, SIGPIPE, SIGTSTP};
+    for (size_t i = 0; i < sizeof SIGNALS / sizeof *SIGNALS; i++) {
+        struct sigaction parents;
+        sigaction(SIGNALS[i], NULL, &parents);
+        if (parents.sa_handler != SIG_IGN) signal(SIGNALS[i], SIG_DFL);
+    }
+}
+
 /* The child's side of `fork`. It leaves by _exit, so that nothing of the parent's is finalised. */
 _Noreturn static void be_child(lua_State *L, process *p) {
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     if (getppid() != p->owner) _exit(1);
+    leaders = NULL;
     if (p->leads_group) {
+        in_worker = true;
         setpgid(0, 0);
-        signal(SIGINT, SIG_DFL);
+        reset_signals();
         if (!freopen("/dev/null", "r", stdin)) _exit(1);
     }
     close_ends(p->ends);
@@ -96,7 +160,7 @@ _Noreturn static void be_child(lua_State *L, process *p) {
     p->ends[OUTPUT] = p->childs_ends[INPUT];
     p->childs_ends[INPUT] = p->childs_ends[OUTPUT] = -1;
     const int status = lua_pcall(L, 1, 0, 0);
-    fflush(NULL);
+    bind_flush_streams(L);
     _exit(status != LUA_OK);
 }
 
@@ -104,7 +168,7 @@ _Noreturn static void be_child(lua_State *L, process *p) {
  * true second argument the child leads a group, and whatever it starts ends with it. */
 static int process_fork(lua_State *L) {
     luaL_checktype(L, 1, LUA_TFUNCTION);
-    const bool leads_group = lua_toboolean(L, 2);
+    const bool leads_group = lua_toboolean(L, 2) && !in_worker;
     lua_settop(L, 1);
     process *p = push_process(L, 2);
     p->leads_group = leads_group;
@@ -113,7 +177,7 @@ static int process_fork(lua_State *L) {
     if (child == 0) be_child(L, p);
     if (child < 0) bind_fail(L, "cannot start a worker: %s", strerror(errno));
     if (leads_group) setpgid(child, child);
-    p->child = child;
+    adopt_child(p, child);
     close_ends(p->childs_ends);
     return 1;
 }
@@ -156,6 +220,11 @@ static int process_receive(lua_State *L) {
     return 1;
 }
 
+static bool output_has_no_reader(void) {
+    struct pollfd output = {STDOUT_FILENO, 0, 0};
+    return poll(&output, 1, 0) > 0;
+}
+
 /* Waits for the child. Returns nothing if it succeeded, or else what became of it. */
 static int process_wait(lua_State *L) {
     process *p = bind_self(L, &PROCESS);
@@ -164,6 +233,8 @@ static int process_wait(lua_State *L) {
         kill(-p->child, SIGKILL);
     }
     reap(p);
+    if (WIFSIGNALED(p->status) && WTERMSIG(p->status) == SIGPIPE && output_has_no_reader())
+        raise(SIGPIPE); /* a cell has printed into a closed pipe, which ends the whole command */
     if (WIFSIGNALED(p->status))
         lua_pushfstring(L, "was killed by signal %d (%s)", WTERMSIG(p->status),
                         strsignal(WTERMSIG(p->status)));
@@ -238,7 +309,8 @@ static int process_spawn(lua_State *L) {
     posix_spawnattr_init(&attributes);
     for (int s = 0; s < STREAMS; s++)
         posix_spawn_file_actions_adddup2(&actions, p->childs_ends[s], s);
-    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);
+    p->leads_group = !in_worker;
+    if (p->leads_group) posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);
     pid_t child;
     const int failure =
         posix_spawnp(&child, arguments[0], &actions, &attributes, arguments, settings);
@@ -251,8 +323,7 @@ static int process_spawn(lua_State *L) {
         lua_pushstring(L, strerror(failure));
         return 2;
     }
-    p->child = child;
-    p->leads_group = true;
+    adopt_child(p, child);
     fcntl(p->ends[INPUT], F_SETFL, O_NONBLOCK);
     return 1;
 }

@@ -72,9 +72,10 @@ function history.add(entry)
   if not place or not pcall(core.make_folder, place, true) then
     return
   end
-  local file <close> = io.open(place .. "/history", "a")
+  local file = io.open(place .. "/history", "a")
   if file then
     file:write(encode(entry))
+    file:close() -- a failure under <close> would fail the program
   end
 end
 
