@@ -5,6 +5,7 @@
 #include <lauxlib.h>
 #include <locale.h>
 #include <poll.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -59,6 +60,24 @@ static int on_tab(int count, int key) {
     return 0;
 }
 
+/* Waits briefly for a key. Ctrl-Z is held back meanwhile, so that the terminal can be handed to the
+ * shell as it was, and be made ready for editing again after `fg`. */
+static bool await_key(void) {
+    sigset_t suspend, before, pending;
+    sigemptyset(&suspend);
+    sigaddset(&suspend, SIGTSTP);
+    sigprocmask(SIG_BLOCK, &suspend, &before);
+    const int ready = poll(&(struct pollfd){STDIN_FILENO, POLLIN, 0}, 1, 100);
+    sigpending(&pending);
+    const bool suspending = sigismember(&pending, SIGTSTP);
+    if (suspending) rl_cleanup_after_signal();
+    sigprocmask(SIG_SETMASK, &before, NULL);
+    if (!suspending) return ready > 0;
+    rl_reset_after_signal();
+    rl_forced_update_display();
+    return false;
+}
+
 /* Takes the prompt and the completer. Returns the line; false after Ctrl-C; nil after Ctrl-D.
  * A signal that ends the process raises its error, once the terminal is as it was. */
 static int read_line(lua_State *L) {
@@ -70,7 +89,7 @@ static int read_line(lua_State *L) {
     host_take_interrupt();
     rl_callback_handler_install(prompt, on_line);
     while (!finished) {
-        const int ready = poll(&(struct pollfd){STDIN_FILENO, POLLIN, 0}, 1, 100);
+        const bool ready = await_key();
         if (host_take_interrupt() || host_ending_signal()) {
             rl_free_line_state();
             rl_callback_sigcleanup();
@@ -81,7 +100,7 @@ static int read_line(lua_State *L) {
             lua_pushboolean(L, false);
             return 1;
         }
-        if (ready > 0) rl_callback_read_char();
+        if (ready) rl_callback_read_char();
     }
     lua_pushstring(L, entered);
     free(entered);

@@ -288,6 +288,16 @@ describe("the prompt", function()
     end)
   end
 
+  it("goes on editing after Ctrl-Z and fg", function()
+    local t <close> = open { environment = [[bash --norc -i -c '"$0"; stty sane; fg']] }
+    t:type("1 + 1")
+    t:await("1 %+ 1")
+    t:press("C-z")
+    t:await("Stopped.*lectern> 1 %+ 1$")
+    t:press("C-a", "5")
+    t:await("lectern> 51 %+ 1$")
+  end)
+
   it("redraws a live figure in place", function()
     local t <close> = open()
     t:enter(TRAINER)

@@ -165,8 +165,8 @@ local function read_script(name)
     end
     refuse(("cannot run %s: %s%s"):format(name, problem, hint))
   end
-  return source, --[[@as string]]
-    "@" .. path
+  ---@cast source string
+  return source, "@" .. path
 end
 
 ---@param name string

@@ -163,8 +163,10 @@ local function apply_shared(name, value)
     settings.seed(value --[[@as integer]])
   elseif name == "sbatch" then
     settings.sbatch = lists.join(settings.sbatch or {}, value --[=[@as string[]]=])
+  elseif name == "shard" then
+    settings.shard = value --[=[@as integer[]]=]
   else
-    settings[name] = value --[=[@as integer|integer[]]=]
+    settings[name] = value --[[@as integer]]
   end
 end
 
