@@ -105,10 +105,11 @@ describe("the program", function()
     contains(helper.lectern({ "edited.lua" }, place).errors, "which LECTERN_SCRIPT names")
   end)
 
-  it(
-    "does not take a script's own error for a signal's",
-    function() contains(helper.lectern({ "-e", 'error "the solver terminated"' }).errors, "the solver") end
-  )
+  it("does not take a script's own error for a signal's", function()
+    for _, message in ipairs { "the solver terminated", "its log ends:\nlectern: interrupted" } do
+      contains(helper.lectern({ "-e", ("error(%q)"):format(message) }).errors, message)
+    end
+  end)
 
   it("names mistakes on the command line", function()
     for words, message in pairs {

@@ -41,7 +41,7 @@ local function signal_words(problem)
   if type(problem) ~= "string" then
     return nil
   end
-  return SIGNAL_ERRORS[problem:match("^.*: (.*)$") or problem]
+  return SIGNAL_ERRORS[problem:match("^[^\n]*:%d+: (.*)$") or problem]
 end
 
 ---Whether an error is one that a signal raises to stop the program, as Ctrl-C does.

@@ -116,5 +116,8 @@ void bind_watch_streams(lua_State *L) {
     stock_finalizer = replace(L, "__gc", finalize);
     replace(L, "__close", finalize);
     lua_pop(L, 2);
-    sigaction(SIGXFSZ, &(struct sigaction){.sa_handler = on_file_too_large}, NULL);
+    struct sigaction inherited;
+    sigaction(SIGXFSZ, NULL, &inherited);
+    if (inherited.sa_handler != SIG_IGN)
+        sigaction(SIGXFSZ, &(struct sigaction){.sa_handler = on_file_too_large}, NULL);
 }
