@@ -1,9 +1,11 @@
 /* Line editing for the prompt. */
+#include "bind/object.h"
 #include "host/host.h"
 
 #include <lauxlib.h>
 #include <locale.h>
 #include <poll.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -58,7 +60,26 @@ static int on_tab(int count, int key) {
     return 0;
 }
 
-/* Takes the prompt and the completer. Returns the line; false after Ctrl-C; nil after Ctrl-D. */
+/* Waits briefly for a key. Ctrl-Z is held back meanwhile, so that the terminal can be handed to the
+ * shell as it was, and be made ready for editing again after `fg`. */
+static bool await_key(void) {
+    sigset_t suspend, before, pending;
+    sigemptyset(&suspend);
+    sigaddset(&suspend, SIGTSTP);
+    sigprocmask(SIG_BLOCK, &suspend, &before);
+    const int ready = poll(&(struct pollfd){STDIN_FILENO, POLLIN, 0}, 1, 100);
+    sigpending(&pending);
+    const bool suspending = sigismember(&pending, SIGTSTP);
+    if (suspending) rl_cleanup_after_signal();
+    sigprocmask(SIG_SETMASK, &before, NULL);
+    if (!suspending) return ready > 0;
+    rl_reset_after_signal();
+    rl_forced_update_display();
+    return false;
+}
+
+/* Takes the prompt and the completer. Returns the line; false after Ctrl-C; nil after Ctrl-D.
+ * A signal that ends the process raises its error, once the terminal is as it was. */
 static int read_line(lua_State *L) {
     const char *prompt = luaL_checkstring(L, PROMPT);
     lua_settop(L, COMPLETE);
@@ -68,17 +89,18 @@ static int read_line(lua_State *L) {
     host_take_interrupt();
     rl_callback_handler_install(prompt, on_line);
     while (!finished) {
-        const int ready = poll(&(struct pollfd){STDIN_FILENO, POLLIN, 0}, 1, 100);
-        if (host_take_interrupt()) {
+        const bool ready = await_key();
+        if (host_take_interrupt() || host_ending_signal()) {
             rl_free_line_state();
             rl_callback_sigcleanup();
             rl_point = rl_end;
             rl_redisplay();
             rl_callback_handler_remove();
+            if (host_ending_signal()) return luaL_error(L, "%s", bind_interruption);
             lua_pushboolean(L, false);
             return 1;
         }
-        if (ready > 0) rl_callback_read_char();
+        if (ready) rl_callback_read_char();
     }
     lua_pushstring(L, entered);
     free(entered);
