@@ -127,7 +127,7 @@ emulated_specs = tests/spec/networks.lua tests/spec/released.lua tests/spec/trai
 # The slowest come first, so that the cores finish together.
 TESTS = tests/spec/resume.lua tests/spec/manual.lua tests/spec/slurm.lua $(kernel_specs) \
 	tests/spec/prompt.lua tests/spec/figures.lua $(check_PROGRAMS) tests/spec/command.lua \
-	tests/spec/frames.lua tests/spec/help.lua tests/spec/hostile.lua tests/spec/reading.lua \
+	tests/spec/frames.lua tests/spec/help.lua tests/spec/hostile.lua tests/spec/outputs.lua tests/spec/reading.lua \
 	tests/spec/store.lua tests/spec/sweeps.lua tests/spec/structure.lua
 TEST_EXTENSIONS = .lua
 LOG_DRIVER = env AM_TAP_AWK='$(AWK)' $(SHELL) $(srcdir)/build-aux/tap-driver.sh

@@ -12,6 +12,11 @@ local options = lectern.options {
   quick = { size = 20, sizes = { 15, 30 }, runs = 4, steps = 32 },
   out = "critical-size",
 }
+lectern.check_outputs {
+  folder = options.out,
+  tables = { runs = "case,ratio,run", summary = "case,critical,low,high" },
+  figures = { "critical", "recovery" },
+}
 
 -- The cases: each changes one factor of the base case.
 

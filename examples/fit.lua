@@ -17,6 +17,13 @@ local options = lectern.options {
   table = true,
   out = "fit",
 }
+lectern.check_outputs {
+  folder = options.out,
+  tables = { errors = "target,network,linear", predictions = "row,target,observed,predicted" },
+  figures = { "learning", "predictions" },
+  model = options.save,
+  inputs = options.file,
+}
 
 local reading = options.table
 reading.target, reading.inputs, reading.one_hot =

@@ -16,6 +16,11 @@ local options = lectern.options {
   quick = { sizes = { 20, 35, 50 }, runs = 6 },
   out = "lange-maenner",
 }
+lectern.check_outputs {
+  folder = options.out,
+  tables = { runs = "k,n,run", summary = "n,k,p,eg_opt" },
+  figures = { "figure1", "figure2", "figure3", "phase" },
+}
 
 -- Experiments
 

@@ -14,6 +14,11 @@ local options = lectern.options {
   quick = { trials = 12, epochs = 2000 },
   out = "li-peng",
 }
+lectern.check_outputs {
+  folder = options.out,
+  tables = { trials = "family,rate,run,R", summary = "family,trials,overfit" },
+  figures = { "families", "run", "rates" },
+}
 
 local LOW, HIGH = 1e-5, 5e-4 -- the paper's band
 local CONTROL_EPOCH = math.min(300, options.epochs)
@@ -129,6 +134,7 @@ local function describe(family, rows)
     median_p = p.median,
     in_band = means.in_band,
     control = means.control,
+    diverged = means.diverged,
   }
 end
 
@@ -182,7 +188,7 @@ for _, equation in ipairs { { 1, "p1", "1e-06 to 1e-03" }, { 2, "p", "1e-05 to 5
 end
 
 print("\nThe median p at the onset, by the learning rate:\n")
-print(by_rate:summarize({ of = "p", by = "rate" }):select("rate", "count", "median"))
+print(by_rate:summarize({ of = "p", by = "rate" }):select("rate", "count", "median", "diverged"))
 
 -- Figures
 

@@ -18,6 +18,11 @@ local options = lectern.options {
   quick = { inputs = 500, runs = 4 },
   out = "saad-solla",
 }
+lectern.check_outputs {
+  folder = options.out,
+  tables = { theory = "t,error", simulation = "run" },
+  figures = { "figure" },
+}
 
 -- Experiments
 

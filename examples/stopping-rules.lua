@@ -12,6 +12,11 @@ local options = lectern.options {
   quick = { trials = 8, epochs = 2000 },
   out = "stopping-rules",
 }
+lectern.check_outputs {
+  folder = options.out,
+  tables = { trials = "family,run,epochs,regret", summary = "rule,regret_mean" },
+  figures = { "tournament" },
+}
 
 local stop = lectern.stop
 
@@ -103,7 +108,8 @@ local summary = results
     "regret_median",
     "epochs_mean",
     "epochs_low",
-    "epochs_high"
+    "epochs_high",
+    "diverged"
   )
   :sort("regret_mean")
 lectern.export(options.out, { trials = results, summary = summary })

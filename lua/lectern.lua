@@ -104,7 +104,8 @@ lectern = public.functions {
   panels = on_demand("lectern.plot", "panels"),
   markup = on_demand("lectern.plot.label", "markup"),
   live = on_demand("lectern.plot.screen", "live"),
-  export = on_demand("lectern.plot.export"),
+  export = on_demand("lectern.plot.export", "write"),
+  check_outputs = on_demand("lectern.plot.export", "check"),
   options = on_demand("lectern.shell.options", "parse"),
   help = function(...) require("lectern.shell.help").show(lectern, ...) end,
 }

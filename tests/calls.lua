@@ -269,6 +269,15 @@ local function arguments(o, folder)
     ["lectern.options"] = false, -- it exits on a mistake
     ["lectern.help"] = false,
     ["lectern.export"] = { out .. "s", { a = o.frame } },
+    ["lectern.check_outputs"] = {
+      {
+        folder = out .. "s",
+        tables = { b = "a" },
+        figures = { "b" },
+        model = out .. "s/m",
+        inputs = { "in" },
+      },
+    },
   }
 end
 

@@ -121,11 +121,14 @@ static int array_bytes(lua_State *L) {
     return 1;
 }
 
-/* Takes bytes, a position in them, a count, a type as NumPy writes it, such as "<f8", and a name
- * for messages. Returns a vector. */
+/* Takes bytes or an open file, a position in that, a count, a type as NumPy writes it, such as
+ * "<f8", and a name for messages. Returns a vector. A file is read a slice at a time. */
 static int array_from_bytes(lua_State *L) {
-    size_t length, type_length;
-    const char *bytes = luaL_checklstring(L, 1, &length);
+    enum { SLICE = 1 << 15 };
+    const luaL_Stream *file = luaL_testudata(L, 1, LUA_FILEHANDLE);
+    luaL_argcheck(L, !file || file->closef, 1, "closed");
+    size_t length = LUA_MAXINTEGER, type_length;
+    const char *bytes = file ? NULL : luaL_checklstring(L, 1, &length);
     const size_t skipped = (size_t)bind_count(L, 2, "the position", 1, (lua_Integer)length) - 1;
     const char *code = luaL_checklstring(L, 4, &type_length);
     luaL_argcheck(L, type_length == 3 && code[2] >= '1' && code[2] <= '8', 4, "no such type");
@@ -136,7 +139,17 @@ static int array_from_bytes(lua_State *L) {
         (size_t)bind_count(L, 3, "the count", 1, (lua_Integer)((length - skipped) / type.bytes));
     bind_host host = bind_host_for(L, luaL_checkstring(L, 5));
     const lectern_array vector = lectern_vector_new(&host.core, bind_kernel(LECTERN_DOUBLE), count);
-    lectern_binary_read(&host.core, &vector, type, (const unsigned char *)bytes + skipped);
+    char *block = file ? lectern_allocate(&host.core, SLICE, type.bytes) : NULL;
+    if (file) fseeko(file->f, (off_t)skipped, SEEK_SET);
+    for (size_t done = 0; done < count; done += SLICE) {
+        if (done) bind_poll(L);
+        const lectern_array slice = {vector.kernel, lectern_min(count - done, SLICE), 1, true,
+                                     lectern_array_row(&vector, done)};
+        if (file && fread(block, type.bytes, slice.rows, file->f) != slice.rows)
+            lectern_fail(&host.core, "the file could not be read to its end");
+        const char *from = file ? block : bytes + skipped + done * type.bytes;
+        lectern_binary_read(&host.core, &slice, type, (const unsigned char *)from);
+    }
     bind_push_array(L, &vector);
     return 1;
 }

@@ -1,6 +1,7 @@
 #include "core/arithmetic.h"
 
 #include <stdio.h>
+#include <string.h>
 
 enum { SLICE = 1 << 14 }; /* numbers between polls */
 
@@ -63,17 +64,34 @@ static sequence sequence_at(const lectern_operand *operand, size_t first) {
         (const double *)operand->array->values + first % lectern_array_count(operand->array), 1};
 }
 
+/* If the operand is a short row of a large matrix, points it to that row many times over, so that
+ * the loop over it is long. */
+static void lengthen(lectern_host *host, lectern_operand *operand, size_t total,
+                     lectern_array *repeated) {
+    enum { SHORT = 16, REPEATS = 128 };
+    if (!operand->array || total < SLICE) return;
+    const size_t count = lectern_array_count(operand->array);
+    if (count > SHORT) return;
+    *repeated = lectern_array_new(host, operand->array->kernel, REPEATS, count);
+    for (size_t row = 0; row < REPEATS; row++)
+        memcpy(lectern_array_row(repeated, row), operand->array->values, count * sizeof(double));
+    operand->array = repeated;
+}
+
 lectern_array lectern_array_combine(lectern_host *host, lectern_operation operation,
                                     lectern_operand left, lectern_operand right) {
     const lectern_array *shape = larger_of(host, left.array, right.array);
     lectern_array result = lectern_array_new(host, shape->kernel, shape->rows, shape->columns);
     result.is_vector = shape->is_vector;
     const size_t total = lectern_array_count(shape);
+    lectern_array repeated[2];
+    lengthen(host, &left, total, &repeated[0]);
+    lengthen(host, &right, total, &repeated[1]);
     size_t period = total; /* after which an operand starts again */
     if (left.array && right.array)
         period = lectern_min(lectern_array_count(left.array), lectern_array_count(right.array));
     for (size_t first = 0, count, next_poll = SLICE; first < total; first += count) {
-        count = lectern_min(period - first % period, SLICE);
+        count = lectern_min(lectern_min(period - first % period, total - first), SLICE);
         combine(operation, sequence_at(&left, first), sequence_at(&right, first),
                 (double *)result.values + first, count);
         if (first < next_poll) continue;

@@ -47,6 +47,10 @@ void lectern_binary_read(lectern_host *host, const lectern_array *a, lectern_bin
                          const unsigned char *bytes) {
     double *values = a->values;
     const size_t count = lectern_array_count(a);
+    if (type.kind == LECTERN_FLOAT && type.bytes == sizeof *values && !type.big_endian) {
+        memcpy(values, bytes, count * sizeof *values);
+        return;
+    }
     for (size_t i = 0; i < count; i++) {
         lectern_poll_at(host, i);
         uint64_t bits = load(bytes + i * type.bytes, type.bytes);

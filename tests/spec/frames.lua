@@ -28,6 +28,7 @@ describe("a frame", function()
 
   it("selects by names and lists of names, and passes over none of them", function()
     assert.same({ "name", "n", "error" }, frame:select({ "name", "n" }, "error", "n"):names())
+    refuses("the column is missing", frame.select, frame)
     refuses("the column is missing", frame.select, frame, "n", nil, "error")
     refuses("the column is missing", frame.select, frame, { "n", nil, "error" })
   end)
@@ -101,6 +102,83 @@ describe("a frame", function()
     )
   end)
 
+  it("prints every number to the digits that were asked for", function()
+    assert.equal("   rate\n 0.0125\n10.5000", tostring(lectern.frame { { rate = 0.0125 }, { rate = 10.5 } }))
+    local rng = lectern.rng(13)
+    for _ = 1, 2000 do
+      local digits, center, spread = rng:integer(17), rng:integer(-12, 12), rng:integer(0, 6)
+      local values, rows = {}, {}
+      for i = 1, rng:integer(6) do
+        local value = rng:normal() * 10.0 ^ (center + rng:integer(-spread, spread))
+        values[i] = tonumber(("%%.%dg"):format(rng:integer(17)):format(value))
+        rows[i] = { v = values[i] }
+      end
+      local function check(printed, wanted)
+        local i = 0
+        for word in printed:match("\n(.*)"):gmatch("%S+") do
+          i = i + 1
+          local last_place = tonumber(("%.17e"):format(values[i]):match("e(.*)")) - wanted + 1
+          local allowed = 0.5 * 10.0 ^ last_place + 2 ^ -52 * math.abs(values[i])
+          assert(math.abs(tonumber(word) - values[i]) <= allowed, ("%.17g in\n%s"):format(values[i], printed))
+        end
+        assert.equal(#values, i)
+      end
+      check(lectern.frame(rows):format { digits = digits }, digits)
+      check(tostring(lectern.array(values)), 4)
+    end
+  end)
+
+  describe("with runs that diverged and failed", function()
+    local runs = lectern.frame({
+      { n = 1, k = 1, run = 1, e = 1, good = true, diverged = false, failed = false },
+      { n = 1, k = 1, run = 2, e = 5, good = false, diverged = true, failed = false },
+      { n = 1, k = 2, run = 1, diverged = false, failed = true, failure = "x" },
+      { n = 1, k = 2, run = 2, e = 9, good = true, diverged = true, failed = false },
+      { n = 2, k = 1, run = 1, diverged = false, failed = true, failure = "x" },
+    }, { "n", "k", "run", "e", "good" })
+
+    it("counts them, and the runs that went into each mean", function()
+      local means = runs:means("n")
+      assert.same({ "n", "k", "e", "good", "runs", "diverged", "failed" }, means:names())
+      assert.same({ n = 1, k = 1.5, e = 5, good = 2 / 3, runs = 3, diverged = 2, failed = 1 }, means[1])
+      assert.same({ n = 2, k = 1, runs = 0, diverged = 0, failed = 1 }, means[2])
+      assert.equal(0, runs:where({ failed = true }):means()[1].runs)
+      local summary = runs:summarize("e")[1]
+      assert.same({ 3, 5, 2, 2 }, { summary.count, summary.mean, summary.diverged, summary.failed })
+      assert.is_nil(runs:summarize()[1].failed_mean)
+    end)
+
+    it("adds the counts up in means of means, also from a CSV file", function()
+      local means = runs:means("n", "k")
+      for _, again in ipairs { means, lectern.frame(helper.file(helper.csv(means))) } do
+        local all = again:means()[1]
+        assert.same({ 6, 3, 2, 2 }, { all.e, all.runs, all.diverged, all.failed })
+      end
+      assert.equal(2, lectern.frame({ { e = NAN, diverged = 2 } }):means()[1].diverged)
+      assert.equal(15, lectern.frame({ { runs = 10 }, { runs = 20 } }):means()[1].runs)
+    end)
+
+    it("takes no flag or count for a value, unless it is named", function()
+      local data = helper.quietly(runs.dataset, runs, { one_hot = true })
+      assert.same({ { "n", "k", "run", "e" }, { "good" } }, { data.input_names, data.target_names })
+      assert.same({ "failed" }, runs:dataset({ inputs = "n", target = "failed" }).target_names)
+      local means = runs:means("k"):select("k", "e", "runs", "diverged", "failed")
+      local notes, drawn = helper.notes(means.plot, means)
+      assert.equal(helper.quietly(means.plot, means, { y = "e" }):script(), drawn:script())
+      helper.contains(notes, "2 of these 2 rows are from runs that failed")
+    end)
+
+    it("finds a transition among the runs that did not fail", function()
+      local rows = { { x = 0, failed = true } }
+      for x = 1, 8 do
+        table.insert(rows, { x = x, success = x > 4, diverged = x == 1, failed = false })
+      end
+      local found = lectern.transition(lectern.frame(rows), { x = "x" })[1]
+      assert.near(4.5, found.critical, 1e-3)
+      assert.same({ 8, 1, 1 }, { found.runs, found.diverged, found.failed })
+    end)
+  end)
+
   it("reads back the CSV that it writes", function()
     local values = {
       0.1 + 0.2,
@@ -137,6 +215,8 @@ describe("a frame", function()
     assert.equal(helper.read(path), helper.csv(back))
     lectern.frame({ { a = 1 }, {}, { a = 3 } }):write(path)
     assert.same({ 1, nil, 3 }, lectern.frame(path):column("a"))
+    lectern.frame({ { ["a;b"] = "c;d" } }):write(path)
+    assert.same({ ["a;b"] = "c;d" }, lectern.frame(path)[1])
   end)
 
   it(

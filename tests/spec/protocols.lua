@@ -8,6 +8,10 @@ local function run(name, ...)
   local folder = helper.folder()
   local output, errors = helper.output { name, "--out", folder, ... }
   assert.equal("", errors)
+  -- A second run must accept the first one's files. It ends once they are checked.
+  local only_check =
+    "local check = lectern.check_outputs lectern.check_outputs = function(o) check(o) os.exit() end"
+  helper.output { "-e", only_check, name, "--out", folder, ... }
   return output,
     function(file) return lectern.frame(folder .. "/" .. file) end,
     table.concat(helper.files_in(folder), " ")

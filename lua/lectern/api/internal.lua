@@ -73,7 +73,7 @@
 ---@field scale fun(array: lectern.Array, scaling: { offsets: number[], scales: number[], skipped: integer, inverse: boolean? }): lectern.Array
 ---@field error fun(outputs: lectern.Array|number[], targets: lectern.Array|number[], measure: string?, what: string): number
 ---@field array_bytes fun(array: lectern.Array): string
----@field array_from_bytes fun(bytes: string, at: integer, count: number, type: string, name: string): lectern.Array
+---@field array_from_bytes fun(bytes: string|file*, at: integer, count: number, type: string, name: string): lectern.Array
 ---@field get_state fun(object: any): table<string, any>, string[]
 ---@field set_state fun(object: any, fields: table<string, any>): any
 ---@field take_snapshot fun(object: any, earlier?: userdata): userdata
@@ -99,6 +99,7 @@
 ---@field covariance fun(student: lectern.Network, teacher: lectern.Network, who: string): lectern.Array
 ---@field saad_solla fun(K: integer, covariance: number[][], outputs: number[], times: number[], rates: { eta: number, eta_v: number, noise_sd: number }): lectern.Array
 ---@field digest fun(bytes: string|lectern.Array): string
+---@field regular_file fun(path: string): string?, string?
 ---@field open_output fun(destination: string|true|nil): lectern.Output
 ---@field open_database fun(path: string, mode: "read"|"write"|"create"): lectern.Database?, string?
 ---@field to_utf8 fun(bytes: string, encoding: string): string, integer?

@@ -50,6 +50,24 @@ function lectern.options(options, words) end
 ---@param items table<string, lectern.Frame|lectern.Figure>
 function lectern.export(folder, items) end
 
+---@class lectern.OutputsOptions
+---@field folder string The folder that `lectern.export` will get.
+---@field tables? table<string, string> The name of each frame, and the columns that its header starts with, as in "n,run". Default: none.
+---@field figures? string|string[] The names of the figures. Default: none.
+---@field model? string The file that a model will be saved in. Default: none.
+---@field inputs? string|string[] The files that the script will read, with "-" for standard input. Default: none.
+
+---Makes sure, before the work, that a script's outputs can be written. It makes the folder.
+---
+---It fails if an output would replace an input, a file of another kind or a table with another header,
+---or if a folder is missing or read-only.
+---
+---```lua
+---lectern.check_outputs { folder = "out", tables = { results = "n,error" }, figures = { "error" } }
+---```
+---@param options lectern.OutputsOptions
+function lectern.check_outputs(options) end
+
 ---Explains a function, an object or a name; with nothing, lists them all. The program has it as the
 ---global `help`, and its prompt as `?name`.
 ---

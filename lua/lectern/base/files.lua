@@ -4,31 +4,32 @@ local core = require("lectern.core")
 local check = core.check
 local files = {}
 
----The real paths of the tables that this process has read.
----@type table<string, boolean>
-local tables_read = {}
-
 ---@param path string
+---@param max_bytes? integer
 ---@return string? bytes
 ---@return string? problem such as "No such file or directory"
-function files.read(path)
+function files.read(path, max_bytes)
   local file <close>, problem = io.open(path, "rb")
   local bytes
   if file then
-    bytes, problem = file:read("a")
+    bytes, problem = file:read(max_bytes or "a")
+    if not (bytes or problem) then -- an empty file
+      bytes = ""
+    end
   end
   return bytes, problem and problem:match("[^:]*$"):match("^ ?(.*)")
 end
 
 ---The whole of a file that the user has named, or of standard input for "-". Fails if it cannot be read.
 ---@param path string
+---@param max_bytes? integer to read only the start of a file
 ---@return string
-function files.read_input(path)
+function files.read_input(path, max_bytes)
   local bytes, problem
   if path == "-" then
     bytes, problem = io.stdin:read("a")
   else
-    bytes, problem = files.read(path)
+    bytes, problem = files.read(path, max_bytes)
   end
   if not bytes then
     check.fail(("cannot read %s: %s"):format(path, problem))
@@ -51,33 +52,19 @@ local function send(destination, content)
   return output:finish()
 end
 
----Writes a file whole or not at all.
+---Writes a file whole or not at all, over whatever is there. Files that the user names go through outputs.write.
 ---@param path string
 ---@param content lectern.Content
 function files.write(path, content) send(path, content) end
 
----The same, but "-" is standard output.
----@param path string
+---Writes to standard output.
 ---@param content lectern.Content
-function files.write_output(path, content) send(path == "-" or path, content) end
+function files.print(content) send(true, content) end
 
 ---@param content lectern.Content
 ---@return string
 function files.to_string(content)
   return send(nil, content) --[[@as string]]
-end
-
----Notes that a file holds a user's table, over which nothing may be saved.
----@param path string
-function files.protect(path) tables_read[core.real_path(path) or path] = true end
-
----@param path any
----@param who string
-function files.check_may_save(path, who)
-  local real_path = core.real_path(check.string(path, who .. ": the file name"))
-  if real_path and tables_read[real_path] then
-    check.fail(("%s: %s is a table that this script has read; choose another name"):format(who, path))
-  end
 end
 
 return files

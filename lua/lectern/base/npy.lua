@@ -1,6 +1,6 @@
 -- Arrays in NumPy's .npy format: a magic string, a version, a header in Python's syntax, and the numbers.
 local core = require("lectern.core")
-local files = require("lectern.base.files")
+local outputs = require("lectern.base.outputs")
 local text = require("lectern.base.text")
 
 local check = core.check
@@ -22,7 +22,7 @@ function npy.is_npy(bytes) return bytes:sub(1, #MAGIC) == MAGIC end
 ---@param array lectern.Array
 ---@param path string
 function npy.save(array, path)
-  files.check_may_save(path, "array:save")
+  check.string(path, "array:save: the file name")
   if (path:match("[^/]%.(%a+)$") or "npy"):lower() ~= "npy" then
     check.fail(("array:save writes NumPy's format, so %s should end in .npy"):format(path))
   end
@@ -31,7 +31,7 @@ function npy.save(array, path)
   local header = ("{'descr': '<f8', 'fortran_order': False, 'shape': %s, }"):format(shape)
   local unpadded = #MAGIC + ("BBI2"):packsize() + #header + #"\n"
   header = header .. (" "):rep(-unpadded % ALIGNMENT) .. "\n"
-  files.write(path, function(output)
+  outputs.write(path, "array", function(output)
     output:write(MAGIC, ("<BBs2"):pack(1, 0, header))
     output:write_doubles(array)
   end)
@@ -90,8 +90,9 @@ end
 
 ---@param bytes string
 ---@param name string the file's
+---@param file? file* the whole file, if the bytes are only its start
 ---@return lectern.Array
-function npy.decode(bytes, name)
+function npy.decode(bytes, name, file)
   local header, start = header_of(bytes, name)
   local order = header:match("['\"]fortran_order['\"]%s*:%s*(%a+)")
   local sizes = header:match("['\"]shape['\"]%s*:%s*%(([%d%sL,]*)%)")
@@ -101,7 +102,8 @@ function npy.decode(bytes, name)
   local code = type_of(header, name)
   local rows, columns = table.unpack(shape_of(sizes, name))
   local count = (rows + 0.0) * (columns or 1)
-  local promised, present = count * tonumber(code:sub(3)), #bytes - start + 1
+  local size = file and file:seek("end") or #bytes
+  local promised, present = count * tonumber(code:sub(3)), size - start + 1
   if promised ~= present then
     local fault = promised > present and "is cut short" or "holds more than one array"
     check.fail(
@@ -113,7 +115,7 @@ function npy.decode(bytes, name)
       )
     )
   end
-  local numbers = core.array_from_bytes(bytes, start, count, code, name)
+  local numbers = core.array_from_bytes(file or bytes, start, count, code, name)
   if not columns then
     return numbers
   elseif order == "True" then

@@ -5,6 +5,7 @@ local files = require("lectern.base.files")
 local json = require("lectern.base.json")
 local lists = require("lectern.base.lists")
 local npy = require("lectern.base.npy")
+local outputs = require("lectern.base.outputs")
 local public = require("lectern.base.public")
 local state = require("lectern.base.state")
 local text = require("lectern.base.text")
@@ -14,6 +15,7 @@ local check = core.check
 local saved = {}
 
 local FORMAT = "lectern"
+local HEAD_BYTES = 1 << 18 -- far more than the header of any .npy file of numbers
 
 ---@param value any
 ---@return { version: integer, key?: string }?
@@ -40,8 +42,8 @@ end
 ---@param object any a network, a trainer or a model
 ---@param path string
 function saved.save(object, path)
-  files.check_may_save(path, "save")
-  files.write(path, function(output) write(output, object) end)
+  check.string(path, "save: the file name")
+  outputs.write(path, getmetatable(object).__name, function(output) write(output, object) end)
 end
 
 ---An object as a table's cell holds it: JSON for a network or an array, and else as it prints.
@@ -126,7 +128,18 @@ end
 ---@param path string
 ---@return any
 function saved.load(path)
-  return saved.decode(files.read_input(check.string(path, "load: the file name")), path)
+  check.string(path, "load: the file name")
+  if path == "-" or not core.regular_file(path) then -- a pipe can be read only once
+    return saved.decode(files.read_input(path), path)
+  end
+  local head = files.read_input(path, HEAD_BYTES)
+  if #head < HEAD_BYTES then
+    return saved.decode(head, path)
+  elseif npy.is_npy(head) then -- its numbers go straight from the file to the array
+    local file <close> = assert(io.open(path, "rb"))
+    return npy.decode(head, path, file)
+  end
+  return saved.decode(files.read_input(path), path)
 end
 
 return saved

@@ -8,29 +8,33 @@ local tabulate = {}
 local LONGEST_CELL = 48
 local ARRAY_ROWS, ARRAY_COLUMNS, ARRAY_DIGITS = 20, 8, 4
 
----The format that gives all the numbers of a column the same decimals, or nil if they are all whole.
+---The format that shows each number of a column to at least `digits` significant digits, all with the
+---same decimals, or nil if they are all whole. Zeros that every number would end in are left off.
 ---@param values any[] by position, with nil for a gap
 ---@param count integer
 ---@param digits integer
 ---@return string?
 local function common_format(values, count, digits)
+  local scientific = ("%%.%de"):format(digits - 1)
   local min, max = math.huge, 0
-  local whole, decimals = true, 0
+  local whole = true
+  local fixed_decimals, scientific_decimals = 0, 0
   for i = 1, count do
-    local size = math.type(values[i]) and math.abs(values[i])
+    local size = math.type(values[i]) and math.abs(values[i] + 0.0)
     if size and size > 0 and size < math.huge then
       min, max = math.min(min, size), math.max(max, size)
       whole = whole and size % 1 == 0
-      decimals = math.max(decimals, #(text.plain(size, digits):match("%.(%d+)") or ""))
+      local decimals, exponent = scientific:format(size):match("^%d%D?(%d-)0*e(.*)$")
+      scientific_decimals = math.max(scientific_decimals, #decimals)
+      fixed_decimals = math.max(fixed_decimals, #decimals - tonumber(exponent))
     end
   end
   if whole then
     return nil
   elseif min < 1e-4 or (min < 1e-3 and max < 0.01) or max >= 1e9 then
-    return ("%%.%de"):format(math.max(digits - 2, 1))
+    return ("%%.%de"):format(scientific_decimals)
   end
-  local needed = math.max(digits - 1 - math.floor(math.log(max, 10)), 1 - math.floor(math.log(min, 10)))
-  return ("%%.%df"):format(math.max(math.min(decimals, needed), 0))
+  return ("%%.%df"):format(fixed_decimals)
 end
 
 ---@param array lectern.Array

@@ -211,8 +211,11 @@ end
 ---@return lectern.Fold[]
 function Dataset.folds(self, count, options)
   count = check.count(count, "data:folds: the count", 2, math.max(#self, 2))
-  if count * #self > MAX_FOLD_ROWS or #self < 2 then
-    check.fail(("data:folds: cannot make %d folds of %s"):format(count, text.count(#self, "row")))
+  if #self < 2 then
+    check.fail("data:folds: cannot make folds of 1 row")
+  elseif count * #self > MAX_FOLD_ROWS then
+    local message = "data:folds: cannot make %d folds of %d rows; all the folds together hold at most %d rows"
+    check.fail(message:format(count, #self, MAX_FOLD_ROWS))
   end
   local order = dealing_order(self, options, "data:folds")
   local folds = {}

@@ -15,6 +15,13 @@ local function list_names(columns)
   return text.list(lists.map(columns, function(column) return column.name end))
 end
 
+---The columns that a default may take.
+---@param file lectern.Table
+---@return lectern.Column[]
+local function candidates(file)
+  return lists.filter(file.columns, function(column) return not column.only_by_name end)
+end
+
 ---The columns in a string such as "a, b". A name may hold commas too, so parts are joined until they
 ---make one.
 ---@param file lectern.Table
@@ -64,7 +71,7 @@ end
 local function default_targets(file, inputs)
   local is_input = lists.positions(inputs)
   local free = lists.filter(
-    file.columns,
+    candidates(file),
     function(column) return column.kind == "numbers" and not is_input[column] end
   )
   if file.targets then
@@ -81,7 +88,7 @@ end
 local function default_inputs(file, targets, is_encoded)
   local is_target = lists.positions(targets)
   local last_input = #file.columns - (file.targets or 0)
-  return lists.filter(file.columns, function(column)
+  return lists.filter(candidates(file), function(column)
     local usable = column.kind == "numbers" or is_encoded[column]
     return usable and not is_target[column] and column.number <= last_input
   end)
@@ -98,7 +105,7 @@ local function choose_columns(file, options, who)
   local targets = named_columns(file, options.target, who .. ": target")
   local encoded
   if options.one_hot == true then
-    encoded = lists.filter(file.columns, function(column) return column.kind == "text" end)
+    encoded = lists.filter(candidates(file), function(column) return column.kind == "text" end)
   elseif options.one_hot then
     encoded = named_columns(file, options.one_hot --[[@as string]], who .. ": one_hot")
   end
@@ -205,7 +212,7 @@ function encode.dataset(file, options, who)
   local notes = lists.join(file.notes)
   local is_used = lists.positions(used)
   local skipped = lists.filter(
-    file.columns,
+    candidates(file),
     function(column) return column.kind == "text" and not is_used[column] end
   )
   if skipped[1] and not (options.inputs and options.target) then

@@ -34,11 +34,13 @@ end
 local function as_table(self)
   local file =
     setmetatable({ name = "the frame", rows = #self, named = true, notes = {}, columns = {} }, Table)
+  local bookkeeping = frame.bookkeeping(self)
   local numbers = {}
   for c, name in ipairs(self._names) do
     local kind, has_gaps = classify(self._columns[name], #self)
     file.columns[c] = { number = c, name = name, kind = kind, tallies = {} }
     file.columns[c].has_gaps = has_gaps
+    file.columns[c].only_by_name = bookkeeping[name] ~= nil
     numbers[c] = kind == "numbers" and frame.numbers(self, name, WHO) or {}
   end
   file.numbers = core.stack_columns(numbers, #self, WHO .. ": row")

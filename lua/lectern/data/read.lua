@@ -2,7 +2,6 @@
 local Table = require("lectern.data.read.table")
 local check = require("lectern.core").check
 local encode = require("lectern.data.encode")
-local files = require("lectern.base.files")
 local lists = require("lectern.base.lists")
 
 local OPTIONS = lists.join(encode.OPTIONS, Table.OPTIONS)
@@ -15,6 +14,5 @@ return function(path, options)
   local file = Table.read(path, options, "read")
   local data, notes = encode.dataset(file, options, "read")
   file:tell(notes)
-  files.protect(path)
   return data
 end

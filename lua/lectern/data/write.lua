@@ -1,8 +1,8 @@
 -- data:write, as CSV or in FANN's format.
 local check = require("lectern.core").check
 local csv = require("lectern.frame.csv")
-local files = require("lectern.base.files")
 local lists = require("lectern.base.lists")
+local outputs = require("lectern.base.outputs")
 
 local FANN_EXTENSIONS = lists.positions { "train", "test", "fann" }
 
@@ -15,14 +15,16 @@ return function(data, path, format)
     format = FANN_EXTENSIONS[extension] and "fann" or "csv"
   end
   check.choice(format, "data:write: the format", { "csv", "fann" })
-  files.write_output(path, function(output)
+  local names = lists.join(data.input_names, data.target_names)
+  local function content(output)
     if format == "csv" then
-      csv.write_header(output, lists.join(data.input_names, data.target_names))
+      csv.write_header(output, names)
       output:write_rows({ { data:inputs(), "," }, { data:targets(), "\n" } }, ",")
     else
       output:write(("%d %d %d\n"):format(#data, #data.input_names, #data.target_names))
       output:write_rows({ { data:inputs(), "\n" }, { data:targets(), "\n" } }, " ")
     end
     output:write("\n")
-  end)
+  end
+  outputs.write(path, "table", content, names)
 end

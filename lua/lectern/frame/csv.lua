@@ -1,7 +1,7 @@
 -- Frames as CSV, with every digit. src/core/text/writer.c says how a field is written.
 local check = require("lectern.core").check
-local files = require("lectern.base.files")
 local lists = require("lectern.base.lists")
+local outputs = require("lectern.base.outputs")
 local public = require("lectern.base.public")
 
 local csv = {}
@@ -26,7 +26,7 @@ end
 ---@param self lectern.Frame
 ---@param path string
 function csv.write(self, path)
-  files.write_output(check.string(path, "frame:write: the file name"), csv.content(self))
+  outputs.write(check.string(path, "frame:write: the file name"), "table", csv.content(self), self._names)
 end
 
 return csv

@@ -12,7 +12,7 @@ local summary = {}
 ---@param by string[]
 ---@return string[]
 local function measured_columns(self, by)
-  local skipped = lists.positions(lists.join(by, { "run", "diverged" }))
+  local skipped = lists.merge(frame.bookkeeping(self), lists.positions(lists.join(by, { "run" })))
   return lists.filter(self._names, function(name)
     local column = self._columns[name]
     local has_value = false
@@ -27,18 +27,22 @@ local function measured_columns(self, by)
   end)
 end
 
----Makes one row for each group, with its values of `by` and the number of runs that diverged.
+---Makes one row for each group, with its values of `by` and the numbers of runs that diverged and failed.
+---A row with a NaN counts as diverged. The values of a diverged run stay in, so that none is averaged away.
 ---@param self lectern.Frame
 ---@param by string[]
 ---@param of string[]
 ---@param who string
----@param describe fun(into: table, name: string, values: number[], rows: integer)
----@return table[]
+---@param describe fun(into: table, name: string, values: number[])
+---@return table[] results
+---@return integer[][] groups the rows behind each
 local function describe_groups(self, by, of, who, describe)
   local columns = lists.map(of, function(name) return frame.numbers(self, name, who) end)
   local flags = self._columns.diverged or {}
-  return lists.map(frame.partition(self, by, who), function(rows)
-    local result = { diverged = 0 }
+  local groups = frame.partition(self, by, who)
+  local results = lists.map(groups, function(rows)
+    local result = { diverged = frame.count_flagged(self, "diverged", rows) or 0 }
+    result.failed = frame.count_flagged(self, "failed", rows)
     local has_nan = {}
     for c, column in ipairs(columns) do
       local values = {}
@@ -53,10 +57,10 @@ local function describe_groups(self, by, of, who, describe)
           has_nan[i] = true
         end
       end
-      describe(result, of[c], values, #rows)
+      describe(result, of[c], values)
     end
-    for i = 1, #rows do
-      if has_nan[i] or flags[rows[i]] == true then
+    for i in pairs(has_nan) do
+      if frame.flag_count(flags[rows[i]]) == 0 then
         result.diverged = result.diverged + 1
       end
     end
@@ -65,6 +69,7 @@ local function describe_groups(self, by, of, who, describe)
     end
     return result
   end)
+  return results, groups
 end
 
 local STATISTICS = { "count", "mean", "sd", "se", "low", "high", "median", "min", "max" }
@@ -118,19 +123,65 @@ function summary.summarize(self, options)
   return frame.new(rows, names)
 end
 
+---Makes a function that counts the runs which gave values in some rows. A run that failed has none, though
+---its row has parameters and perhaps columns computed from them; so it is told by its flag and its gaps.
+---@param self lectern.Frame
+---@param of string[] the columns that are averaged
+---@return fun(rows: integer[]): number
+local function run_counter(self, of)
+  local bookkeeping = frame.bookkeeping(self)
+  local is_parameter = lists.positions(self._traits.parameters or {})
+  local function columns_of(names)
+    return lists.map(names, function(name) return self._columns[name] end)
+  end
+  local results = columns_of(lists.filter(of, function(name) return not is_parameter[name] end))
+  local all = columns_of(lists.filter(self._names, function(name) return not bookkeeping[name] end))
+  local failed = self._columns.failed or {}
+  local earlier_counts = bookkeeping.runs and self._columns.runs
+
+  local function has_values(row)
+    if failed[row] == true then
+      return not lists.filter(all, function(column) return column[row] == nil end)[1] and results[1] ~= nil
+    end
+    for c = 1, #results do
+      if results[c][row] ~= nil then
+        return true
+      end
+    end
+    return not results[1]
+  end
+
+  return function(rows)
+    local count = 0
+    for i = 1, #rows do
+      if has_values(rows[i]) then
+        count = count + (earlier_counts and earlier_counts[rows[i]] or 1)
+      end
+    end
+    return count
+  end
+end
+
 ---@param self lectern.Frame
 ---@param ... string
 ---@return lectern.Frame
 function summary.means(self, ...)
   local by = { ... }
   local of = measured_columns(self, by)
-  local rows = describe_groups(self, by, of, "frame:means", function(into, name, values, count)
-    into.runs = into.runs or count -- unless the frame has a column of that name
-    into[name] = values[1] and statistics.mean(values)
-  end)
+  local rows, groups = describe_groups(
+    self,
+    by,
+    of,
+    "frame:means",
+    function(into, name, values) into[name] = values[1] and statistics.mean(values) end
+  )
   local names = lists.join(by, of)
-  if not lists.positions(of)["runs"] then
+  if not lists.positions(names).runs then -- unless the user has a column of that name
     table.insert(names, "runs")
+    local count_runs = run_counter(self, of)
+    for i, row in ipairs(rows) do
+      row.runs = count_runs(groups[i])
+    end
   end
   return frame.new(rows, names)
 end

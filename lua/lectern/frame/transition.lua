@@ -139,7 +139,7 @@ local function transition_in(part, options, level)
     end
   end
   if #groups < 2 then
-    check.fail(("transition: the runs must have at least two values of %s"):format(options.x))
+    return { runs = #part } -- the others failed
   end
   for _, group in ipairs(groups) do
     group.x = (group.x - min) / (max - min)
@@ -169,8 +169,16 @@ return function(runs, options)
   check.boolean(options.log or false, "transition: log")
   local by = lists.of(options.by)
   local level = check.number(options.level or 0.95, "transition: level", "fraction")
+  local outcomes, failed = frame.values(runs, options.success, "transition"), runs._columns.failed or {}
+  local function has_outcome(row) return outcomes[row] ~= nil or failed[row] ~= true end
   local rows = lists.map(frame.partition(runs, by, "transition"), function(group)
-    local row = transition_in(frame.take(runs, group), options, level)
+    if #frame.partition(frame.take(runs, group), { options.x }, "transition") < 2 then
+      check.fail(("transition: the runs must have at least two values of %s"):format(options.x))
+    end
+    local row = transition_in(frame.take(runs, lists.filter(group, has_outcome)), options, level)
+    for _, name in ipairs(frame.FLAGS) do
+      row[name] = frame.count_flagged(runs, name, group)
+    end
     for _, name in ipairs(by) do
       row[name] = runs._columns[name][group[1]]
     end

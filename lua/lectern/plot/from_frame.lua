@@ -89,13 +89,14 @@ local function estimator(part, y, options)
       return values[1], lows[row], highs[row]
     end
   end
-  return function(values, row)
+  local _, any_value = next(part._columns[y])
+  return function(values)
     if #values == 1 then
       return values[1]
     elseif options.average == "median" then
       local quantile = statistics.quantiles(values)
       return quantile(0.5), quantile(0.25), quantile(0.75)
-    elseif type(part._columns[y][row]) == "boolean" then
+    elseif type(any_value) == "boolean" then
       return statistics.share(values, level)
     end
     local spread = statistics.spread(values, level)
@@ -261,13 +262,20 @@ local function marks_for(self, options, ys)
   return marks, ordered and #ys == 1
 end
 
----Warns where a picture would hide something: diverged runs, or a parameter that is averaged over.
+---Warns where a picture would hide something: runs that diverged or failed, or a parameter that is averaged over.
 ---@param self lectern.Frame
 ---@param options lectern.FramePlotOptions
 local function warn_of_mixing(self, options)
-  local diverged = self._columns.diverged and #self:where { diverged = true } or 0
-  if diverged > 0 then
-    terminal.warn(("%s: %d of these %d rows are from runs that diverged"):format(WHO, diverged, #self))
+  for _, name in ipairs(frame.FLAGS) do
+    local flags, flagged = self._columns[name] or {}, 0
+    for _, flag in pairs(flags) do
+      if flag and frame.flag_count(flag) > 0 then
+        flagged = flagged + 1
+      end
+    end
+    if flagged > 0 then
+      terminal.warn(("%s: %d of these %d rows are from runs that %s"):format(WHO, flagged, #self, name))
+    end
   end
   if options.average ~= nil or options.style == "box" or options.style == "histogram" then
     return
@@ -300,9 +308,10 @@ local function columns_to_draw(self, options)
     return lists.of(options.y)
   end
   local skipped = lists.positions(lists.join({ options.x, "updates", "epoch", "run" }, lists.of(options.by)))
+  local bookkeeping = frame.bookkeeping(self)
   return lists.filter(self._names, function(name)
     local _, value = next(self._columns[name])
-    return not skipped[name] and type(value) == "number"
+    return not (skipped[name] or bookkeeping[name]) and type(value) == "number"
   end)
 end
 

@@ -5,6 +5,7 @@ local devices = require("lectern.plot.devices")
 local files = require("lectern.base.files")
 local label = require("lectern.plot.label")
 local lists = require("lectern.base.lists")
+local outputs = require("lectern.base.outputs")
 local script = require("lectern.plot.script")
 local subprocess = require("lectern.base.subprocess")
 local terminal = require("lectern.base.terminal")
@@ -68,8 +69,8 @@ local function save_latex(figure, path)
     Writer.fill("%%0  \\fontsize{%s}{%s}\\selectfont\n", size, size * label.LINE_HEIGHT),
     1
   )
-  files.write(destination .. name, graphics)
-  files.write(path, tex)
+  outputs.write(destination .. name, "pdf", graphics)
+  outputs.write(path, "tex", tex)
 end
 
 ---The script that draws a figure in a format, with every point as text.
@@ -87,14 +88,15 @@ function gnuplot.save(figure, path)
   local stem, extension = check.string(path, "figure:save: the file name"):match("([^/]*)%.(%w+)$")
   local what = ("figure:save: the extension of %s"):format(path)
   local format = check.choice((extension or ""):lower(), what, { "pdf", "png", "svg", "eps", "tex", "gp" })
+  outputs.check(path, format)
   if format == "tex" then
     save_latex(figure, path)
   elseif format == "gp" then -- "./" keeps gnuplot from taking the name for a command
-    files.write(path, gnuplot.script(figure, "pdf", "./" .. stem .. ".pdf"))
+    outputs.write(path, format, gnuplot.script(figure, "pdf", "./" .. stem .. ".pdf"))
   else
     local device = devices.files[format]
     local output = gnuplot.run(script(figure, device))
-    files.write(path, device.finish and device.finish(output) or output)
+    outputs.write(path, format, device.finish and device.finish(output) or output)
   end
 end
 

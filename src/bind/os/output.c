@@ -64,19 +64,37 @@ static FILE *open_draft(output *out, const struct stat *old) {
     return stream;
 }
 
+static bool is_standard_output(const struct stat *file) {
+    struct stat standard;
+    return fstat(STDOUT_FILENO, &standard) == 0 && standard.st_dev == file->st_dev &&
+           standard.st_ino == file->st_ino;
+}
+
 static FILE *open_path(output *out, const char *path) {
-    struct stat old, standard;
+    struct stat old;
     if (stat(path, &old) != 0) {
         if (errno == ENAMETOOLONG) return NULL;
         snprintf(out->target, sizeof out->target, "%s", path);
         return open_draft(out, NULL);
     }
-    if (fstat(STDOUT_FILENO, &standard) == 0 && standard.st_dev == old.st_dev &&
-        standard.st_ino == old.st_ino)
-        return stdout;
+    if (is_standard_output(&old)) return stdout;
     if (!S_ISREG(old.st_mode))
         return fopen(path, "we"); /* a device or a pipe must not be replaced */
     return realpath(path, out->target) ? open_draft(out, &old) : NULL; /* through any link */
+}
+
+/* Takes a path. If an output to it would replace a file, returns that file's real path, and a name
+ * that it shares with its hard links. */
+static int regular_file(lua_State *L) {
+    const char *path = bind_string(L, 1, "the file name");
+    struct stat file;
+    char real[PATH_MAX];
+    if (stat(path, &file) != 0 || !S_ISREG(file.st_mode) || is_standard_output(&file) ||
+        !realpath(path, real))
+        return 0;
+    lua_pushstring(L, real);
+    lua_pushfstring(L, "%I:%I", (lua_Integer)file.st_dev, (lua_Integer)file.st_ino);
+    return 2;
 }
 
 /* Takes a path, or true for standard output, or nothing for a string. */
@@ -234,5 +252,8 @@ static const bind_class OUTPUT = {
 };
 
 void bind_open_output(lua_State *L) {
-    bind_open_class(L, &OUTPUT, (const luaL_Reg[]){{"open_output", output_open}, {NULL, NULL}});
+    bind_open_class(L, &OUTPUT,
+                    (const luaL_Reg[]){{"open_output", output_open},
+                                       {"regular_file", regular_file},
+                                       {NULL, NULL}});
 }

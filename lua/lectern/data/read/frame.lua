@@ -4,6 +4,7 @@ local core = require("lectern.core")
 local files = require("lectern.base.files")
 local frame = require("lectern.frame")
 local lists = require("lectern.base.lists")
+local outputs = require("lectern.base.outputs")
 
 local check = core.check
 
@@ -74,7 +75,7 @@ return function(path)
   names = names or {}
   if problem then
     check.fail(("%s: line %d: %s"):format(path, line, problem))
-  elseif #names == 1 and names[1]:find("[;\t]") and tostring(columns[1].values[1]):find("[;\t]") then
+  elseif #names == 1 and source:find('^[^"\n]*[;\t]') and tostring(columns[1].values[1]):find("[;\t]") then
     check.fail(path .. " is not separated by commas; lectern.read takes other tables")
   end
   local by_name = {}
@@ -84,5 +85,6 @@ return function(path)
     end
     by_name[name] = finished_values(columns[c], rows)
   end
+  outputs.note_input(path, names)
   return frame.of_columns(names, by_name, rows)
 end

@@ -3,6 +3,7 @@ local core = require("lectern.core")
 local files = require("lectern.base.files")
 local layout = require("lectern.data.read.layout")
 local lists = require("lectern.base.lists")
+local outputs = require("lectern.base.outputs")
 local read_fann = require("lectern.data.read.fann")
 local remarks = require("lectern.data.read.remarks")
 local terminal = require("lectern.base.terminal")
@@ -19,6 +20,7 @@ local check = core.check
 ---@field kind "numbers"|"text"|"empty"|"row names"
 ---@field tallies lectern.Tallies
 ---@field has_gaps? boolean
+---@field only_by_name? boolean whether no default takes it
 
 ---@class lectern.Table
 ---@field name string the file's
@@ -240,7 +242,9 @@ end
 ---@return lectern.Table
 function Table.read(path, options, who)
   check.string(path, who .. ": the file name")
-  return Table.parse(files.read_input(path), path == "-" and "standard input" or path, options, who)
+  local self = Table.parse(files.read_input(path), path == "-" and "standard input" or path, options, who)
+  outputs.note_input(path, lists.map(self.columns, function(column) return column.name end))
+  return self
 end
 
 ---@param notes string[]
