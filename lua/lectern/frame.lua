@@ -180,12 +180,12 @@ end
 ---@param self lectern.Frame
 ---@return table<string, any>
 function frame.bookkeeping(self)
-  local names = lists.positions(lists.join(frame.FLAGS, { "failure" }))
+  local names = lists.join(frame.FLAGS, { "failure" })
   local _, diverged = next(self._columns.diverged or {})
   if self._columns.runs and type(diverged) == "number" then
-    names.runs = true
+    table.insert(names, "runs")
   end
-  return names
+  return lists.positions(names)
 end
 
 -- These stand in for nil and NaN, which cannot be keys.

@@ -87,6 +87,18 @@ describe("an array", function()
     refuses("a 2 × 3 matrix does not go with a 2 × 3 matrix", a.dot, a, a)
   end)
 
+  it("broadcasts a short row over many rows, on either side", function()
+    for _, width in ipairs { 1, 3, 16, 17 } do
+      local x, row = lectern.rng(1):array(20001, width), lectern.rng(2):array(1, width)[1]
+      local left, right = (row - x):totable(), (x / row):totable()
+      for i, values in ipairs(x:totable()) do
+        for j, value in ipairs(values) do
+          assert(left[i][j] == row[j] - value and right[i][j] == value / row[j])
+        end
+      end
+    end
+  end)
+
   it("prints aligned, and cut short if large", function()
     assert.equal(
       "array of 2 × 2\n   1.5  -200.0\n   NaN     3.0",
@@ -206,6 +218,17 @@ describe("a .npy file", function()
       assert.is_true(lectern.load(path) == a)
       assert.equal(0, (#helper.read(path) - 8 * #a * (select(2, a:shape()) or 1)) % 64)
     end
+  end)
+
+  it("is read in slices if it is large, from a file or a pipe", function()
+    local a, path = lectern.rng(1):array(33333, 3), helper.folder() .. "/a.npy"
+    a:save(path)
+    assert.is_true(lectern.load(path) == a)
+    local code = ("print(lectern.load '/dev/stdin' == lectern.load %q)"):format(path)
+    assert.equal("true\n", (helper.output({ "-e", code }, { input = helper.read(path) })))
+    local shorts = lectern.load(npy("'>i2'", "(210000,)", (">i2i2i2"):pack(1, -2, 3):rep(70000)))
+    assert.same({ 140000, -2, 3 }, { shorts:sum(), shorts[209999], shorts[210000] })
+    refuses("is cut short", lectern.load, helper.file(helper.read(path):sub(1, -2)))
   end)
 
   it("is read in both orders, with floats and integers of each size and byte order", function()

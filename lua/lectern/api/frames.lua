@@ -105,16 +105,17 @@ function frame:sort(...) end
 function frame:groups(...) end
 
 ---@class lectern.SummarizeOptions
----@field of? string|string[] The columns to describe. With several, each statistic is named as in `error_mean`. Default: all numeric ones.
+---@field of? string|string[] The columns to describe. With several, each statistic is named as in `error_mean`. Default: all numeric ones but `run` and the counts of runs.
 ---@field by? string|string[] The columns that define the groups. Default: one group.
 ---@field level? number Of the confidence interval. Default: 0.95.
 ---@field quantiles? number|number[] More to report: 0.25 gives a column `q25`. Default: none.
 
----Statistics for each group: count, mean, sd, se, low, high, median, min, max and diverged.
+---Statistics for each group: count, mean, sd, se, low, high, median, min, max, diverged and failed.
 ---
 ---`low` and `high` bound Student's confidence interval for the mean. Booleans count as 0 and 1.
 ---`diverged` counts the runs that diverged or gave NaN, and a NaN makes its group's statistics
----NaN: to leave such runs out, say so with `where`.
+---NaN: to leave such runs out, say so with `where`. `failed` counts the runs that failed, if the frame
+---has that column, as a sweep's has. Those have no values, and so are not in `count`.
 ---
 ---```lua
 ---local results = lectern.frame { { n = 10, error = 0.3 }, { n = 10, error = 0.2 }, { n = 20, error = 0.1 } }
@@ -124,7 +125,10 @@ function frame:groups(...) end
 ---@return lectern.Frame summary
 function frame:summarize(options) end
 
----The mean of every numeric column for each group, under its own name, then `runs` and `diverged`.
+---The mean of every numeric column for each group, under its own name, then `runs`, `diverged` and `failed`.
+---
+---`runs` counts the runs that gave values, and the other two are as in `frame:summarize`. In means of
+---means these three counts add up, while each row has the same weight in the mean.
 ---
 ---```lua
 ---print(lectern.frame({ { n = 10, error = 0.3 }, { n = 10, error = 0.2 } }):means("n"))
@@ -135,7 +139,7 @@ function frame:means(...) end
 
 ---@class lectern.FramePlotOptions: lectern.PlotOptions
 ---@field x? string The column along the x axis. Default: the first.
----@field y? string|string[] The column or columns to draw. Default: the other numeric ones.
+---@field y? string|string[] The column or columns to draw. Default: the other numeric ones, without the counts of runs.
 ---@field z? string A column to show as colour over x and y. Default: none.
 ---@field by? string|string[] The columns that divide the rows into series. Default: none.
 ---@field style? "lines"|"points"|"linespoints"|"steps"|"errorbars"|"box"|"histogram"|"heatmap"|"surface" Default: lines, with markers if the points are few.
@@ -161,7 +165,8 @@ function frame:means(...) end
 function frame:plot(options) end
 
 ---Makes a dataset of some columns, by the rules of `lectern.read`. Booleans count as 0 and 1, and a row
----with a gap or a NaN in a used column is left out and counted.
+---with a gap or a NaN in a used column is left out and counted. `diverged`, `failed`, `failure` and a summary's
+---`runs` are used only if you name them.
 ---
 ---```lua
 ---local runs = lectern.frame { { n = 10, kind = "a", error = 0.3 }, { n = 20, kind = "b", error = 0.1 } }
@@ -174,7 +179,8 @@ function frame:dataset(options) end
 ---Writes CSV with every digit, whole or not at all.
 ---
 ---Text that a spreadsheet would run as a formula gets an apostrophe in front, which
----`lectern.frame(path)` takes off again.
+---`lectern.frame(path)` takes off again. It replaces a table, but no other kind of file, and a table that
+---the script has read only if it keeps one of that table's columns.
 ---
 ---```lua
 ---lectern.frame({ { n = 10, error = 0.3 } }):write("results.csv")
@@ -184,7 +190,7 @@ function frame:write(path) end
 
 ---@class lectern.FormatOptions
 ---@field rows? number The most to show; `math.huge` shows all. Default: 40.
----@field digits? integer Significant digits. Default: 4.
+---@field digits? integer The significant digits that every number gets at least. Zeros that a whole column would end in are left off. Default: 4.
 
 ---The frame as an aligned table, as `print` shows it.
 ---

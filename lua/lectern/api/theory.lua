@@ -141,5 +141,5 @@ function lectern.theory.match_units(student, teacher, options) end
 ---```
 ---@param runs lectern.Frame
 ---@param options lectern.TransitionOptions
----@return lectern.Frame estimates `critical`; `low` and `high`, by profile likelihood; and `width`, from a quarter succeeding to three quarters. Each is missing where the runs do not settle it.
+---@return lectern.Frame estimates `critical`; `low` and `high`, by profile likelihood; and `width`, from a quarter succeeding to three quarters. Each is missing where the runs do not settle it. `runs` counts the runs that had an outcome, and `diverged` and `failed` are counted if the runs have those columns.
 function lectern.transition(runs, options) end

@@ -16,8 +16,7 @@ local SIGNATURES = {
   { "^\x93NUMPY", "array", "a .npy array" },
   { "^%%PDF%-", "pdf", "a PDF file" },
   { "^\x89PNG", "png", "a PNG picture" },
-  { "^<[?!s].-<svg%s", "svg", "an SVG picture" },
-  { "^<svg%s", "svg", "an SVG picture" },
+  { "^<%?xml.-<svg%s", "svg", "an SVG picture" },
   { "^%%!PS", "eps", "a PostScript file" },
   { "^%% GNUPLOT: LaTeX", "tex", "a figure for LaTeX" },
   { "^set encoding utf8\r?\n", "gp", "a gnuplot script" },
@@ -27,7 +26,6 @@ local SIGNATURES = {
   { "^#!", "script", "a script" },
 }
 
-local SAVED_CLASS = '"kind"%s*:%s*"(%a+)"'
 local IS_SAVED = lists.positions { "network", "trainer", "model" }
 
 ---The names of the columns of each table that this process has read, by its real path.
@@ -38,13 +36,15 @@ local inputs = {}
 ---@type table<string, boolean>
 local written = {}
 
----The class of the object that a JSON file holds, if Lectern saved it.
----@param path string
----@param head string
+---The class of the object in a JSON text, if Lectern saved it.
+---@param source string
 ---@return string?
-local function saved_class(path, head)
-  local function class_in(source) return source:find('"format"%s*:%s*"lectern"') and source:match(SAVED_CLASS) end
-  return class_in(head) or class_in(files.read(path) or "") -- another program may have moved the fields
+local function saved_class(source)
+  local class = source:match('"kind"%s*:%s*"(%a+)"')
+  if IS_SAVED[class] and source:find('"format"%s*:%s*"lectern"') then
+    return class
+  end
+  return nil
 end
 
 ---@param path string a real path
@@ -56,10 +56,10 @@ local function kind_of(path, head)
   for _, signature in ipairs(SIGNATURES) do
     local pattern, kind, description = table.unpack(signature)
     if head:find(pattern) then
-      local class = kind == "json" and saved_class(path, head)
-      if IS_SAVED[class] then
-        return class, --[[@as string]]
-          "a saved " .. class
+      -- Another program may have moved the fields of a saved object beyond the head.
+      local class = kind == "json" and (saved_class(head) or saved_class(files.read(path) or ""))
+      if class then
+        return class, "a saved " .. class
       end
       return kind, description
     end

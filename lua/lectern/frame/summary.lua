@@ -141,14 +141,15 @@ local function run_counter(self, of)
 
   local function has_values(row)
     if failed[row] == true then
-      return not lists.filter(all, function(column) return column[row] == nil end)[1] and results[1] ~= nil
+      local gaps = lists.filter(all, function(column) return column[row] == nil end)
+      return #gaps == 0 and #results > 0
     end
     for c = 1, #results do
       if results[c][row] ~= nil then
         return true
       end
     end
-    return not results[1]
+    return #results == 0
   end
 
   return function(rows)
@@ -176,7 +177,7 @@ function summary.means(self, ...)
     function(into, name, values) into[name] = values[1] and statistics.mean(values) end
   )
   local names = lists.join(by, of)
-  if not lists.positions(names).runs then -- unless the user has a column of that name
+  if not lists.positions(names)["runs"] then -- unless the user has a column of that name
     table.insert(names, "runs")
     local count_runs = run_counter(self, of)
     for i, row in ipairs(rows) do

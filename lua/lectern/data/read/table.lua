@@ -162,13 +162,13 @@ end
 ---@param certain boolean
 ---@return boolean is_fann
 function Table:read_fann(certain)
-  local numbers, names, outputs = read_fann(self.source, self.name, certain)
+  local numbers, names, targets = read_fann(self.source, self.name, certain)
   if not (numbers and names) then
     return false
   end
   self.numbers = numbers
   self.rows = #numbers
-  self.targets = outputs
+  self.targets = targets
   self.columns = lists.map(
     names,
     function(name, c) return { number = c, name = name, kind = "numbers", tallies = {} } end
