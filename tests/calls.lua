@@ -69,7 +69,7 @@ local function arguments(o, folder)
     ["net:biases"] = { 2 },
     ["net:set_weights"] = { 1, { x, x, x } },
     ["net:set_biases"] = { 2, y },
-    ["net:save"] = { out },
+    ["net:save"] = { out .. ".net" },
     ["lectern.load"] = { folder .. "/model.json" },
     ["lectern.teacher"] = { { network = o.net, inputs = "binary", noise_sd = 0.1, seed = o.rng } },
     ["teacher:sample"] = { 5 },
@@ -132,7 +132,7 @@ local function arguments(o, folder)
     },
     ["trainer:history"] = {},
     ["trainer:set_rate"] = { { 0.1, 0.1 } },
-    ["trainer:save"] = { out },
+    ["trainer:save"] = { out .. ".trainer" },
     ["lectern.doubling"] = { 9 },
     ["lectern.multiple_correlation"] = { o.data, "y" },
     ["lectern.rho"] = { { dW = 0.1, M = 0.5, N = 0.1, R = 0.9, h = 3, dy = 0.2 } },
@@ -236,7 +236,7 @@ local function arguments(o, folder)
     ["model:error"] = { o.data, "mae" },
     ["model:apply"] = { folder .. "/table.csv", { header = true } },
     ["model:plot"] = { "learning" },
-    ["model:save"] = { out },
+    ["model:save"] = { out .. ".model" },
     ["lectern.theory.committee"] = {
       {
         inputs = 3,

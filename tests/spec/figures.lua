@@ -297,7 +297,7 @@ describe("a figure", function()
 
   it("leaves no partial file when gnuplot is missing or fails, or the disk is full", function()
     local folder = helper.folder()
-    helper.write(folder .. "/old.pdf", "old")
+    helper.write(folder .. "/old.pdf", "%PDF-old")
     local broken = lectern.plot { LINE, gnuplot = "set nonsense" }
     refuses("set nonsense", broken.save, broken, folder .. "/old.pdf")
     local code = "lectern.plot({ { y = { 1, 2 } } }):save('new.%s')"
@@ -315,7 +315,7 @@ describe("a figure", function()
         full.errors
       )
     end
-    assert.same({ { "old.pdf" }, "old" }, { helper.files_in(folder), helper.read(folder .. "/old.pdf") })
+    assert.same({ { "old.pdf" }, "%PDF-old" }, { helper.files_in(folder), helper.read(folder .. "/old.pdf") })
   end)
 
   it("leaves no process or descriptor behind after 500", function()

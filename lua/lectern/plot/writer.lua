@@ -27,9 +27,8 @@ end
 ---@return string|number
 local function exact(value)
   if math.type(value) == "float" then
-    return (
-      core.format_number(value --[[@as number]]):gsub("^%-?%d+$", "%0.0")
-    )
+    ---@cast value number
+    return (core.format_number(value):gsub("^%-?%d+$", "%0.0"))
   end
   return value
 end
