@@ -152,10 +152,17 @@ local function run_counter(self, of)
     return #results == 0
   end
 
+  local is_empty, first = {}, results[1] or {}
+  for row = 1, #self do
+    if first[row] == nil or failed[row] then -- few rows need a closer look
+      is_empty[row] = not has_values(row)
+    end
+  end
+
   return function(rows)
     local count = 0
     for i = 1, #rows do
-      if has_values(rows[i]) then
+      if not is_empty[rows[i]] then
         count = count + (earlier_counts and earlier_counts[rows[i]] or 1)
       end
     end
