@@ -70,11 +70,6 @@ local KNOWN_FAULTS = {
     "lectern.results: options.name",
   },
   {
-    -- It is checked only when there is a terminal to draw on.
-    kinds = { "table", "object" },
-    "trainer:run: options.live",
-  },
-  {
     -- An object that is written in Lua passes for a plain table.
     kinds = { "object" },
     "lectern.sweep: options.grid",

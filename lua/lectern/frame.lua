@@ -10,8 +10,11 @@ local frame, Frame = {}, {}
 local class = public.class("frame")
 frame.class = class
 
+---The column in which a history names its measure of error, unless that is RMS. As data it survives a
+---sweep, a file and a copy of the rows. It is the unit of the other columns, so it goes wherever they go.
+frame.MEASURE = "error_measure"
+
 ---@class lectern.Traits what a frame knows of where it came from
----@field measure? string the error that a history records
 ---@field parameters? string[] a sweep's
 
 ---@class lectern.Frame
@@ -28,6 +31,24 @@ frame.class = class
 ---@return lectern.Frame
 function frame.of_columns(names, columns, count, traits)
   return setmetatable({ _names = names, _columns = columns, _count = count, _traits = traits or {} }, class)
+end
+
+---What some rows name as their measure, or "mixed" if they differ. The row of a failed run has no say.
+---@param self lectern.Frame
+---@param rows integer[]
+---@return string?
+function frame.measure_in(self, rows)
+  local column, failures = self._columns[frame.MEASURE], self._columns.failure or {}
+  if not column then
+    return nil
+  end
+  rows = lists.filter(rows, function(row) return column[row] or not failures[row] end)
+  for i = 2, #rows do
+    if column[rows[i]] ~= column[rows[1]] then
+      return "mixed"
+    end
+  end
+  return column[rows[1]]
 end
 
 ---Whether a value is a table, and not one of the library's objects.
@@ -306,6 +327,9 @@ function Frame.select(self, ...)
     else
       add(argument)
     end
+  end
+  if self._columns[frame.MEASURE] then
+    add(frame.MEASURE)
   end
   return frame.of_columns(names, columns, self._count, self._traits)
 end

@@ -226,10 +226,32 @@ int bind_choice_apart(lua_State *L, int index, const char *what, const char *con
     return bind_choice(L, index, what, names);
 }
 
+/* The first in order of a table's named fields, or NULL. The `n` of table.pack does not count. */
+static const char *named_field(lua_State *L, int index) {
+    enum { LONG_LIST = 1000 };
+    const lua_Integer length = (lua_Integer)lua_rawlen(L, index);
+    const char *first = NULL;
+    /* Lua goes through a table's array part first, so the search can skip that of a long list. */
+    if (length > LONG_LIST)
+        lua_pushinteger(L, length);
+    else
+        lua_pushnil(L);
+    for (; lua_next(L, index); lua_pop(L, 1)) {
+        if (lua_type(L, -2) != LUA_TSTRING) continue;
+        const char *name = lua_tostring(L, -2);
+        if (strcmp(name, "n") == 0 && lua_isinteger(L, -1) && lua_tointeger(L, -1) == length)
+            continue;
+        if (!first || strcmp(name, first) < 0) first = name;
+    }
+    return first;
+}
+
 size_t bind_list(lua_State *L, int index, const char *what, const char *expected) {
     bind_array_to_table(L, index);
     if (!lua_istable(L, index) || lua_rawlen(L, index) == 0)
         bind_expected(L, index, what, expected);
+    const char *name = named_field(L, lua_absindex(L, index));
+    if (name) bind_fail(L, "%s must be %s, but has a field \"%s\"", what, expected, name);
     return lua_rawlen(L, index);
 }
 
@@ -293,6 +315,12 @@ static int check_choice(lua_State *L) {
     return 1;
 }
 
+static int check_named_field(lua_State *L) {
+    luaL_checktype(L, 1, LUA_TTABLE);
+    lua_pushstring(L, named_field(L, 1));
+    return 1;
+}
+
 static int check_list(lua_State *L) {
     bind_list(L, 1, luaL_checkstring(L, 2), luaL_checkstring(L, 3));
     lua_settop(L, 1);
@@ -337,13 +365,21 @@ static int make_public(lua_State *L) {
 }
 
 void bind_open_check(lua_State *L) {
-    static const luaL_Reg FUNCTIONS[] = {{"fail", check_fail},         {"expected", check_expected},
-                                         {"options", check_options},   {"number", check_number},
-                                         {"count", check_count},       {"boolean", check_boolean},
-                                         {"string", check_string},     {"choice", check_choice},
-                                         {"list", check_list},         {"hint", check_hint},
-                                         {"set_library", set_library}, {"is_library", is_library},
-                                         {"public", make_public},      {NULL, NULL}};
+    static const luaL_Reg FUNCTIONS[] = {{"fail", check_fail},
+                                         {"expected", check_expected},
+                                         {"options", check_options},
+                                         {"number", check_number},
+                                         {"count", check_count},
+                                         {"boolean", check_boolean},
+                                         {"string", check_string},
+                                         {"choice", check_choice},
+                                         {"list", check_list},
+                                         {"named_field", check_named_field},
+                                         {"hint", check_hint},
+                                         {"set_library", set_library},
+                                         {"is_library", is_library},
+                                         {"public", make_public},
+                                         {NULL, NULL}};
     luaL_newlib(L, FUNCTIONS);
     lua_setfield(L, -2, "check");
 }

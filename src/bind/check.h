@@ -45,7 +45,8 @@ int bind_choice(lua_State *L, int index, const char *what, const char *const *na
 int bind_choice_apart(lua_State *L, int index, const char *what, const char *const *first_name,
                       size_t bytes_apart);
 
-/* The length of a table that has at least one element. An array is replaced by its table. */
+/* The length of a table that has at least one element and no named field. An array is replaced by
+ * its table. */
 size_t bind_list(lua_State *L, int index, const char *what, const char *expected);
 
 /* What to tell a user about a cause of failure. */

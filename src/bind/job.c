@@ -16,6 +16,7 @@ typedef struct {
     lectern_subject *subjects; /* one for each probe */
     double *row;
     lua_Integer rows;
+    uint64_t latest_time; /* of the last row */
     int expected_rows;
     lua_Integer first_undefined; /* the first row with a NaN that a probe could explain, or 0 */
     lectern_cause cause;
@@ -111,6 +112,7 @@ static void record_row(lua_State *L, job_object *object, uint64_t time) {
     lua_pushinteger(L, (lua_Integer)time); /* last, as this column's length counts the whole rows */
     append(L, object, 1);
     object->rows++;
+    object->latest_time = time;
 }
 
 /* Goes on for at most so many rows, and about a tenth of a second. Returns the number of rows so
@@ -142,8 +144,9 @@ static int job_advance(lua_State *L) {
     return 2;
 }
 
-/* Ends a job that has diverged with a row of NaN. With a true argument there is also one for each
- * time that it did not reach; of very many, for the first ones and the last. */
+/* Ends a job that has diverged with a row of NaN, in place of any that it has for this time. With a
+ * true argument there is also one for each time that it did not reach; of very many, for the first
+ * ones and the last. */
 static int job_abandon(lua_State *L) {
     job_object *object = self(L);
     const lectern_job *job = object->job;
@@ -151,6 +154,7 @@ static int job_abandon(lua_State *L) {
     const uint64_t now = object->trainer->trainer.updates;
     for (size_t i = 0; i < job->width; i++) object->row[i] = NAN;
     bind_kept(L, 1, "columns");
+    if (object->rows > 0 && object->latest_time == now) object->rows--;
     record_row(L, object, now);
     for (uint64_t number = job->next_time; to_the_end && number < job->time_count; number++) {
         if (job->schedule.every && number > job->next_time + MAX_PLANNED_ROWS)

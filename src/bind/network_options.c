@@ -41,7 +41,7 @@ const char *bind_for_layer(lua_State *L, int index, const char *what, size_t l, 
         lua_pushvalue(L, index);
         return lua_pushstring(L, what);
     }
-    if (count != depth)
+    if (bind_list(L, index, what, "one value, or a list with one for each layer") != depth)
         bind_fail(L, "%s lists %d, but the network has %d layer%s of weights", what, (int)count,
                   (int)depth, depth == 1 ? "" : "s");
     lua_rawgeti(L, index, (lua_Integer)l + 1);

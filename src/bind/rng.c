@@ -32,6 +32,10 @@ bind_cell bind_current_cell(lua_State *L) {
     return state_of(L)->cell;
 }
 
+const lectern_key *bind_cell_key(lua_State *L) {
+    return &state_of(L)->cell_key;
+}
+
 bool bind_claim(lua_State *L, bind_cell *cell, lectern_key *key) {
     const random_state *state = state_of(L);
     if (*cell == state->cell) return false;

@@ -11,7 +11,11 @@ lectern_key bind_seed(lua_State *L, int index, const char *what, const char *pur
 
 /* A stream notes the cell in which it was last used. */
 typedef unsigned bind_cell;
+enum { BIND_NO_CELL }; /* above any sweep */
 bind_cell bind_current_cell(lua_State *L);
+
+/* What tells the current cell from all others, also in another launch. */
+const lectern_key *bind_cell_key(lua_State *L);
 
 /* If this is the stream's first use in the current cell, mixes the cell's key into `key` and
  * returns true. */

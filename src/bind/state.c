@@ -2,6 +2,7 @@
 
 #include "bind/array.h"
 #include "bind/network.h"
+#include "bind/rng.h"
 
 #include <string.h>
 
@@ -30,6 +31,34 @@ static void read_key(lua_State *L, const char *name, lectern_key *key) {
         lua_rawgeti(L, list, i + 1);
         key->word[i] = (uint32_t)bind_count(L, -1, each, 0, UINT32_MAX);
     }
+}
+
+static void push_size(lua_State *L, const double *size) {
+    if (isnan(*size))
+        lua_pushnil(L);
+    else
+        lua_pushnumber(L, *size);
+}
+
+static void read_size(lua_State *L, const char *name, double *size) {
+    *size = lua_isnil(L, -1) ? NAN : bind_number(L, -1, name, BIND_NOT_NEGATIVE);
+}
+
+static void push_cell(lua_State *L, const bind_cell *cell) {
+    if (*cell != BIND_NO_CELL && *cell == bind_current_cell(L))
+        push_key(L, bind_cell_key(L));
+    else
+        lua_pushnil(L);
+}
+
+/* A stream goes on as it was only in the cell that it came from. To any other cell it is like one
+ * that was made above the sweep. */
+static void read_cell(lua_State *L, const char *name, bind_cell *cell) {
+    *cell = BIND_NO_CELL;
+    if (lua_isnil(L, -1)) return;
+    lectern_key key;
+    read_key(L, name, &key);
+    if (memcmp(&key, bind_cell_key(L), sizeof key) == 0) *cell = bind_current_cell(L);
 }
 
 static void push_parameters(lua_State *L, const lectern_network *net, const void *block) {
@@ -88,7 +117,9 @@ static int get_state(lua_State *L) {
         const bind_field *field = &state.fields[i];
         switch (field->type) {
         case BIND_COUNT: lua_pushinteger(L, (lua_Integer) * (uint64_t *)field->address); break;
+        case BIND_SIZE: push_size(L, field->address); break;
         case BIND_KEY: push_key(L, field->address); break;
+        case BIND_CELL: push_cell(L, field->address); break;
         case BIND_PARAMETERS: push_parameters(L, field->network, field->address); break;
         case BIND_NUMBERS:
             bind_push_reals(L, bind_kernel(LECTERN_DOUBLE),
@@ -113,7 +144,9 @@ static int set_state(lua_State *L) {
         if (field->type == BIND_COUNT)
             *(uint64_t *)field->address =
                 (uint64_t)bind_count(L, -1, field->name, 0, BIND_MAX_COUNT);
+        if (field->type == BIND_SIZE) read_size(L, field->name, field->address);
         if (field->type == BIND_KEY) read_key(L, field->name, field->address);
+        if (field->type == BIND_CELL) read_cell(L, field->name, field->address);
         if (field->type == BIND_PARAMETERS) read_parameters(L, field);
         lua_settop(L, 2);
     }

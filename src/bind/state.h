@@ -11,8 +11,10 @@
 typedef struct {
     const char *name;
     enum {
-        BIND_COUNT,      /* a uint64_t */
-        BIND_KEY,        /* a lectern_key, as a list of four words */
+        BIND_COUNT, /* a uint64_t */
+        BIND_SIZE,  /* a double from 0 up, or NaN, which is left out */
+        BIND_KEY,   /* a lectern_key, as a list of four words */
+        BIND_CELL,  /* a bind_cell, as the current cell's key if it is that, or else left out */
         BIND_PARAMETERS, /* a block laid out as the network's, as a list of {weights, biases} */
         BIND_NUMBERS,    /* a lectern_array; it can only be read */
         BIND_KEPT,       /* what the object keeps under this name; likewise */

@@ -73,6 +73,7 @@ static int teacher_noise_sd(lua_State *L) {
 
 static void describe(lua_State *L, bind_state *state) {
     bind_add_field(state, (bind_field){.name = "key", BIND_KEY, &self(L)->key});
+    bind_add_field(state, (bind_field){.name = "cell", BIND_CELL, &self(L)->cell});
     bind_add_field(state, (bind_field){.name = "samples", BIND_COUNT, &self(L)->samples});
 }
 

@@ -5,6 +5,8 @@
 #include "bind/state.h"
 #include "bind/teacher.h"
 
+enum { DEFAULT_DIVERGENCE_BOUND = 1000 };
+
 static bind_trainer *object_of(lua_State *L) {
     return bind_self(L, &BIND_TRAINER);
 }
@@ -45,7 +47,7 @@ static lectern_source source_for(lua_State *L, const bind_trainer *object) {
 static int trainer_new(lua_State *L) {
     bind_options(L, 1, "trainer",
                  (const char *const[]){"network", "data", "rate", "momentum", "weight_decay",
-                                       "order", "seed", NULL});
+                                       "order", "divergence_bound", "seed", NULL});
     bind_host host = bind_host_for(L, "trainer");
     bind_trainer *object = bind_new(&host, &BIND_TRAINER, sizeof *object);
     lectern_trainer *trainer = &object->trainer;
@@ -62,6 +64,11 @@ static int trainer_new(lua_State *L) {
         trainer->momentum = bind_number(L, -1, "trainer: momentum", BIND_FRACTION);
     if (bind_option(L, 1, "weight_decay"))
         trainer->weight_decay = bind_number(L, -1, "trainer: weight_decay", BIND_NOT_NEGATIVE);
+    trainer->divergence_bound = DEFAULT_DIVERGENCE_BOUND;
+    if (bind_option(L, 1, "divergence_bound"))
+        trainer->divergence_bound = bind_number(L, -1, "trainer: divergence_bound", BIND_ANY);
+    if (trainer->divergence_bound < 1)
+        bind_expected(L, -1, "trainer: divergence_bound", "1 or more");
     bind_option(L, 1, "seed");
     trainer->source.key = bind_seed(L, -1, "trainer: seed", "trainer");
     object->cell = bind_current_cell(L);
@@ -80,6 +87,16 @@ static int trainer_step(lua_State *L) {
                   "trainer:step: training diverged at update %I; start again with a smaller rate",
                   (lua_Integer)trainer->updates);
     return 0;
+}
+
+/* Returns the trainer's RMS error if that is past its bound, and else nothing. */
+static int exploded_error(lua_State *L) {
+    lectern_trainer *trainer = bind_ready_trainer(L, object_of(L));
+    bind_host host = bind_host_for(L, "trainer:run");
+    double error;
+    if (!lectern_trainer_exploded(&host.core, trainer, &error)) return 0;
+    lua_pushnumber(L, error);
+    return 1;
 }
 
 static int trainer_set_rate(lua_State *L) {
@@ -125,6 +142,11 @@ static int trainer_weight_decay(lua_State *L) {
     return 1;
 }
 
+static int trainer_divergence_bound(lua_State *L) {
+    lua_pushnumber(L, self(L)->divergence_bound);
+    return 1;
+}
+
 static int trainer_order(lua_State *L) {
     lua_pushstring(L, object_of(L)->order->name);
     return 1;
@@ -166,6 +188,8 @@ static void describe(lua_State *L, bind_state *state) {
     lectern_trainer *trainer = bind_ready_trainer(L, object_of(L));
     bind_add_field(state, (bind_field){.name = "updates", BIND_COUNT, &trainer->updates});
     bind_add_field(state, (bind_field){.name = "key", BIND_KEY, &trainer->source.key});
+    bind_add_field(state, (bind_field){.name = "cell", BIND_CELL, &object_of(L)->cell});
+    bind_add_field(state, (bind_field){.name = "error_scale", BIND_SIZE, &trainer->error_scale});
     if (trainer->velocity)
         bind_add_field(
             state, (bind_field){"velocity", BIND_PARAMETERS, trainer->velocity, trainer->network});
@@ -181,6 +205,7 @@ const bind_class BIND_TRAINER = {
                                      {"momentum", trainer_momentum},
                                      {"weight_decay", trainer_weight_decay},
                                      {"order", trainer_order},
+                                     {"divergence_bound", trainer_divergence_bound},
                                      {"updates", trainer_updates},
                                      {"epoch", trainer_epoch},
                                      {NULL, NULL}},
@@ -189,6 +214,7 @@ const bind_class BIND_TRAINER = {
 
 void bind_open_trainer(lua_State *L) {
     static const luaL_Reg FUNCTIONS[] = {{"trainer", trainer_new},
+                                         {"exploded_error", exploded_error},
                                          {"get_latest_run", get_latest_run},
                                          {"set_latest_run", set_latest_run},
                                          {NULL, NULL}};

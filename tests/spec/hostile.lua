@@ -91,6 +91,7 @@ local function wrong_values(folder, objects)
     { "nul", "\0" },
     { "{}", {} },
     { "{{}}", { {} } },
+    { "{field}", { stray = 1 } },
     { "{nan,text}", { 0 / 0, "" } },
     { "cycle", cycle },
     { "object", setmetatable({}, {}) },
@@ -192,6 +193,9 @@ describe("a wrong value", function()
     local good = at(call.arguments, place)
     if type(good) == "number" then
       return lists.join(WRONG, { { "numeral", tostring(good) } })
+    elseif #place == 2 and type(place[2]) == "string" and type(good) == "table" and rawget(good, 1) then
+      -- An option that is a list must not drop a named field.
+      return lists.join(WRONG, { { "list+field", lists.merge(good, { stray = good[1] }) } })
     end
     return WRONG
   end

@@ -148,3 +148,61 @@ describe("in training", function()
     refuses("the history has no ρ", replay, stop.li_peng {}, { test = { 1 } })
   end)
 end)
+
+describe("a replay", function()
+  local rule = stop.gl { alpha = 10 }
+
+  local function train(measure, live_rule)
+    local teacher = lectern.teacher { layers = { 5, 3, 1 }, noise_sd = 0.3, seed = 1 }
+    local data, check = teacher:sample(30), teacher:sample(200)
+    local net = lectern.network { layers = { 5, 24, 1 }, seed = 2 }
+    local trainer = lectern.trainer { network = net, data = data, rate = 0.005, order = "fixed" }
+    return (trainer:run { epochs = 600, watch = { check = check }, measure = measure, stop = live_rule })
+  end
+
+  local function stops_at(history, measure) return select(2, stop.replay(rule, history, measure)).epoch end
+  local function through_csv(history) return lectern.frame(helper.file(helper.csv(history))) end
+
+  for _, measure in ipairs { "rms", "mse", "mae" } do
+    it("stops where the run would, wherever its history has been: " .. measure, function()
+      local history, wanted = train(measure), #train(measure, rule)
+      assert.is_true(wanted < 600)
+      local swept = helper.quietly(lectern.sweep, {
+        repeats = 3,
+        on_error = "record",
+        run = function(cell) return assert(cell.run < 3) and history end,
+      })
+      local rows = {}
+      for i, row in ipairs(history) do
+        rows[i] = row
+      end
+      for _, copy in ipairs {
+        history,
+        through_csv(history),
+        through_csv(through_csv(history):select("epoch", "check")),
+        swept:where { run = 2 },
+        swept:means("updates", "epoch"),
+        lectern.frame(rows),
+      } do
+        assert.equal(wanted, stops_at(copy))
+      end
+    end)
+  end
+
+  it("takes the measure of errors that were gathered by hand", function()
+    local rows = {}
+    for i, row in ipairs(train("mse")) do
+      rows[i] = { epoch = row.epoch, test = row.check }
+    end
+    assert.equal(#train("mse", rule), stops_at(lectern.frame(rows), "mse"))
+    refuses('measure is "mse", not "rms"', stops_at, train("mse"), "rms")
+  end)
+
+  it("refuses the rows of several runs, and a mean over measures", function()
+    local swept =
+      lectern.sweep { grid = { kind = { "rms", "mse" } }, run = function(cell) return train(cell.kind) end }
+    refuses("mixes measures", stops_at, swept:means("epoch"))
+    swept = lectern.sweep { repeats = 2, run = function() return train() end }
+    refuses("goes back in time at row 601", stops_at, swept)
+  end)
+end)

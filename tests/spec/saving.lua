@@ -90,3 +90,52 @@ describe("a saved trainer", function()
     assert.equal(expected, lectern.rng():uniform())
   end)
 end)
+
+describe("a trainer that is loaded in a cell", function()
+  -- What it draws from its own stream, and from its teacher's.
+  local function draws(trainer)
+    trainer:run { updates = 50 }
+    return { weight = trainer.network:weights(1)[1][1], input = trainer.data:sample(1):row(1)[1] }
+  end
+
+  local function in_cells(name, get)
+    return lectern.sweep { name = name, repeats = 3, run = function(cell) return draws(get(cell.run)) end }
+  end
+
+  local function new_trainer() return helper.trainer { stream = true } end
+
+  for _, origin in ipairs { "above the sweep", "in another sweep's cell" } do
+    it("draws as one loaded above the sweep does, if it was saved " .. origin, function()
+      local path = helper.folder() .. "/trainer.json"
+      if origin == "above the sweep" then
+        new_trainer():save(path)
+      else
+        lectern.sweep { name = "first", run = function() new_trainer():save(path) end }
+      end
+      local above = lectern.load(path)
+      local inside = in_cells("second", function() return lectern.load(path) end)
+      assert.equal(helper.csv(in_cells("second", function() return above end)), helper.csv(inside))
+      assert.is_true(inside[1].weight ~= inside[2].weight and inside[1].input ~= inside[2].input)
+    end)
+  end
+
+  it("goes on as it would have, if that cell saved it, even in an earlier attempt", function()
+    local folder, above = helper.folder(), new_trainer()
+    local function used()
+      draws(above)
+      return above
+    end
+    for _, get in ipairs { new_trainer, used, function() return above end } do
+      local unbroken = helper.csv(in_cells("same", get))
+      local broken = in_cells("same", function(run)
+        get():save(folder .. "/" .. run)
+        return lectern.load(folder .. "/" .. run)
+      end)
+      assert.equal(unbroken, helper.csv(broken))
+      assert.equal(
+        unbroken,
+        helper.csv(in_cells("same", function(run) return lectern.load(folder .. "/" .. run) end))
+      )
+    end
+  end)
+end)

@@ -204,6 +204,7 @@ describe("match_units", function()
     net:set_weights(1, incoming)
     net:set_biases(1, biases)
     net:set_weights(2, outgoing)
+    net:set_biases(2, teacher:biases(2))
     return net
   end
 

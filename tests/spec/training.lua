@@ -141,7 +141,7 @@ describe("a run", function()
     local trainer = helper.trainer()
     trainer:run { epochs = 2 }
     local history, ending = trainer:run { epochs = 3, watch = { train = trainer.data }, measure = "mae" }
-    assert.same({ "updates", "epoch", "train" }, history:names())
+    assert.same({ "updates", "epoch", "train", "error_measure" }, history:names())
     assert.same({ 3, 4, 5 }, history:column("epoch"))
     assert.same({ updates = 185, epoch = 5, train = trainer.network:error(trainer.data, "mae") }, history[3])
     assert.equal("finished", ending)
@@ -249,5 +249,32 @@ describe("a run that is cut short", function()
     local function rule(now) return now.updates == 6 and error("enough") end
     assert.is_false(pcall(trainer.run, trainer, { updates = 100, every = 2, stop = rule }))
     assert.same({ 2, 4, 6 }, trainer:history():column("updates"))
+  end)
+end)
+
+describe("a run refuses before it trains", function()
+  it("a monitor of the user's own", function()
+    local trainer = helper.trainer()
+    local own = { names = { "norm" }, network = trainer.network, update = function() return { norm = 1 } end }
+    refuses(
+      "monitor must be one that lectern.rho_monitor",
+      trainer.run,
+      trainer,
+      { epochs = 1, monitor = own }
+    )
+    assert.equal(0, trainer.updates)
+  end)
+
+  it("a mistake in the options of its live figure", function()
+    local trainer = helper.trainer()
+    local watch = { train = trainer.data }
+    refuses(
+      'did you mean "ylog"',
+      trainer.run,
+      trainer,
+      { epochs = 3, watch = watch, live = { ylogg = true } }
+    )
+    refuses('no column "test"', trainer.run, trainer, { epochs = 3, watch = watch, live = { y = "test" } })
+    assert.equal(0, trainer.updates)
   end)
 end)

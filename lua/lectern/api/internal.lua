@@ -43,6 +43,7 @@
 ---@field string fun(value: any, what: string): string
 ---@field choice fun(value: any, what: string, names: string[]): any
 ---@field list fun(value: any, what: string, expected: string): any[]
+---@field named_field fun(list: table): string?
 ---@field hint fun(word: string, names: string[]): string
 ---@field set_library fun(stem: string)
 ---@field is_library fun(source: string): boolean
@@ -87,6 +88,7 @@
 ---@field network fun(options: lectern.NetworkOptions): lectern.Network
 ---@field teacher fun(options: lectern.TeacherOptions): lectern.Teacher
 ---@field trainer fun(options: lectern.TrainerOptions): lectern.Trainer
+---@field exploded_error fun(trainer: lectern.Trainer): number?
 ---@field get_latest_run fun(trainer: lectern.Trainer): lectern.Recorder?
 ---@field set_latest_run fun(trainer: lectern.Trainer, recorder: lectern.Recorder)
 ---@field job fun(trainer: lectern.Trainer, last: integer, times: integer|integer[], may_stop: boolean): lectern.Job, any[][]

@@ -63,6 +63,7 @@ function lectern.zone(rho) end
 function lectern.rho_monitor(net, data, held_out) end
 
 ---Measures a network without changing it. `trainer:run { monitor = … }` records its readings.
+---`lectern.rho_monitor` and `lectern.theory.monitor` make them.
 ---@class lectern.Monitor
 ---@field names string[] The fields of a reading.
 ---@field network lectern.Network What it measures.
@@ -230,6 +231,9 @@ function lectern.stop.any(rules) end
 
 ---What a rule would have done in a run that is already over. One training so compares many rules.
 ---
+---The history may have been through a sweep or a CSV file, but must be that of one run. It holds RMS errors
+---unless its column `error_measure` says otherwise. For other errors that you have gathered by hand, give `measure`.
+---
 ---```lua
 ---local history = lectern.frame { { epoch = 1, test = 0.2 }, { epoch = 2, test = 0.3 }, { epoch = 3, test = 0.1 } }
 ---local chosen, last, why = lectern.stop.replay(lectern.stop.patience { epochs = 1 }, history)
@@ -237,10 +241,11 @@ function lectern.stop.any(rules) end
 ---```
 ---@param rule lectern.Rule
 ---@param history lectern.Frame
+---@param measure? lectern.Measure What the errors are, in a frame that does not say. Default: "rms".
 ---@return table<string, any> chosen The row whose weights the run would have ended with.
 ---@return table<string, any> last The row at which it would have stopped.
----@return string ending "finished", or the rule's reason.
-function lectern.stop.replay(rule, history) end
+---@return string ending "finished", "diverged", or the rule's reason.
+function lectern.stop.replay(rule, history, measure) end
 
 ---Twelve families of test functions, by number and by name: linear, log, exp, power, trig, invtrig,
 ---hyperbolic, powprod, quadratic, exp_trig, log_tanh and peak. Add your own with `table.insert`.

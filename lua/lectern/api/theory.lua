@@ -110,7 +110,8 @@ function lectern.theory.saad_solla(options) end
 ---
 ---`pairs[n]` is the student's unit for the teacher's unit n. The student's other units are listed in
 ---`duplicates`, `silent` and `extra`, and the frame `units` has a row for each. `distance` is how far
----the weights then lie from the teacher's, as a share of the teacher's length: 0 for the same function.
+---the weights then lie from the teacher's, as a share of the teacher's size. It is 0 for the same function,
+---also where units are duplicated, cancel each other, are dead or are constant, and it covers the output biases.
 ---
 ---```lua
 ---local teacher = lectern.teacher { layers = { 5, 3, 2 } }

@@ -9,6 +9,7 @@
 ---@field momentum? number From 0 up to but not including 1. Default: 0.
 ---@field weight_decay? number Biases do not decay. Default: 0.
 ---@field order? "shuffle"|"random"|"fixed" Reshuffled each epoch, drawn with replacement, or as they stand. Default: "shuffle".
+---@field divergence_bound? number A run has diverged if its RMS error ends at over so many times the first error, and also so many times the targets' RMS. Default: 1000.
 ---@field seed? lectern.Seed Fixes the examples' order, or a teacher's stream. Default: the next child of the root stream.
 
 ---Makes a trainer for online backprop. Each update is v ← momentum·v − rate·(gradient + weight_decay·w), w ← w + v.
@@ -32,6 +33,7 @@ function lectern.trainer(options) end
 ---@field momentum number As it was given.
 ---@field weight_decay number As it was given.
 ---@field order string As it was given.
+---@field divergence_bound number As it was given.
 ---@field updates integer How many it has made.
 ---@field epoch number The updates over the number of rows; 0 on a teacher's stream.
 local trainer = {} -- trainer
@@ -40,17 +42,18 @@ local trainer = {} -- trainer
 ---@field updates? integer How many more updates to make.
 ---@field epochs? integer Or how many more passes over the data.
 ---@field watch? table<string, lectern.Dataset?> Datasets to measure, by the names of their columns. Default: none.
----@field measure? lectern.Measure The error to record. Default: "rms".
+---@field measure? lectern.Measure The error to record. The history names any but "rms" in a column `error_measure`. Default: "rms".
 ---@field at? integer[] When to measure: in updates or epochs as the run's length is, counted from the trainer's start. Default: after each epoch and at the end; on a stream, 100 times.
 ---@field every? integer Or measure at each multiple of this, and at the end.
----@field monitor? lectern.Monitor|lectern.Monitor[] Its readings become columns too. Default: none.
+---@field monitor? lectern.Monitor|lectern.Monitor[] From `lectern.rho_monitor` or `lectern.theory.monitor`. Its readings become columns too. Default: none.
 ---@field stop? lectern.Rule A stopping rule, asked at each measurement; see `lectern.stop`. Default: none.
 ---@field live? boolean|lectern.FramePlotOptions Draws the history as it grows, with these options of `frame:plot`. Default: false.
 
 ---Trains, measuring on the way, and returns the history.
 ---
----A run that diverges ends there, with a warning and a last row of NaN. Ctrl-C stops a run and
----leaves the trainer ready to go on.
+---A run has diverged if its numbers overflow, which ends it there, or if its training error at the end is
+---past the trainer's `divergence_bound`. It then gives a warning and a last row of NaN. A spike that has
+---passed by the end does not count. Ctrl-C stops a run and leaves the trainer ready to go on.
 ---
 ---```lua
 ---local teacher = lectern.teacher { layers = { 4, 2, 1 }, noise_sd = 0.2 }
@@ -60,11 +63,12 @@ local trainer = {} -- trainer
 ---print(history:lowest("test").epoch)
 ---```
 ---@param options lectern.RunOptions
----@return lectern.Frame history With the columns `updates`, `epoch`, and one for each watched set.
+---@return lectern.Frame history With the columns `updates`, `epoch`, one for each watched set, and `error_measure` unless that is RMS.
 ---@return string ending "finished", "diverged", or the reason that a rule gave.
 function trainer:run(options) end
 
----Makes one update. It is an error if the network has diverged.
+---Makes one update. It is an error if the network has overflowed. One step cannot tell an explosion from
+---a spike; `trainer:run { updates = 0 }` after the last step says whether training has diverged.
 ---
 ---```lua
 ---local teacher = lectern.teacher { layers = { 4, 2, 1 } }
@@ -96,6 +100,7 @@ function trainer:history() end
 function trainer:set_rate(rate) end
 
 ---Writes the trainer as JSON, with its network and data. Loaded again, it goes on as if unbroken.
+---In a sweep it gives each cell different draws, like a trainer made above the sweep, unless that same cell saved it.
 ---
 ---```lua
 ---local teacher = lectern.teacher { layers = { 4, 2, 1 } }

@@ -169,12 +169,13 @@ function lists.positions(list)
   return positions
 end
 
----For options that take one value or a list of them.
+---For options that take one value or a list of them. A table with named fields is one value, so that the
+---check of each element meets it.
 ---@param value any
 ---@return any[]
 function lists.of(value)
   value = lists.plain(value)
-  if type(value) == "table" and not getmetatable(value) then
+  if type(value) == "table" and not getmetatable(value) and not check.named_field(value) then
     return value
   end
   return { value }

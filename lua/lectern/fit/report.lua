@@ -3,7 +3,7 @@ local core = require("lectern.core")
 local diagnostics = require("lectern.theory.diagnostics")
 local lists = require("lectern.base.lists")
 local rho = require("lectern.theory.rho")
-local stop = require("lectern.train.stop")
+local replay = require("lectern.train.replay")
 
 local report = {}
 
@@ -14,7 +14,7 @@ local THRESHOLD = ("%.0e"):format(rho.THRESHOLD):gsub("e%-0", "e-")
 ---@param history lectern.Frame
 ---@return string
 function report.diagnosis(history)
-  local _, last, ending = stop.replay(rho.rule(), history)
+  local _, last, ending = replay(rho.rule(), history)
   local zone = last.zone == "none" and "not in sight" or last.zone
   local verdict
   if ending == "li_peng" then
@@ -58,7 +58,7 @@ local function learning_figure(model)
     panels[1] = curves(curve, "train", "validation", "the fit, first fold", "sd", { kept })
   end
   if history then
-    local _, last, ending = stop.replay(rho.rule(), history)
+    local _, last, ending = replay(rho.rule(), history)
     local marks = {}
     if ending == "li_peng" then
       marks[1] = { vline = last.epoch, color = "black", dash = "dotted", label = "stop" }

@@ -29,7 +29,7 @@ end
 ---@return table list whose elements are not yet checked
 ---@return integer length
 function input.values(list, what)
-  if not input.is_table(list) then
+  if not input.is_table(list) or check.named_field(list) then
     check.expected(list, what, "a list of numbers")
   elseif next(list) == nil then
     check.fail(what .. " is empty")

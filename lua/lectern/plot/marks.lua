@@ -239,7 +239,8 @@ local function flatten(rows, width, height, mark, what)
   local values = {}
   for j = 1, height do
     local row = rows[j]
-    if not input.is_table(row) or #row > width or (#row < width and not mark.x) then -- x lets a row end in gaps
+    local is_list = input.is_table(row) and not check.named_field(row)
+    if not is_list or #row > width or (#row < width and not mark.x) then -- x lets a row end in gaps
       check.expected(row, ("%s: row %d"):format(what, j), "a list of " .. text.count(width, "number"))
     end
     table.move(row, 1, width, (j - 1) * width + 1, values)

@@ -2,6 +2,7 @@
 -- function alone: order, sign for odd activations, and scale for ReLU and linear ones.
 local assign = require("lectern.theory.assignment")
 local core = require("lectern.core")
+local distance = require("lectern.theory.distance")
 local frame = require("lectern.frame")
 local lists = require("lectern.base.lists")
 local theory = require("lectern.theory.committee")
@@ -14,6 +15,7 @@ local MAX_UNITS = 1000
 ---@field incoming lectern.Array with its bias last; of length one where scale is free
 ---@field outgoing lectern.Array with that scale taken in
 ---@field length number of `incoming` as it was
+---@field spread number the length of `incoming` without the bias
 ---@field strength number how much it affects the output: 0 if its incoming or outgoing weights are all 0
 
 ---@class lectern.UnitMatch what became of one of the student's units
@@ -46,9 +48,9 @@ local function units_of(net)
       incoming = incoming * (length > 0 and 1 / length or 0)
       outgoing = outgoing * length
     end
-    local without_bias = math.sqrt(math.max(square(incoming) - incoming[#incoming] ^ 2, 0))
-    local strength = math.min(without_bias, 1) * outgoing:norm()
-    return { incoming = incoming, outgoing = outgoing, length = length, strength = strength }
+    local spread = core.reshape(incoming, 0, #incoming - 1):norm()
+    local strength = math.min(spread, 1) * outgoing:norm()
+    return { incoming = incoming, outgoing = outgoing, length = length, spread = spread, strength = strength }
   end)
 end
 
@@ -84,37 +86,6 @@ local function position_of_max(values)
   return best
 end
 
----The distance between the networks' weights once they are lined up, over the teacher's length.
----Duplicates add their outgoing weights to their twin's; other units count by their strength.
----@param ours lectern.Unit[]
----@param theirs lectern.Unit[]
----@param rows lectern.UnitMatch[]
----@return number
-local function distance_of(ours, theirs, rows)
-  local residue, whole = 0, 0
-  local outgoing, found = {}, {} -- by teacher unit
-  for i, row in ipairs(rows) do
-    local n = row.teacher
-    if n then
-      outgoing[n] = (outgoing[n] or 0) + row.sign * ours[i].outgoing
-    end
-    if n and row.role == "matched" then
-      residue = residue + square(theirs[n].incoming - row.sign * ours[i].incoming)
-      found[n] = true
-    elseif not n then
-      residue = residue + ours[i].strength ^ 2
-    end
-  end
-  for n, unit in ipairs(theirs) do
-    residue = residue + square(unit.outgoing - (outgoing[n] or 0))
-    if not found[n] then
-      residue = residue + square(unit.incoming)
-    end
-    whole = whole + square(unit.incoming) + square(unit.outgoing)
-  end
-  return residue == 0 and 0 or math.sqrt(residue / whole)
-end
-
 ---@param student lectern.Party
 ---@param teacher lectern.Party
 ---@param options? lectern.MatchOptions
@@ -122,8 +93,7 @@ end
 return function(student, teacher, options)
   options = check.options(options or {}, "match_units", { "tolerance" })
   local tolerance = check.number(options.tolerance or 0.05, "match_units: tolerance", "fraction")
-  student = theory.network_of(student, "match_units: the student")
-  teacher = theory.network_of(teacher, "match_units: the teacher")
+  student, teacher = theory.networks(student, teacher, "match_units")
   local a, b = student.layers, teacher.layers
   if #a ~= 3 or #b ~= 3 or a[1] ~= b[1] or a[3] ~= b[3] or student.activation ~= teacher.activation then
     check.fail(
@@ -175,6 +145,6 @@ return function(student, teacher, options)
     rows[i] = row
   end
   match.units = frame.new(rows, { "student", "role", "teacher", "sign", "scale", "cosine" })
-  match.distance = distance_of(ours, theirs, rows)
+  match.distance = distance.between(student, ours, teacher, theirs)
   return match
 end

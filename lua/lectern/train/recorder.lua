@@ -1,6 +1,7 @@
 -- The history of a run as it grows: a job, and the names of the columns that it fills.
 local core = require("lectern.core")
 local frame = require("lectern.frame")
+local lists = require("lectern.base.lists")
 local public = require("lectern.base.public")
 
 local check = core.check
@@ -23,14 +24,14 @@ Recorder.__index = Recorder
 ---@param has_rule boolean
 ---@return lectern.Recorder
 function Recorder.new(trainer, last, times, measure, has_rule)
-  local job, lists = core.job(trainer, last, times, has_rule)
+  local job, filled = core.job(trainer, last, times, has_rule)
   return setmetatable({
     trainer = trainer,
     job = job,
     measure = measure,
     names = { "updates", "epoch" },
-    columns = { updates = lists[1], epoch = lists[2] },
-    lists = lists,
+    columns = { updates = filled[1], epoch = filled[2] },
+    lists = filled,
     start = has_rule and core.take_snapshot(trainer.network) or nil,
   }, Recorder)
 end
@@ -40,7 +41,7 @@ end
 function Recorder:add(monitor)
   self.job:add(monitor)
   for _, name in ipairs(monitor.names) do
-    if self.columns[name] then
+    if self.columns[name] or name == frame.MEASURE then
       check.fail(("trainer:run: the history would have two columns named %q"):format(name))
     end
     table.insert(self.names, name)
@@ -92,7 +93,16 @@ end
 ---The rows so far.
 ---@return lectern.Frame
 function Recorder:history()
-  return frame.of_columns(self.names, self.columns, #self.columns.updates, { measure = self.measure })
+  local count = #self.columns.updates
+  if self.measure == "rms" then
+    return frame.of_columns(self.names, self.columns, count)
+  end
+  local measure, column = self.measure, {}
+  for row = 1, count do
+    column[row] = measure
+  end
+  local names = lists.join(self.names, { frame.MEASURE })
+  return frame.of_columns(names, lists.merge(self.columns, { [frame.MEASURE] = column }), count)
 end
 
 return Recorder

@@ -87,7 +87,8 @@ local function prepare(trainer, options)
   end
   for i = 1, #monitors do
     if not public.is(monitors[i], core.classes.monitor) then
-      check.expected(monitors[i], "trainer:run: monitor", "a monitor, or a list of them")
+      local expected = "one that lectern.rho_monitor or lectern.theory.monitor made, or a list of them"
+      check.expected(monitors[i], "trainer:run: monitor", expected)
     elseif monitors[i].network ~= trainer.network then
       check.fail("trainer:run: the monitor watches another network than the one in training")
     end
@@ -117,15 +118,22 @@ end
 ---@param recorder lectern.Recorder
 ---@return lectern.Live?
 local function open_live(options, recorder)
+  local is_table = type(options.live) == "table" and not getmetatable(options.live)
   if not options.live then
     return nil
-  elseif (type(options.live) ~= "table" and options.live ~= true) or not recorder.names[3] then
+  elseif (options.live ~= true and not is_table) or not recorder.names[3] then
     check.expected(
       options.live,
       "trainer:run: live",
       "true or options of frame:plot, with something to watch"
     )
   end
+  -- A figure of made-up rows shows any mistake in the options now, rather than after the work.
+  local columns = {}
+  for _, name in ipairs(recorder.names) do
+    columns[name] = { 1, 2 }
+  end
+  live_figure(frame.of_columns(recorder.names, columns, 2), options)
   return require("lectern.plot.screen").live()
 end
 
@@ -144,28 +152,28 @@ function run.run(trainer, options)
 
   local job = recorder.job
   local rows_at_once = rule and 1 or math.maxinteger -- a rule must see each row with its weights
-  local rows, ending
+  local rows, outcome
   repeat
-    rows, ending = job:advance(rows_at_once)
+    rows, outcome = job:advance(rows_at_once)
     if rule and rows > rule.row and rule:consider(rows) then
-      ending = "stopped"
+      outcome = "stopped"
     end
     if progress then
       progress:show(trainer.updates - first)
     elseif live and rows > 1 then
       live:update(function() return live_figure(recorder:history(), options) end)
     end
-  until ending
+  until outcome
 
+  local ending = rule and rule.reason or outcome
   local undefined_row, cause = job:undefined()
-  if ending == "diverged" then
-    divergence.report(job, trainer)
+  if divergence.judge(job, trainer, outcome == "diverged") then
+    ending = "diverged"
   elseif undefined_row then -- that does not end the run, as measuring must not change one
     terminal.warn(("row %d of the history: %s"):format(undefined_row, cause))
   end
   if rule then
     rule:restore()
-    ending = rule.reason or ending
   end
   return recorder:history(), ending
 end

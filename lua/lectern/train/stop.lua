@@ -6,13 +6,23 @@
 local core = require("lectern.core")
 local frame = require("lectern.frame")
 local lists = require("lectern.base.lists")
-local public = require("lectern.base.public")
 local rule_state = require("lectern.train.rule_state")
 
 local check = core.check
 local stop = {}
 
-local NOT_VALIDATION = lists.positions { "updates", "epoch", "train" }
+---The columns of a history, or of a sweep's results, that hold no validation error.
+local NOT_VALIDATION = lists.positions {
+  "updates",
+  "epoch",
+  "train",
+  frame.MEASURE,
+  "run",
+  "runs",
+  "diverged",
+  "failed",
+  "failure",
+}
 
 ---The columns that usually hold the error in each role: watched sets, and then those of monitors.
 local USUAL = { train = { "train" }, validation = { "validation", "test" } }
@@ -46,6 +56,21 @@ function stop.options(name, names, options, run)
   return check.options(options == nil and {} or options, "stop." .. name, names)
 end
 
+---@param names string[]
+---@return string[] those that may hold a validation error
+local function candidates(names)
+  return lists.filter(names, function(name) return not NOT_VALIDATION[name] end)
+end
+
+---The columns of a history that hold errors: those with the usual names, or else all that may.
+---@param names string[]
+---@return string[]
+function stop.error_columns(names)
+  local is_usual = lists.positions(lists.join(USUAL.train, USUAL.validation))
+  local usual = lists.filter(names, function(name) return is_usual[name] end)
+  return usual[1] and usual or candidates(names)
+end
+
 ---Finds the column that a rule is to follow.
 ---@param run lectern.RunState
 ---@param who string
@@ -58,7 +83,7 @@ local function find_column(run, who, wanted, role)
     check.fail(("%s: the history has no column %q%s"):format(who, wanted, check.hint(wanted, run.names)))
   end
   local found = wanted or lists.filter(USUAL[role], function(name) return present[name] end)[1]
-  local others = lists.filter(run.names, function(name) return not NOT_VALIDATION[name] end)
+  local others = candidates(run.names)
   if not found and #others ~= 1 then
     local message =
       "%s: cannot tell which error to follow; give the run watch = {%s = data}, or name a column in on"
@@ -221,29 +246,6 @@ function stop.any(rules)
     run._kept = kept
     return false
   end)
-end
-
----@param rule lectern.Rule
----@param history lectern.Frame
----@return table chosen
----@return table last
----@return string ending
-function stop.replay(rule, history)
-  if not public.is(history, frame.class) or #history == 0 then
-    check.expected(history, "stop.replay: the history", "a frame with rows")
-  end
-  local rows =
-    { names = history._names, columns = history._columns, measure = history._traits.measure or "rms" }
-  local application = rule_state.apply(rule, "stop.replay: the rule", rows)
-  for row = 1, #history do
-    if application:consider(row) then
-      break
-    end
-  end
-  local kept = application.run._kept
-  return history[kept and kept.row or application.row],
-    history[application.row],
-    application.reason or "finished"
 end
 
 return stop

@@ -32,7 +32,7 @@ local SETTINGS = { "rate", "momentum", "weight_decay", "order", "network" }
 
 -- The data stands under the name of its class.
 state.describe(classes.trainer, {
-  fields = lists.join(SETTINGS, { "dataset", "teacher" }),
+  fields = lists.join({ "divergence_bound" }, SETTINGS, { "dataset", "teacher" }),
   file = { version = 2 },
   get = function(trainer)
     return setmetatable({ [getmetatable(trainer.data).__name] = trainer.data }, { __index = trainer })
@@ -40,6 +40,7 @@ state.describe(classes.trainer, {
   new = function(fields)
     local options = network.options_in(fields, SETTINGS)
     local data_kind = fields.teacher == nil and "dataset" or "teacher"
+    options.divergence_bound = fields.divergence_bound -- which version 1 lacks
     options.network = state.build("network", fields.network)
     options.data = state.build(data_kind, fields[data_kind])
     local trainer = core.trainer(options)
