@@ -58,6 +58,10 @@ lectern_progress lectern_job_advance(lectern_host *host, lectern_job *job, lecte
                                      const lectern_subject *subjects, double *row) {
     const lectern_network *net = trainer->network;
     uint64_t goal = job->schedule.last;
+    const bool all_measured = job->time_count > 0 && job->next_time == job->time_count;
+    if (all_measured && lectern_job_time(job, job->time_count - 1) == trainer->updates &&
+        trainer->updates == goal) /* the weights were checked for that last row */
+        return (lectern_progress){.event = LECTERN_FINISHED};
     /* Steps that were taken outside the job may have passed some of its times. */
     for (; job->next_time < job->time_count; job->next_time++) {
         const uint64_t time = lectern_job_time(job, job->next_time);

@@ -2,8 +2,9 @@
 
 #include <string.h>
 
-/* So many examples give the order of magnitude of an error, for the price of a few updates. */
-enum { FEW_ROWS = 16 };
+/* The examples for a trainer's first error, and for the quick look that ends each run. A few are
+ * enough for an order of magnitude. */
+enum { FIRST_ROWS = 16, QUICK_ROWS = 4 };
 
 static void *velocity_of(const lectern_trainer *trainer, const void *parameter) {
     return trainer->velocity ? lectern_network_place(trainer->network, trainer->velocity, parameter)
@@ -54,7 +55,7 @@ static double window_targets_rms(lectern_host *host, const lectern_trainer *trai
 }
 
 static void take_error_scale(lectern_host *host, lectern_trainer *trainer) {
-    const double error = window_error(host, trainer, FEW_ROWS);
+    const double error = window_error(host, trainer, FIRST_ROWS);
     const double targets = window_targets_rms(host, trainer);
     /* What has overflowed sets no scale, but any weights that replace it will. */
     if (isfinite(error + targets)) trainer->error_scale = fmax(error, targets);
@@ -69,7 +70,7 @@ static bool looks_healthy(lectern_host *host, const lectern_trainer *trainer) {
     net->kernel->compare(net->parameters, net->parameters, net->parameter_count, &sums);
     const double mean_weight = sums.output / (double)net->size;
     return fabs(mean_weight) <= margin * fmax(trainer->error_scale, 1) &&
-           window_error(host, trainer, FEW_ROWS) <= margin * trainer->error_scale;
+           window_error(host, trainer, QUICK_ROWS) <= margin * trainer->error_scale;
 }
 
 bool lectern_trainer_exploded(lectern_host *host, lectern_trainer *trainer, double *error) {

@@ -143,7 +143,10 @@ describe("a run", function()
     local history, ending = trainer:run { epochs = 3, watch = { train = trainer.data }, measure = "mae" }
     assert.same({ "updates", "epoch", "train", "error_measure" }, history:names())
     assert.same({ 3, 4, 5 }, history:column("epoch"))
-    assert.same({ updates = 185, epoch = 5, train = trainer.network:error(trainer.data, "mae") }, history[3])
+    assert.same(
+      { updates = 185, epoch = 5, train = trainer.network:error(trainer.data, "mae"), error_measure = "mae" },
+      history[3]
+    )
     assert.equal("finished", ending)
   end)
 

@@ -60,7 +60,7 @@ local function describe_groups(self, by, of, who, describe)
         result.diverged = result.diverged + 1
       end
     end
-    result[frame.MEASURE] = frame.measure_in(self, rows)
+    result[frame.MEASURE] = frame.measure_in(self, rows) --[[@as any]]
     for _, name in ipairs(by) do
       result[name] = self._columns[name][rows[1]]
     end

@@ -104,39 +104,44 @@ function Sum:merge(weak, strong)
   weak.outgoing = nil
 end
 
----Each way to take a unit out, the shortest first: a unit alone, to be flattened, or a pair to be merged.
----@return { gap: number, [integer]: lectern.Term }[]
+---Each way to take a unit out: a pair to be merged, or a unit paired with itself, to be flattened.
+---@return lectern.Term[] firsts
+---@return lectern.Term[] seconds
+---@return number[] gaps how long each move is
 function Sum:moves()
-  local terms, moves = self.terms, {}
-  if not terms[1] then
-    return moves
-  end
-  local incoming = core.array(lists.map(terms, function(term) return term.incoming end))
-  local products = incoming:dot(incoming:transpose()):totable()
+  local terms = self.terms
+  local firsts, seconds = lists.join(terms), lists.join(terms)
+  local gaps = lists.map(terms, function(term) return term.swing end)
+  local count, may_flip = #terms, self.mirrors or self.scales
+  local incoming = terms[1] and core.array(lists.map(terms, function(term) return term.incoming end))
+  local squares = {}
   for i, term in ipairs(terms) do
-    table.insert(moves, { term, gap = term.swing })
+    local products = incoming:dot(term.incoming):totable()
+    squares[i] = products[i]
     for j = 1, i - 1 do
-      local other, product = terms[j], products[i][j]
-      if product < 0 and (self.mirrors or self.scales) then
+      local other, product = terms[j], products[j]
+      if product < 0 and may_flip then
         product = -product
       end
-      local square = math.max(products[i][i] + products[j][j] - 2 * product, 0)
-      local gap = math.sqrt(square) / math.max(term.length, other.length)
+      local length = term.length > other.length and term.length or other.length
+      local gap = math.abs(squares[i] + squares[j] - 2 * product) ^ 0.5 / length
       if gap < term.swing and gap < other.swing then -- or else one of them is flattened before
-        table.insert(moves, { term, other, gap = gap })
+        count = count + 1
+        firsts[count], seconds[count], gaps[count] = term, other, gap
       end
     end
   end
-  return lists.sorted(moves, function(move) return move.gap end)
+  return firsts, seconds, gaps
 end
 
 ---Takes the sum apart.
 ---@return number varying the cost of all but its constant
 ---@return number constant the cost of that
 function Sum:take_apart()
-  for _, move in ipairs(self:moves()) do
-    local first, second = move[1], move[2]
-    if first.outgoing and not second then
+  local firsts, seconds, gaps = self:moves()
+  for _, move in ipairs(core.order(gaps, #gaps)) do
+    local first, second = firsts[move], seconds[move]
+    if first.outgoing and first == second then
       self:flatten(first)
     elseif first.outgoing and second.outgoing then
       self:merge(first, second)

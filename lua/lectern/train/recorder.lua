@@ -6,12 +6,9 @@ local public = require("lectern.base.public")
 
 local check = core.check
 
----@class lectern.Recorder
+---@class lectern.Recorder: lectern.Rows
 ---@field trainer lectern.Trainer
 ---@field job lectern.Job
----@field measure string
----@field names string[]
----@field columns table<string, any[]>
 ---@field private lists any[][] the same columns, as the job keeps them
 ---@field private start? userdata a snapshot of the network before the run
 local Recorder = {}

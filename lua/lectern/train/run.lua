@@ -165,7 +165,7 @@ function run.run(trainer, options)
     end
   until outcome
 
-  local ending = rule and rule.reason or outcome
+  local ending = rule and rule.reason or outcome --[[@as string]]
   local undefined_row, cause = job:undefined()
   if divergence.judge(job, trainer, outcome == "diverged") then
     ending = "diverged"
