@@ -23,15 +23,11 @@ local function default_updates(rows)
   return math.max(bounded, MIN_EPOCHS * rows)
 end
 
----@param trainer lectern.Trainer
----@param options lectern.RunOptions
----@return lectern.Frame
-local function train(trainer, options)
-  local history, ending = trainer:run(options)
+---@param ending string
+local function check_ending(ending)
   if ending == "diverged" then
     core.check.fail("training diverged; give a smaller rate")
   end
-  return history
 end
 
 ---The default. The rate falls to zero on a schedule that is fixed in advance, and the weights are
@@ -63,9 +59,11 @@ function training.validated(data, held, options)
     errors.columns[name] = {}
     rules[name] = rule_state.apply(stop.patience { epochs = PATIENCE, on = name }, "fit", errors)
   end
+  local ending -- only the last piece's counts, as an earlier one may end in a passing spike
   for check = 1, CHECKS do
     trainer:set_rate(rate * (1 - trainer.updates / updates))
-    train(trainer, { updates = math.ceil(updates * (check / CHECKS) ^ 2) - trainer.updates })
+    local length = math.ceil(updates * (check / CHECKS) ^ 2) - trainer.updates
+    ending = select(2, trainer:run { updates = length })
     local first, second = net:error(halves[1], "mse"), net:error(halves[2], "mse")
     local whole = math.sqrt((first * #halves[1] + second * #halves[2]) / #held)
     curve[check] = { epoch = trainer.epoch, train = net:error(shown), validation = whole }
@@ -82,6 +80,7 @@ function training.validated(data, held, options)
       break
     end
   end
+  check_ending(ending)
   rules.second:restore()
   local predictions = net:predict(halves[1])
   rules.first:restore()
@@ -103,11 +102,12 @@ function training.by_rho(data, held, options, stopped)
   -- A diagnosis should cost no more than a fold does.
   local max_updates = stopped and 20000000 or math.min(1000 * #data + 50000, 800000)
   local epochs = options.epochs or math.max(math.min(5000, max_updates // #data), 3)
-  local history = train(trainer, {
+  local history, ending = trainer:run {
     epochs = epochs,
     monitor = rho.monitor(net, data, held),
     stop = stopped and rho.rule() or nil,
-  })
+  }
+  check_ending(ending)
   return net, history
 end
 
