@@ -46,11 +46,19 @@ libbind_la_SOURCES = \
 	src/bind/array.c src/bind/check.c src/bind/dataset.c src/bind/frame.c src/bind/job.c \
 	src/bind/lists.c src/bind/matrix.c src/bind/module.c src/bind/monitor.c src/bind/network.c \
 	src/bind/network_options.c src/bind/object.c src/bind/os/database.c src/bind/os/file.c \
-	src/bind/os/output.c src/bind/os/process.c src/bind/os/streams.c src/bind/os/system.c \
-	src/bind/points.c src/bind/remedy.c \
+	src/bind/os/observe.c src/bind/os/output.c src/bind/os/process.c src/bind/os/streams.c \
+	src/bind/os/system.c src/bind/points.c src/bind/remedy.c \
 	src/bind/rho.c src/bind/rng.c src/bind/state.c src/bind/table.c src/bind/teacher.c src/bind/theory.c \
 	src/bind/trainer.c
 libbind_la_LIBADD = libcore.la $(SQLITE_LIBS)
+
+# A stored result is reused only by a Lectern with the same sources. The file changes only when they do.
+source_digest.h: FORCE
+	@line=$$(cd $(srcdir) && find src -name '*.[ch]' | LC_ALL=C sort | xargs cat | sha256sum | \
+	  sed 's/\([0-9a-f]*\).*/#define SOURCE_DIGEST "\1"/'); \
+	test "$$line" = "$$(cat $@ 2> /dev/null)" || echo "$$line" > $@
+src/bind/module.lo: source_digest.h
+FORCE:
 
 luadir = $(prefix)/share/lua/5.4
 luaexecdir = $(prefix)/lib/lua/5.4/lectern
@@ -70,7 +78,7 @@ dist_man_MANS = doc/lectern.1
 nodist_doc_DATA = reference.md
 dist_doc_DATA = README.md NEWS
 EXTRA_DIST = bootstrap build-aux/install-packages lectern-0.1.0-1.rockspec
-CLEANFILES = reference.md $(EXTRA_PROGRAMS)
+CLEANFILES = source_digest.h reference.md $(EXTRA_PROGRAMS)
 
 # By kind of file, since a build in the source tree leaves its products in the same folders.
 dist-hook:
@@ -130,6 +138,7 @@ emulated_specs = tests/spec/networks.lua tests/spec/released.lua tests/spec/trai
 TESTS = tests/spec/resume.lua tests/spec/manual.lua tests/spec/slurm.lua $(kernel_specs) \
 	tests/spec/prompt.lua tests/spec/figures.lua $(check_PROGRAMS) tests/spec/command.lua tests/spec/signals.lua \
 	tests/spec/frames.lua tests/spec/help.lua tests/spec/hostile.lua tests/spec/outputs.lua tests/spec/reading.lua \
+	tests/spec/digest.lua tests/spec/edits.lua tests/spec/inputs.lua tests/spec/queue.lua tests/spec/views.lua \
 	tests/spec/store.lua tests/spec/sweeps.lua tests/spec/structure.lua
 TEST_EXTENSIONS = .lua
 LOG_DRIVER = env AM_TAP_AWK='$(AWK)' $(SHELL) $(srcdir)/build-aux/tap-driver.sh

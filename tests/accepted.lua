@@ -4,7 +4,7 @@
 -- A function's name alone stands for all its places, and * alone for every function. The kinds are those
 -- of `kind_of` in that spec, or "anything".
 
-local BY_DESIGN = {
+return {
   {
     -- false counts as left out, so that `option = condition and value` works.
     kinds = { "false for nil" },
@@ -14,7 +14,6 @@ local BY_DESIGN = {
     kinds = { "anything" },
     "lectern.frame: rows[*].a", -- a frame holds any value
     "frame:where: condition.a", -- and so any value may be looked for
-    "lectern.sweep: options.depends[*]", -- any value can go into the digest
   },
   {
     -- A grid has numbers, strings and booleans, alone or in a list. Infinity may mean "no limit".
@@ -61,22 +60,3 @@ local BY_DESIGN = {
     "lectern.plot: options.xrange[*]", -- that end is the data's
   },
 }
-
--- Each of these is to be mended, in the function or in its annotation, and then taken out.
-local KNOWN_FAULTS = {
-  {
-    -- The value is not looked at, at least beside the other options of the good call.
-    kinds = { "anything" },
-    "lectern.results: options.name",
-  },
-  {
-    -- An object that is written in Lua passes for a plain table.
-    kinds = { "object" },
-    "lectern.sweep: options.grid",
-  },
-
-  -- The function takes more than its annotation says.
-  { kinds = { "anything" }, "lectern.sweep: options.depends" },
-}
-
-return { by_design = BY_DESIGN, known_faults = KNOWN_FAULTS }

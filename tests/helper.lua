@@ -158,6 +158,12 @@ function helper.csv(frame)
   return require("lectern.base.files").to_string(require("lectern.frame.csv").content(frame))
 end
 
+-- The rows that an SQL statement gives.
+function helper.query(path, statement, ...)
+  local db <close> = assert(core.open_database(path, "write"))
+  return assert(db:run(statement, ...))
+end
+
 function helper.rows_of(data)
   local rows = {}
   for i = 1, #data do

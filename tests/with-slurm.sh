@@ -34,6 +34,7 @@ SlurmdParameters=config_overrides
 ReturnToService=2
 NodeName=$node NodeAddr=127.0.0.1 CPUs=2 State=UNKNOWN
 PartitionName=main Nodes=ALL Default=YES State=UP
+PartitionName=short Nodes=ALL MaxTime=1 State=UP
 END
 
 # Tries a command for half a minute.

@@ -1,38 +1,33 @@
 -- lectern.sweep: a function run on every cell of a grid, each in a process of its own.
 local Grid = require("lectern.sweep.grid")
 local Pool = require("lectern.sweep.pool")
+local cell = require("lectern.sweep.cell")
 local core = require("lectern.core")
-local divergence = require("lectern.train.divergence")
 local frame = require("lectern.frame")
 local lists = require("lectern.base.lists")
 local outcome = require("lectern.sweep.outcome")
 local role = require("lectern.sweep.role")
 local settings = require("lectern.base.settings")
 local terminal = require("lectern.base.terminal")
-local traceback = require("lectern.base.traceback")
-
--- Most cells use these, and each would otherwise load them for itself.
-for _, module in ipairs { "lectern.data.scaler", "lectern.train.run", "lectern.theory.rho" } do
-  require(module)
-end
 
 local check = core.check
 local sweeps = {}
 
 local OPTIONS = { "grid", "repeats", "run", "name", "seed", "workers", "store", "depends", "on_error" }
-local MOST_WORKERS = 1024
+local MAX_WORKERS = 1024
 local stored_so_far = 0
 
 ---@class lectern.Sweep
 ---@field grid lectern.Grid
 ---@field run function
+---@field rows_of fun(returned: any, cell: table<string, any>): lectern.Frame
 ---@field name string
 ---@field seed? integer for the record, where it is a number
 ---@field stream lectern.Rng
 ---@field workers integer
----@field records_errors boolean whether a cell's error is only recorded
----@field rows_of fun(returned: any, cell: table<string, any>): lectern.Frame
----@field library? table the public names, for the digest
+---@field records_errors boolean whether the sweep goes on after a cell's error
+---@field store? string
+---@field library table the public names, for the digest
 ---@field ordinal integer its place among the script's sweeps that have a store
 ---@field outcomes table<integer, lectern.Outcome>
 
@@ -43,125 +38,137 @@ local function prepare(options)
   if type(options.run) ~= "function" then
     check.expected(options.run, "sweep: run", "a function of a cell")
   end
-  local name = check.string(options.name or "", "sweep: name")
-  local workers =
-    check.count(options.workers or settings.workers or settings.cores(), "sweep: workers", 1, MOST_WORKERS)
-  stored_so_far = stored_so_far + (options.store and 1 or 0)
-  return {
+  local sweep = {
+    name = check.string(options.name or "", "sweep: name"),
+    workers = check.count(
+      options.workers or settings.workers or settings.cores(),
+      "sweep: workers",
+      1,
+      MAX_WORKERS
+    ),
     grid = Grid.new(options.grid or {}, options.repeats or 1),
     run = options.run,
-    name = name,
-    stream = options.seed ~= nil and core.rng(options.seed):split("sweep") or core.split_root("sweep", name),
-    seed = options.seed == nil and settings.root_seed or math.type(options.seed) and options.seed or nil,
-    workers = role.task_sweep and math.min(workers, settings.cores()) or workers,
+    rows_of = outcome.rows,
     records_errors = check.choice(options.on_error or "stop", "sweep: on_error", { "stop", "record" })
       == "record",
-    rows_of = outcome.rows,
-    ordinal = stored_so_far,
     outcomes = {},
   }
+  if options.seed == nil then
+    sweep.stream, sweep.seed = core.split_root("sweep", sweep.name), settings.root_seed
+  else
+    sweep.stream, sweep.seed = core.rng(options.seed):split("sweep"), math.tointeger(options.seed)
+  end
+  if role.task() then
+    sweep.workers = math.min(sweep.workers, settings.cores())
+  end
+  if options.store ~= nil then
+    sweep.store = check.string(options.store, "sweep: store")
+    stored_so_far = stored_so_far + 1
+  end
+  sweep.ordinal = stored_so_far
+  return sweep
 end
 
----Runs one cell, in its own process.
----@param sweep lectern.Sweep
----@param index integer
----@return string packed
-local function run_cell(sweep, index)
-  role.in_cell = true
-  settings.workers = 1
-  terminal.forbid_bars()
-  local diverged = divergence.collect()
-  math.randomseed(core.enter_cell(sweep.grid:stream(index, sweep.stream)))
-  local started = core.now()
-  local succeeded, result = xpcall(
-    function() return sweep.rows_of(sweep.run(sweep.grid:cell(index)), sweep.grid:cell(index)) end,
-    traceback.handler(run_cell)
-  )
-  local status = "done"
-  if not succeeded then
-    status = "failed"
-  elseif diverged.count > 0 then
-    status = "diverged"
-  end
-  return outcome.pack(status, core.now() - started, result)
-end
+---Computes some cells. `total` is the number that the progress bar counts up to.
+---@alias lectern.Compute fun(cells: integer[], total: integer, on_outcome?: fun(index: integer, result: lectern.Outcome, packed: string))
 
 ---@param sweep lectern.Sweep
 ---@param pool lectern.Pool
----@param cells integer[]
----@param on_outcome? fun(index: integer, result: lectern.Outcome, packed: string)
-local function compute(sweep, pool, cells, on_outcome)
-  local total = on_outcome and role.shard() and #cells or sweep.grid.count
-  local taken, done = 0, total - #cells
-  local progress <close> = terminal.progress(total, "runs", done)
-  pool:run(function()
-    taken = taken + 1
-    return cells[taken]
-  end, function(index, packed)
-    local result = outcome.unpack(packed)
-    if on_outcome then
-      on_outcome(index, result, packed)
+---@return lectern.Compute
+local function computer(sweep, pool)
+  return function(cells, total, on_outcome)
+    local taken, done = 0, total - #cells
+    local progress <close> = terminal.progress(total, "runs", done)
+    local function take()
+      taken = taken + 1
+      return cells[taken]
     end
-    if result.message and (result.status == "lost" or not sweep.records_errors) then
-      check.fail(
-        ("sweep: stopped at the cell with %s:\n%s"):format(sweep.grid:describe(index), result.message)
-      )
-    end
-    sweep.outcomes[index], done = result, done + 1
-  end, function()
-    if progress then
-      progress:show(done)
-    end
-  end)
-end
-
----Says how many runs diverged and how many failed, and which was the first.
----@param sweep lectern.Sweep
-local function report(sweep)
-  local counts, firsts = {}, {}
-  for index = 1, sweep.grid.count do
-    local result = sweep.outcomes[index]
-    local kind = result.message and "failed" or result.status
-    counts[kind], firsts[kind] = (counts[kind] or 0) + 1, firsts[kind] or index
-  end
-  for _, kind in ipairs { "diverged", "failed" } do
-    local first = firsts[kind]
-    if first then
-      local sequel = kind == "diverged" and '; the column "diverged" marks them'
-        or ":\n" .. sweep.outcomes[first].message
-      terminal.warn(
-        ("%d of %d runs %s, the first with %s%s"):format(
-          counts[kind],
-          sweep.grid.count,
-          kind,
-          sweep.grid:describe(first),
-          sequel
+    local function finish(index, answer)
+      local result, after = outcome.unpack(answer)
+      if after <= #answer then
+        result.inputs, answer = answer:sub(after), answer:sub(1, after - 1)
+      end
+      if on_outcome then
+        on_outcome(index, result, answer)
+      end
+      if result.status == "lost" or not (outcome.has_rows(result.status) or sweep.records_errors) then
+        check.fail(
+          ("sweep: stopped at the cell with %s:\n%s"):format(sweep.grid:describe(index), result.message)
         )
-      )
+      end
+      sweep.outcomes[index] = result
+      done = done + 1
     end
+    pool:run(take, finish, function()
+      if progress then
+        progress:show(done)
+      end
+    end)
   end
 end
 
 ---Computes the cells that the store, if there is one, does not have.
 ---@param sweep lectern.Sweep
----@param options lectern.SweepOptions
----@return boolean whole false if this process was to compute only a shard
-local function fill(sweep, options)
-  local stored
-  if options.store ~= nil then
-    local path = check.string(options.store, "sweep: store")
-    stored = require("lectern.sweep.store.resume").new(sweep, path, lists.of(options.depends))
-  end
+---@param depends? any
+---@return boolean whole false if this process was to compute only a share
+local function fill(sweep, depends)
+  local stored = sweep.store and require("lectern.sweep.store.resume").new(sweep, lists.of(depends))
   -- The workers start before the store opens, as a connection must not cross a fork.
-  local pool <close> = Pool.new(
-    math.min(sweep.workers, sweep.grid.count),
-    function(index) return run_cell(sweep, index) end
-  )
+  local workers = stored and role.slurm_tasks() and 0 or math.min(sweep.workers, sweep.grid.count)
+  local pool <close> = Pool.new(workers, function(index) return cell.run(sweep, index) end)
+  local compute = computer(sweep, pool)
   if stored then
-    return stored:run(function(cells, on_outcome) compute(sweep, pool, cells, on_outcome) end)
+    return stored:run(compute)
   end
-  compute(sweep, pool, sweep.grid:scattered())
+  compute(sweep.grid:scattered(), sweep.grid.count)
   return true
+end
+
+---"3 of 9 runs failed, the first with n = 2, run 1", if any did.
+---@param sweep lectern.Sweep
+---@param flag "diverged"|"failed"
+---@return string? words
+---@return lectern.Outcome first
+local function tally(sweep, flag)
+  local count, first = 0, nil
+  for index, result in ipairs(sweep.outcomes) do
+    if result.status == flag or (flag == "failed" and result.message) then
+      count, first = count + 1, first or index
+    end
+  end
+  local words = first
+    and ("%d of %d runs %s, the first with %s"):format(
+      count,
+      sweep.grid.count,
+      flag,
+      sweep.grid:describe(first)
+    )
+  return words, sweep.outcomes[first or 1]
+end
+
+---Tells the user, or the cell that this sweep is within, of the runs that diverged or failed.
+---@param sweep lectern.Sweep
+local function report(sweep)
+  local failure, first = tally(sweep, "failed")
+  failure = failure and ("%s:\n%s"):format(failure, first.message)
+  if role.in_cell then
+    cell.inherit(sweep.outcomes, failure and "in a sweep within it, " .. failure)
+  end
+  if
+    failure
+    and not lists.filter(sweep.outcomes, function(result) return outcome.has_rows(result.status) end)[1]
+  then
+    check.fail("sweep: there are no results, as " .. failure)
+  elseif role.in_cell then
+    return
+  end
+  local diverged = tally(sweep, "diverged")
+  if diverged then
+    terminal.warn(diverged .. '; the column "diverged" marks them')
+  end
+  if failure then
+    terminal.warn(failure)
+  end
 end
 
 ---For the library's own use: what `run` returned in each cell, which may be anything that has a state.
@@ -171,7 +178,7 @@ end
 function sweeps.map(options)
   local sweep = prepare(options)
   sweep.rows_of = function(returned) return frame.new { { value = returned } } end
-  fill(sweep, options)
+  fill(sweep)
   return lists.map(sweep.outcomes, function(result) return result.columns.value[1] end)
 end
 
@@ -182,19 +189,19 @@ function sweeps.sweep(library, options)
   local sweep = prepare(options)
   sweep.library = library
   settings.divided = true
-  if not options.store and (role.shard() or role.slurm_tasks()) then
+  if not sweep.store and (role.shard() or role.slurm_tasks()) then
     local flag = role.shard() and "shard" or "slurm"
     check.fail(('sweep: --%s needs a place for the results; add store = "sweep.db"'):format(flag))
   end
-  if not fill(sweep, options) then
+  if not fill(sweep, options.depends) then
     os.exit(0, true) -- the rest of the script needs the whole sweep
   end
   report(sweep)
-  local cell = {}
+  local parameters = {}
   return outcome.join(
     sweep.grid.names,
     sweep.grid.count,
-    function(index) return sweep.grid:cell(index, cell), sweep.outcomes[index] end
+    function(index) return sweep.grid:cell(index, parameters), sweep.outcomes[index] end
   )
 end
 

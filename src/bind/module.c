@@ -1,6 +1,7 @@
 #include "bind/module.h"
 
 #include "config.h"
+#include "source_digest.h"
 
 #include <gsl/gsl_errno.h>
 #include <lauxlib.h>
@@ -42,6 +43,8 @@ int luaopen_lectern_core(lua_State *L) {
     lua_newtable(L);
     lua_pushliteral(L, PACKAGE_VERSION);
     lua_setfield(L, -2, "version");
+    lua_pushliteral(L, SOURCE_DIGEST);
+    lua_setfield(L, -2, "source_digest");
     lua_pushstring(L, kernels[0]->name);
     lua_setfield(L, -2, "kernel");
     lua_pushcfunction(L, peak);
@@ -64,6 +67,7 @@ int luaopen_lectern_core(lua_State *L) {
     bind_open_process(L);
     bind_open_file(L);
     bind_open_output(L);
+    bind_open_observe(L);
     bind_open_frame(L);
     bind_open_points(L);
     bind_open_system(L);

@@ -205,7 +205,7 @@ static int digest(lua_State *L) {
     lectern_key key = {{0}};
     for (size_t done = 0; done < length; done += SLICE) {
         bind_poll(L);
-        key = lectern_key_child(key, bytes + done, lectern_min(length - done, SLICE));
+        key = lectern_digest(key, bytes + done, lectern_min(length - done, SLICE));
     }
     char digits[33];
     snprintf(digits, sizeof digits, "%08x%08x%08x%08x", key.word[0], key.word[1], key.word[2],

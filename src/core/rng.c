@@ -6,7 +6,7 @@
 #include <string.h>
 
 /* One round of a Davies-Meyer hash, with Philox as the cipher. */
-static lectern_key absorb(lectern_key state, uint64_t chunk) {
+static inline lectern_key absorb(lectern_key state, uint64_t chunk) {
     philox4x32_ctr_t plain = {{state.word[0], state.word[1], state.word[2], state.word[3]}};
     philox4x32_key_t lock = {{(uint32_t)chunk, (uint32_t)(chunk >> 32)}};
     philox4x32_ctr_t cipher = philox4x32(plain, lock);
@@ -22,6 +22,22 @@ lectern_key lectern_key_child(lectern_key parent, const void *bytes, size_t leng
         key = absorb(key, chunk);
     }
     return key;
+}
+
+/* Each round waits for the one before, so several chains take turns, and are combined at the end.
+ */
+lectern_key lectern_digest(lectern_key digest, const void *bytes, size_t length) {
+    enum { CHAINS = 8 };
+    uint64_t chunks[CHAINS];
+    if (length < 4 * sizeof chunks) return lectern_key_child(digest, bytes, length);
+    lectern_key chains[CHAINS];
+    for (size_t c = 0; c < CHAINS; c++) chains[c] = lectern_key_numbered(digest, c);
+    const char *next = bytes;
+    for (; length >= sizeof chunks; length -= sizeof chunks, next += sizeof chunks) {
+        memcpy(chunks, next, sizeof chunks);
+        for (size_t c = 0; c < CHAINS; c++) chains[c] = absorb(chains[c], chunks[c]);
+    }
+    return lectern_key_child(lectern_key_child(digest, chains, sizeof chains), next, length);
 }
 
 lectern_key lectern_key_named(lectern_key parent, const char *name) {

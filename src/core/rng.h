@@ -5,7 +5,10 @@
 
 #include "kernel/kernel.h"
 
-/* The key of the child that these bytes name. It also serves as their 128-bit digest. */
+/* Carries a 128-bit digest on over more bytes. */
+lectern_key lectern_digest(lectern_key digest, const void *bytes, size_t length);
+
+/* The key of the child that these bytes name. */
 lectern_key lectern_key_child(lectern_key parent, const void *bytes, size_t length);
 lectern_key lectern_key_named(lectern_key parent, const char *name);
 lectern_key lectern_key_numbered(lectern_key parent, uint64_t number);

@@ -139,7 +139,7 @@ end
 -- The lines of accepted.lua that are about one function.
 local function exceptions_for(name)
   local exceptions = {}
-  for _, group in ipairs(lists.join(accepted.by_design, accepted.known_faults)) do
+  for _, group in ipairs(accepted) do
     for _, line in ipairs(group) do
       local exception = { line = line, kinds = lists.positions(group.kinds) }
       local owner, place = line:match("^(.-): (.*)$")

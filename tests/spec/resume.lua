@@ -3,6 +3,8 @@ local lectern = require("lectern")
 
 local contains = helper.contains
 
+helper.silence()
+
 local SCRIPT = [[
 local lectern = require "lectern"
 lectern.sweep {

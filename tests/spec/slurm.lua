@@ -34,6 +34,28 @@ until [ -s log ]; do sleep 0.1; done
 kill -INT $!
 wait
 until [ -z "$(squeue -h)" ]; do sleep 0.1; done
+
+"$0" small.lua --slurm 2 --seed 1 > one.out 2> one.err &
+"$0" small.lua --slurm 2 --seed 2 > two.out 2> two.err
+wait
+cp small.db both.db
+
+"$0" small.lua --slurm 2 --seed 3 --sbatch "--partition=short --time=60" 2> never.err
+squeue -h > never.queue
+
+"$0" small.lua --slurm 2 --seed 4 --sbatch=--hold 2> left.err &
+until grep -q submitted left.err; do sleep 0.1; done
+kill -HUP $!
+wait
+SQUEUE_PARTITION=short SQUEUE_STATES=CD "$0" small.lua --slurm 2 --seed 4 > found.out 2> found.err &
+until grep -q JobHeld found.err; do sleep 0.1; done
+echo 'error("edited")' > small.lua
+scontrol release "$(squeue -ho %F)"
+wait
+]]
+
+local SMALL = [[
+print(lectern.sweep { repeats = 4, store = "small.db", run = function() return { draw = math.random() } end }[4].draw)
 ]]
 
 describe("--slurm", function()
@@ -46,6 +68,8 @@ describe("--slurm", function()
 
   local folder = helper.file(SCRIPT, "script.lua"):match("(.*)/")
   local expected = helper.output { folder .. "/script.lua" }
+  helper.write(folder .. "/small.lua", SMALL)
+  local function small(seed) return (helper.output { "--seed", seed, "-e", SMALL }) end
   local command = {
     "timeout",
     "240",
@@ -76,5 +100,24 @@ describe("--slurm", function()
   it("cancels the job on Ctrl-C", function()
     assert.is_nil(cluster.fate, cluster.errors)
     contains(file("third.err"), "cancelled the Slurm job")
+  end)
+
+  it("keeps the results of two runs at once on one store", function()
+    assert.same({ small("1"), small("2") }, { file("one.out"), file("two.out") })
+    assert.same(
+      { { done = 4 }, { done = 4 } },
+      helper.query(folder .. "/both.db", "SELECT done FROM progress")
+    )
+  end)
+
+  it("gives up a job that can never start, and says why", function()
+    contains(file("never.err"), "can never start, for the reason PartitionTimeLimit")
+    assert.equal("", file("never.queue"))
+  end)
+
+  it("finds a job again that squeue's variables hide, and whose script has been edited", function()
+    contains(file("found.err"), "which an earlier run submitted")
+    helper.lacks(file("found.err"), "submitted the")
+    assert.equal(small("4"), file("found.out"))
   end)
 end)

@@ -20,8 +20,9 @@ describe("a sweep", function()
     }
     assert.equal(
       "kind,n,run,also,twice\nb,20,1,1,40\nb,20,2,2,40\nb,10,1,1,20\nb,10,2,2,20\ntrue,20,1,1,40\n",
-      csv(results):match(("[^\n]*\n"):rep(6))
+      csv(results:select("kind", "n", "run", "also", "twice")):match(("[^\n]*\n"):rep(6))
     )
+    assert.same({ "kind", "n", "run", "also", "twice", "diverged", "failed" }, results:names())
     assert.equal(8, #results)
   end)
 
@@ -89,7 +90,8 @@ describe("a sweep", function()
       end,
     }
     for _, name in ipairs(results:names()) do
-      assert.equal(name:find("^same") and 1 or 4, distinct(results:column(name)), name)
+      local is_constant = name:find("^same") or name == "diverged" or name == "failed"
+      assert.equal(is_constant and 1 or 4, distinct(results:column(name)), name)
     end
   end)
 

@@ -11,8 +11,8 @@
 ---@field release fun(self: lectern.Process)
 
 ---@class lectern.Database
----@field run fun(self: lectern.Database, statement: string, ...: any): table[]?, string?
----@field try fun(self: lectern.Database, statement: string, ...: any): table[]?, string?
+---@field run fun(self: lectern.Database, statement: string, ...: any): table[]?, string?, string?
+---@field added fun(self: lectern.Database): integer?
 ---@field lock fun(self: lectern.Database, number: integer): boolean
 ---@field close fun(self: lectern.Database)
 
@@ -52,6 +52,9 @@
 ---@class lectern.Core
 ---@field version string
 ---@field kernel string
+---@field source_digest string
+---@field replacements table<function, function>
+---@field observe fun(observer: fun(name: string, first: any, second: any))
 ---@field check lectern.Check
 ---@field classes table<string, table>
 ---@field activations table<string, { mirrors: boolean, scales: boolean }>
@@ -119,6 +122,11 @@
 ---@field make_private_folder fun(): string
 ---@field list_folder fun(path: string): string[]?
 ---@field real_path fun(path: string): string?
+---@field file_kind fun(path: string): "file"|"folder"|"other"|nil
+---@field input_file_of fun(file: any): string?, integer?
+---@field unshare_position fun(descriptor: integer): boolean?
+---@field unset_variable fun(name: string)
+---@field lost_output fun(): string?
 ---@field now fun(): number
 ---@field cores fun(): integer
 ---@field terminal_size fun(descriptor: integer): integer?, integer?

@@ -9,8 +9,8 @@
 ---@field name? string Sweeps with different names get different random streams. Default: "".
 ---@field seed? lectern.Seed Default: from the root stream and the name.
 ---@field workers? integer Default: `--workers`, or one for each core.
----@field store? string An SQLite file that keeps each finished cell. Running again computes only what is missing, or all if the code has changed. Default: none.
----@field depends? any[] What the store cannot see: the names of files that `run` reads, and any other values. Default: none.
+---@field store? string An SQLite file that keeps each finished cell. Running again computes only what is missing, and what came from code or files that have changed. Default: none.
+---@field depends? any What only other programs or C modules read for `run`: a list of the names of files or folders, and of any other values. Default: none.
 ---@field on_error? "stop"|"record" With "record", a cell's error goes in a column `failure`, and the next run tries it again. Default: "stop".
 
 ---Runs a function on every cell of a grid, on all cores.
@@ -34,14 +34,15 @@
 ---print(results:summarize { of = "error", by = "rows" })
 ---```
 ---@param options lectern.SweepOptions
----@return lectern.Frame results The parameters by name, the first varying slowest; `run`; the results; and `diverged` if any run did.
+---@return lectern.Frame results The parameters by name, the first varying slowest; `run`; the results; `diverged` and `failed`; and `failure` if any run failed.
 function lectern.sweep(options) end
 
 ---@class lectern.ResultsOptions
 ---@field name? string Which sweep, if the store has several. Default: the one without a name.
----@field version? integer An earlier version of the code, by the number that the sweep reported. Default: the one that ran last.
+---@field version? integer An earlier version of the code, by the number that the sweep reported. Default: the latest that has results.
 
----Opens a store as a frame without running anything, even while a sweep is writing it.
+---Opens a store as a frame without running anything, even while a sweep is writing it. It says if any
+---runs are missing, and if the store holds other sweeps.
 ---
 ---```lua
 ---lectern.sweep { grid = { n = { 1, 2 } }, store = "sweep.db", run = function(cell) return { square = cell.n ^ 2 } end }

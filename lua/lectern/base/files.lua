@@ -1,5 +1,6 @@
 -- Reading and writing whole files.
 local core = require("lectern.core")
+local reads = require("lectern.base.reads")
 
 local check = core.check
 local files = {}
@@ -29,6 +30,7 @@ function files.read_input(path, max_bytes)
   if path == "-" then
     bytes, problem = io.stdin:read("a")
   else
+    reads.note("file", path)
     bytes, problem = files.read(path, max_bytes)
   end
   if not bytes then
@@ -44,6 +46,9 @@ end
 ---@return string?
 local function send(destination, content)
   local output <close> = core.open_output(destination)
+  if type(destination) == "string" then
+    reads.note("written", destination)
+  end
   if type(content) == "string" then
     output:write(content)
   else

@@ -14,6 +14,7 @@ local state = {}
 ---@field fields string[] in the order in which to write them. An object of C adds those in its memory.
 ---@field get? fun(object: any): table<string, any> Default: the object's own fields of those names.
 ---@field new fun(fields: table<string, any>): any Makes an object. The fields may come from a damaged file.
+---@field unsaved? fun(object: any): any what else a cell could see of it, which only the digest takes in
 ---@field file? { version: integer, key?: string } for a class that has a kind of file. With a key, the fields stand under that.
 
 ---@param class table

@@ -37,7 +37,7 @@ function traceback.name_functions_with(namer) name_of = namer end
 ---The signal's own words in an error that a signal raised, perhaps behind a place in the code.
 ---@param problem any
 ---@return string?
-local function signal_words(problem)
+function traceback.signal_words(problem)
   if type(problem) ~= "string" then
     return nil
   end
@@ -47,7 +47,7 @@ end
 ---Whether an error is one that a signal raises to stop the program, as Ctrl-C does.
 ---@param problem any
 ---@return boolean
-function traceback.is_interrupt(problem) return signal_words(problem) ~= nil end
+function traceback.is_interrupt(problem) return traceback.signal_words(problem) ~= nil end
 
 ---An error value as text, whatever it is.
 ---@param problem any
@@ -106,7 +106,7 @@ end
 ---@return fun(problem: any): string
 function traceback.handler(boundary)
   return function(problem)
-    local words = signal_words(problem)
+    local words = traceback.signal_words(problem)
     if words then
       return words
     end

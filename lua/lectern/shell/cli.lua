@@ -151,6 +151,7 @@ local function read_script(name)
   end
   local copy = os.getenv("LECTERN_SCRIPT") or ""
   if copy ~= "" then
+    core.unset_variable("LECTERN_SCRIPT") -- it is not for the programs that this one starts
     source, problem = files.read(copy)
     if not source then
       refuse(("cannot read %s, which LECTERN_SCRIPT names: %s"):format(copy, problem))

@@ -2,10 +2,10 @@
 -- the repeat fastest.
 local check = require("lectern.core").check
 local lists = require("lectern.base.lists")
-local text = require("lectern.base.text")
 local packed = require("lectern.sweep.values")
+local text = require("lectern.base.text")
 
-local MOST_CELLS = 10000000
+local MAX_CELLS = 10000000
 local RESERVED = lists.positions { "run", "diverged", "failure" }
 
 ---@class lectern.Grid
@@ -39,7 +39,11 @@ end
 ---@param repeats any
 ---@return lectern.Grid
 function Grid.new(parameters, repeats)
-  if type(parameters) ~= "table" or parameters[1] ~= nil then
+  if
+    type(parameters) ~= "table"
+    or getmetatable(parameters) and getmetatable(parameters).__name
+    or parameters[1] ~= nil
+  then
     check.expected(parameters, "sweep: grid", "a table of named lists, such as {n = {10, 20}}")
   end
   local self = { names = lists.keys(parameters), values = {} }
@@ -52,8 +56,8 @@ function Grid.new(parameters, repeats)
     self.values[i] = checked_values(name, parameters[name])
     count = count * #self.values[i]
   end
-  if count > MOST_CELLS then
-    check.fail(("sweep: %.0f cells are too many; a sweep has at most %d"):format(count, MOST_CELLS))
+  if count > MAX_CELLS then
+    check.fail(("sweep: %.0f cells are too many; a sweep has at most %d"):format(count, MAX_CELLS))
   end
   self.count = math.tointeger(count)
   return setmetatable(self, Grid)
@@ -134,16 +138,39 @@ function Grid:pack()
     )
 end
 
----The lists of values in what `pack` made.
+---The lists of values in what `pack` made, and last that of the repeats' numbers.
 ---@param bytes string
 ---@return any[][]
 function Grid.unpack(bytes)
-  local all, _, at = {}, packed.unpack(bytes, 1, 1)
+  local all = {}
+  local repeats, at = packed.unpack(bytes, 1, 1)
   while at <= #bytes do
     local length, first = packed.unpack(bytes, at, 1)
     all[#all + 1], at = packed.unpack(bytes, first, length[1])
   end
+  table.insert(all, lists.range(1, repeats[1]))
   return all
+end
+
+---The number of cells in a packed grid, and of any of these cells that lie outside it.
+---@param bytes string
+---@param cells { key: string }[]
+---@return integer
+function Grid.count_with(bytes, cells)
+  local all = Grid.unpack(bytes)
+  local count, listed = 1, lists.map(all, function(values) return lists.positions(values) end)
+  for _, values in ipairs(all) do
+    count = count * #values
+  end
+  for _, cell in ipairs(cells) do
+    for c, value in ipairs((packed.unpack(cell.key, 1, #all))) do
+      if not listed[c][value] then
+        count = count + 1
+        break
+      end
+    end
+  end
+  return count
 end
 
 ---@param a integer

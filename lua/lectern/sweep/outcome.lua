@@ -10,31 +10,47 @@ local outcome = {}
 ---@class lectern.Outcome
 ---@field status "done"|"diverged"|"failed"|"died"|"lost" lost: the worker itself is gone
 ---@field seconds number
----@field message? string why it failed or died
+---@field message? string why it failed or died; or, beside rows, what failed in a sweep within it
 ---@field names string[]
 ---@field columns table<string, any[]>
 ---@field count integer rows
+---@field inputs? string what it read, packed
 
+---The columns that say how each row's run ended.
+outcome.FLAGS = { "diverged", "failed" }
+
+local HEAD = "<zds8jj" -- the status, the seconds, the message, and the numbers of rows and columns
 local KINDS = { number = true, string = true, boolean = true }
 local CLASSES = { [core.classes.network] = true, [core.classes.array] = true }
+
+---@param returned any
+---@return lectern.Frame
+local function as_frame(returned)
+  if returned == nil then
+    return frame.new { {} }
+  elseif public.is(returned, frame.class) then
+    return returned
+  elseif type(returned) ~= "table" then
+    error("run must return a table of named results, such as {error = e}, not a " .. type(returned), 0)
+  elseif returned[1] == nil then
+    return frame.new { returned }
+  elseif type(returned[1]) ~= "table" then
+    error("run returned a list of values; name them, as in {error = e}", 0)
+  end
+  for _, key in ipairs(lists.keys(returned)) do
+    if math.type(key) ~= "integer" or key < 1 or key > #returned then
+      error(("run returned %q beside a list of rows; put it in each row"):format(tostring(key)), 0)
+    end
+  end
+  return frame.new(returned)
+end
 
 ---The rows that a cell's function returned, checked.
 ---@param returned any
 ---@param cell table<string, any>
 ---@return lectern.Frame
 function outcome.rows(returned, cell)
-  local rows = returned
-  if returned == nil then
-    rows = frame.new { {} }
-  elseif type(returned) ~= "table" then
-    error("run must return a table of named results, such as {error = e}, not a " .. type(returned), 0)
-  elseif not public.is(returned, frame.class) then
-    if returned[1] ~= nil and type(returned[1]) ~= "table" then
-      error("run returned a list of values; name them, as in {error = e}", 0)
-    end
-    rows = frame.new(returned[1] == nil and { returned } or returned)
-  end
-  local names = {}
+  local rows, names = as_frame(returned), {}
   for _, name in ipairs(rows._names) do
     for row = 1, #rows do
       local value = rows._columns[name][row]
@@ -51,92 +67,121 @@ function outcome.rows(returned, cell)
         error(("run returned a result %q, but the sweep has a column of that name"):format(name), 0)
       end
     end
-    names[#names + 1] = cell[name] == nil and name or nil
+    if cell[name] == nil then
+      table.insert(names, name)
+    end
   end
   return frame.of_columns(names, rows._columns, #rows)
 end
 
 ---@param status string
 ---@param seconds number
----@param result lectern.Frame|string the rows, or a message
+---@param message? string
+---@param rows? lectern.Frame
 ---@return string
-function outcome.pack(status, seconds, result)
-  if type(result) == "string" then
-    return ("<zds8jj"):pack(status, seconds, result, 1, 0)
+function outcome.pack(status, seconds, message, rows)
+  if not rows then
+    return HEAD:pack(status, seconds, message, 1, 0)
   end
-  local pieces = { ("<zds8jj"):pack(status, seconds, "", #result, #result._names) }
-  for _, name in ipairs(result._names) do
+  local pieces = { HEAD:pack(status, seconds, message or "", #rows, #rows._names) }
+  for _, name in ipairs(rows._names) do
     table.insert(pieces, ("<s8"):pack(name))
-    table.insert(pieces, values.pack_list(result._columns[name], #result))
+    table.insert(pieces, values.pack_list(rows._columns[name], #rows))
   end
   return table.concat(pieces)
 end
 
----@param bytes string
+---@param status string
 ---@return boolean
-function outcome.has_rows(bytes)
-  local status = ("z"):unpack(bytes)
-  return status == "done" or status == "diverged"
-end
+function outcome.has_rows(status) return status == "done" or status == "diverged" end
+
+---@param bytes string
+---@return string
+function outcome.status_of(bytes) return (("z"):unpack(bytes)) end
 
 ---@param bytes string
 ---@return lectern.Outcome
+---@return integer after its last byte
 function outcome.unpack(bytes)
-  local status, seconds, message, count, width, at = ("<zds8jj"):unpack(bytes)
-  local names, columns = {}, {}
-  for c = 1, width do
-    names[c], at = ("<s8"):unpack(bytes, at)
-    columns[names[c]], at = values.unpack(bytes, at, count)
+  local status, seconds, message, count, width, at = HEAD:unpack(bytes)
+  local result = { status = status, seconds = seconds, names = {}, columns = {}, count = count }
+  if message ~= "" then
+    result.message = message
   end
-  message = message ~= "" and message or nil
-  return {
-    status = status,
-    seconds = seconds,
-    message = message,
-    names = names,
-    columns = columns,
-    count = count,
-  }
+  for c = 1, width do
+    result.names[c], at = ("<s8"):unpack(bytes, at)
+    result.columns[result.names[c]], at = values.unpack(bytes, at, count)
+  end
+  return result, at
+end
+
+---One of the flags for a cell's rows. Rows from a sweep within the cell have their own, perhaps as counts,
+---and those stand unless they would hide what became of the cell.
+---@param result lectern.Outcome
+---@param name "diverged"|"failed"
+---@return boolean raised for the rows that have no value of their own
+---@return any[]? own
+function outcome.flag(result, name)
+  local raised = result.message ~= nil
+  if name == "diverged" then
+    raised = result.status == "diverged"
+  end
+  local own = result.columns[name]
+  if not (own and raised) then
+    return raised, own
+  end
+  for row = 1, result.count do
+    if own[row] and own[row] ~= 0 then
+      return false, own
+    end
+  end
+  return true, nil
 end
 
 ---Joins outcomes into a frame, each row beside its cell's parameters.
 ---@param parameters string[]
 ---@param count integer
----@param entry fun(index: integer): table<string, any>, lectern.Outcome? a cell and its outcome
+---@param entry fun(index: integer): table<string, any>, lectern.Outcome a cell and its outcome
 ---@return lectern.Frame
 function outcome.join(parameters, count, entry)
   local leading = lists.join(parameters, { "run" })
-  local columns, results, rows = {}, {}, 0
-  local diverged, failure = {}, {}
-  for _, name in ipairs(leading) do
+  local is_parameter = lists.positions(parameters)
+  local flags = lists.filter(outcome.FLAGS, function(name) return not is_parameter[name] end)
+  local columns, failures, rows = {}, {}, 0
+  for _, name in ipairs(lists.join(leading, flags)) do
     columns[name] = {}
   end
+  local results = {}
   for index = 1, count do
     local cell, result = entry(index)
-    if result then
-      for row = rows + 1, rows + result.count do
-        for c = 1, #leading do
-          columns[leading[c]][row] = cell[leading[c]]
-        end
-        diverged[row], failure[row] = result.status == "diverged" or nil, result.message
-      end
-      for _, name in ipairs(result.names) do
+    for _, name in ipairs(result.names) do
+      if not columns[name] then
         results[name] = results[name] or {}
         table.move(result.columns[name], 1, result.count, rows + 1, results[name])
       end
-      rows = rows + result.count
     end
-  end
-  local names = lists.join(leading, lists.keys(results))
-  if next(diverged) and not results.diverged then
-    for row = 1, rows do
-      diverged[row] = diverged[row] or false
+    for _, name in ipairs(flags) do
+      local raised, own = outcome.flag(result, name)
+      for row = 1, result.count do
+        columns[name][rows + row] = own and own[row] or raised
+      end
     end
-    names[#names + 1], columns.diverged = "diverged", diverged
+    for row = rows + 1, rows + result.count do
+      for c = 1, #leading do
+        columns[leading[c]][row] = cell[leading[c]]
+      end
+      if not result.columns.failure then
+        failures[row] = result.message
+      end
+    end
+    rows = rows + result.count
   end
-  if next(failure) and not results.failure then
-    names[#names + 1], columns.failure = "failure", failure
+  if results.failure or next(failures) then
+    columns.failure = lists.merge(results.failure or {}, failures)
+    results.failure = nil
+    table.insert(flags, "failure")
   end
+  local names = lists.join(leading, lists.keys(results), flags)
   return frame.of_columns(names, lists.merge(columns, results), rows, { parameters = parameters })
 end
 

@@ -9,19 +9,43 @@ local outcome = require("lectern.sweep.outcome")
 local Pool = {}
 Pool.__index = Pool
 
+local MAX_GROWTH = 1.25
+local live_kilobytes = 0
+
+---A collection touches every object, and in a fork each touched page must be copied. Lua collects when its
+---memory has doubled. So one is made here while that is still far off, rather than in each fork.
+local function collect_before_fork()
+  local kilobytes = collectgarbage("count")
+  if kilobytes > MAX_GROWTH * live_kilobytes or kilobytes < live_kilobytes then
+    collectgarbage()
+    live_kilobytes = collectgarbage("count")
+  end
+end
+
+---@return integer[] descriptors of the files that are open for reading
+local function open_inputs()
+  local descriptors = lists.map(
+    core.list_folder("/proc/self/fd") or {},
+    function(name) return math.tointeger(name) end
+  )
+  return lists.filter(descriptors, core.unshare_position)
+end
+
 ---A worker's life: it takes a cell's number, and answers with the packed outcome.
 ---@param parent lectern.Process
 ---@param compute fun(index: integer): string
 local function serve(parent, compute)
+  io.stdout:setvbuf("line") -- so that lines from different cells do not run into one another
+  local inputs = open_inputs()
   for request in parent.receive, parent do
+    collect_before_fork()
     local cell <close> = core.fork(function(worker)
-      local answer = compute((("j"):unpack(request)))
-      io.stdout:flush()
-      worker:send(answer)
+      lists.map(inputs, core.unshare_position)
+      worker:send(compute((("j"):unpack(request))))
     end)
     local answer = cell:receive()
-    local fate = cell:wait() or "exited before it had a result"
-    parent:send(answer or outcome.pack("died", 0, "its process " .. fate))
+    local failure = cell:wait() or "exited before it had a result"
+    parent:send(answer or outcome.pack("died", 0, "its process " .. failure))
   end
 end
 
@@ -31,6 +55,7 @@ end
 function Pool.new(count, compute)
   local self = setmetatable({ workers = {} }, Pool)
   for i = 1, count do
+    collect_before_fork()
     self.workers[i] = core.fork(function(parent) serve(parent, compute) end, true)
   end
   return self
@@ -57,14 +82,14 @@ function Pool:run(take, finish, tick)
         answer = outcome.pack("lost", 0, "its worker " .. (worker:wait() or "exited"))
       end
       -- The next cell starts while this one is stored, unless this one may end the sweep.
-      local sound = outcome.has_rows(answer)
-      if not sound then
+      local has_rows = outcome.has_rows(outcome.status_of(answer))
+      if not has_rows then
         finish(index, answer)
       end
       if not feed(worker) then
         table.remove(busy, lists.positions(busy)[worker])
       end
-      if sound then
+      if has_rows then
         finish(index, answer)
       end
     end

@@ -1,30 +1,42 @@
 -- The part that this process plays in a sweep.
+local core = require("lectern.core")
 local settings = require("lectern.base.settings")
+
+---@class lectern.Task one of a Slurm job's, which runs the command that submitted it
+---@field sweep integer which of the script's sweeps with a store it is for
+---@field number integer
+---@field folder string the job's
 
 ---@class lectern.Role
 ---@field in_cell boolean
----@field task_sweep? integer in a task of Slurm, which of the script's sweeps the task is for
 local role = { in_cell = false }
 
--- A task runs the command that submitted it, and learns its share from here.
-local task, tasks, sweep = (os.getenv("LECTERN_TASK") or ""):match("^(%d+)/(%d+)/(%d+)$")
-role.task_sweep = math.tointeger(tonumber(sweep))
+local sweep, number, folder = (os.getenv("LECTERN_TASK") or ""):match("^(%d+)/(%d+)/(.*)$")
+core.unset_variable("LECTERN_TASK") -- a program that a cell starts is no task
 
----The share of each sweep that this process computes, and of how many. A sweep in a cell is computed whole.
+-- A sweep within a cell is always computed there, and whole.
+
+---@return lectern.Task?
+function role.task()
+  if role.in_cell or not folder then
+    return nil
+  end
+  return { sweep = math.tointeger(sweep), number = math.tointeger(number), folder = folder }
+end
+
+---The share of each sweep that this process computes, and of how many.
 ---@return integer[]?
 function role.shard()
-  if role.in_cell then
+  if role.in_cell or folder then
     return nil
-  elseif task then
-    return { tonumber(task), tonumber(tasks) }
   end
   return settings.shard
 end
 
----The number of Slurm tasks among which to divide each sweep.
+---The number of Slurm tasks among which this process divides each sweep.
 ---@return integer?
 function role.slurm_tasks()
-  if role.in_cell then
+  if role.in_cell or folder then
     return nil
   end
   return settings.slurm

@@ -34,6 +34,7 @@ local SETTINGS = { "rate", "momentum", "weight_decay", "order", "network" }
 state.describe(classes.trainer, {
   fields = lists.join({ "divergence_bound" }, SETTINGS, { "dataset", "teacher" }),
   file = { version = 2 },
+  unsaved = function(trainer) return trainer:history() end,
   get = function(trainer)
     return setmetatable({ [getmetatable(trainer.data).__name] = trainer.data }, { __index = trainer })
   end,

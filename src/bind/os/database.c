@@ -7,7 +7,7 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { PATIENCE_MS = 50, LONGEST_WAIT_MS = 120000 };
+enum { PATIENCE_MS = 50 }; /* for another process, before a statement fails as busy */
 
 typedef struct {
     sqlite3 *connection;
@@ -20,8 +20,10 @@ static const bind_class DATABASE;
 static int database_close(lua_State *L) {
     database *db = bind_self(L, &DATABASE);
     if (!db->connection || db->owner != getpid()) return 0;
-    for (sqlite3_stmt *statement; (statement = sqlite3_next_stmt(db->connection, NULL));)
-        sqlite3_finalize(statement);
+    /* A statement that an error cut short may own others, which go when it is reset. */
+    sqlite3_stmt *statement = NULL;
+    while ((statement = sqlite3_next_stmt(db->connection, statement))) sqlite3_reset(statement);
+    while ((statement = sqlite3_next_stmt(db->connection, NULL))) sqlite3_finalize(statement);
     sqlite3_close(db->connection);
     db->connection = NULL;
     /* Only now: closing any descriptor of a file drops the locks that SQLite holds on it. */
@@ -35,13 +37,32 @@ static database *self(lua_State *L) {
     return db;
 }
 
-/* Returns nil and the reason. */
+/* Returns nil, the reason, and for some reasons a word: "busy", "damaged", "foreign" or
+ * "unfinished", which is a journal that only a writer could roll back. */
 static int push_failure(lua_State *L, const database *db) {
     const int code = sqlite3_errcode(db->connection), cause = sqlite3_system_errno(db->connection);
     const bool explained = cause && (code == SQLITE_IOERR || code == SQLITE_CANTOPEN);
+    const char *kind = NULL;
+    if (code == SQLITE_BUSY) kind = "busy";
+    /* Our statements suit every store, so a plain error means that its tables have been spoilt. */
+    if (code == SQLITE_CORRUPT || code == SQLITE_ERROR) kind = "damaged";
+    if (code == SQLITE_NOTADB) kind = "foreign";
+    if (sqlite3_extended_errcode(db->connection) == SQLITE_READONLY_ROLLBACK) kind = "unfinished";
     lua_pushnil(L);
     lua_pushstring(L, explained ? strerror(cause) : sqlite3_errmsg(db->connection));
-    return 2;
+    lua_pushstring(L, kind);
+    return 3;
+}
+
+/* Some file systems of clusters refuse every lock. This asks through SQLite's own descriptor, since
+ * closing another would drop the locks of any other connection to the file. */
+static bool has_locks(sqlite3 *connection) {
+    sqlite3_file *file;
+    sqlite3_file_control(connection, "main", SQLITE_FCNTL_FILE_POINTER, &file);
+    errno = 0;
+    if (file->pMethods->xLock(file, SQLITE_LOCK_SHARED) == SQLITE_OK)
+        file->pMethods->xUnlock(file, SQLITE_LOCK_NONE);
+    return errno != ENOLCK && errno != ENOSYS && errno != EOPNOTSUPP;
 }
 
 /* Takes a path and "read", "write" or "create". Returns the connection, or nil and the reason. */
@@ -57,32 +78,29 @@ static int database_open(lua_State *L) {
     *db = (database){.owner = getpid(), .lock = -1};
     if (sqlite3_open_v2(path, &db->connection, FLAGS[mode], NULL) != SQLITE_OK)
         return push_failure(L, db);
+    if (!has_locks(db->connection)) { /* a folder named PATH.lock then stands for the lock */
+        sqlite3_close(db->connection);
+        if (sqlite3_open_v2(path, &db->connection, FLAGS[mode], "unix-dotfile") != SQLITE_OK)
+            return push_failure(L, db);
+    }
     sqlite3_busy_timeout(db->connection, PATIENCE_MS);
     sqlite3_db_config(db->connection, SQLITE_DBCONFIG_TRUSTED_SCHEMA, 0, NULL);
     sqlite3_db_config(db->connection, SQLITE_DBCONFIG_ENABLE_TRIGGER, 0, NULL);
     return 1;
 }
 
-/* Whether to try again, as another process has the file for the moment. */
-static bool keep_waiting(lua_State *L, int status, int *patience) {
-    if (status != SQLITE_BUSY || (*patience -= PATIENCE_MS) <= 0) return false;
-    sqlite3_sleep(1);
-    bind_poll(L);
-    return true;
-}
-
-static void bind_value(lua_State *L, int index, sqlite3_stmt *statement, int position) {
-    if (lua_isinteger(L, index) || lua_isboolean(L, index))
-        sqlite3_bind_int64(statement, position,
-                           lua_isboolean(L, index) ? lua_toboolean(L, index)
-                                                   : lua_tointeger(L, index));
-    else if (lua_type(L, index) == LUA_TNUMBER)
-        sqlite3_bind_double(statement, position, lua_tonumber(L, index));
-    else if (lua_type(L, index) == LUA_TSTRING)
-        sqlite3_bind_text64(statement, position, lua_tostring(L, index), lua_rawlen(L, index),
-                            SQLITE_STATIC, SQLITE_UTF8);
-    else
-        sqlite3_bind_null(statement, position);
+static int bind_value(lua_State *L, int index, sqlite3_stmt *statement, int position) {
+    switch (lua_type(L, index)) {
+    case LUA_TBOOLEAN: return sqlite3_bind_int(statement, position, lua_toboolean(L, index));
+    case LUA_TNUMBER:
+        if (lua_isinteger(L, index))
+            return sqlite3_bind_int64(statement, position, lua_tointeger(L, index));
+        return sqlite3_bind_double(statement, position, lua_tonumber(L, index));
+    case LUA_TSTRING:
+        return sqlite3_bind_text64(statement, position, lua_tostring(L, index),
+                                   lua_rawlen(L, index), SQLITE_STATIC, SQLITE_UTF8);
+    default: return sqlite3_bind_null(statement, position);
+    }
 }
 
 static void push_value(lua_State *L, sqlite3_stmt *statement, int column) {
@@ -97,27 +115,31 @@ static void push_value(lua_State *L, sqlite3_stmt *statement, int column) {
     }
 }
 
-/* Takes one statement and its values. Returns the rows, each a table by the columns' names, or nil
- * and the reason. It waits for other processes unless `hasty`. */
-static int run_statement(lua_State *L, bool hasty) {
+/* Takes one statement and its values. Returns the rows, each a table by the columns' names, or what
+ * push_failure does. */
+static int database_run(lua_State *L) {
     const database *db = self(L);
     const char *sql = bind_string(L, 2, "a name in the store");
     const int values = lua_gettop(L) - 2;
-    int status = SQLITE_OK, patience = hasty ? 0 : LONGEST_WAIT_MS;
     bind_kept(L, 1, sql);
     sqlite3_stmt *statement = lua_touserdata(L, -1);
     if (!statement) {
-        do status = sqlite3_prepare_v2(db->connection, sql, -1, &statement, NULL);
-        while (keep_waiting(L, status, &patience));
-        if (status != SQLITE_OK) return push_failure(L, db);
+        if (sqlite3_prepare_v2(db->connection, sql, -1, &statement, NULL) != SQLITE_OK)
+            return push_failure(L, db);
         lua_pushlightuserdata(L, statement);
         bind_keep(L, 1, sql);
     }
     sqlite3_reset(statement);
-    for (int i = 1; i <= values; i++) bind_value(L, 2 + i, statement, i);
+    sqlite3_clear_bindings(statement);
+    for (int i = 1; i <= values; i++) {
+        const int bound = bind_value(L, 2 + i, statement, i);
+        if (bound == SQLITE_OK) continue;
+        lua_pushnil(L);
+        lua_pushstring(L, sqlite3_errstr(bound));
+        return 2;
+    }
     lua_newtable(L);
-    do status = sqlite3_step(statement);
-    while (keep_waiting(L, status, &patience));
+    int status = sqlite3_step(statement);
     for (lua_Integer row = 1; status == SQLITE_ROW; row++, status = sqlite3_step(statement)) {
         bind_poll(L);
         lua_createtable(L, 0, sqlite3_column_count(statement));
@@ -132,12 +154,12 @@ static int run_statement(lua_State *L, bool hasty) {
     return results;
 }
 
-static int database_run(lua_State *L) {
-    return run_statement(L, false);
-}
-
-static int database_try(lua_State *L) {
-    return run_statement(L, true);
+/* The id of the row that the last statement added, or nothing if it changed none. */
+static int database_added(lua_State *L) {
+    const database *db = self(L);
+    if (sqlite3_changes(db->connection) == 0) return 0;
+    lua_pushinteger(L, sqlite3_last_insert_rowid(db->connection));
+    return 1;
 }
 
 /* Takes a small number, and locks a byte for it beyond any that SQLite locks. The lock lasts until
@@ -156,7 +178,7 @@ static int database_lock(lua_State *L) {
 static const bind_class DATABASE = {
     .name = "store",
     .methods = (const luaL_Reg[]){{"run", database_run},
-                                  {"try", database_try},
+                                  {"added", database_added},
                                   {"lock", database_lock},
                                   {"close", database_close},
                                   {NULL, NULL}},

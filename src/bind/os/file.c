@@ -3,6 +3,7 @@
 
 #include <dirent.h>
 #include <errno.h>
+#include <fcntl.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
@@ -63,11 +64,56 @@ static int real_path(lua_State *L) {
     return 1;
 }
 
+/* "file", "folder" or "other", through any link; nothing if there is no such thing. */
+static int file_kind(lua_State *L) {
+    struct stat facts;
+    if (stat(luaL_checkstring(L, 1), &facts) != 0) return 0;
+    if (S_ISREG(facts.st_mode))
+        lua_pushliteral(L, "file");
+    else
+        lua_pushstring(L, S_ISDIR(facts.st_mode) ? "folder" : "other");
+    return 1;
+}
+
+static bool is_input_file(int descriptor) {
+    struct stat facts;
+    return descriptor > STDERR_FILENO && fstat(descriptor, &facts) == 0 && S_ISREG(facts.st_mode) &&
+           (fcntl(descriptor, F_GETFL) & O_ACCMODE) != O_WRONLY;
+}
+
+/* Takes one of Lua's files. If it is open for reading an ordinary file, returns a path to that and
+ * the position in it. */
+static int input_file_of(lua_State *L) {
+    const luaL_Stream *stream = luaL_testudata(L, 1, LUA_FILEHANDLE);
+    if (!stream || !stream->closef || !is_input_file(fileno(stream->f))) return 0;
+    lua_pushfstring(L, "/proc/self/fd/%d", fileno(stream->f));
+    lua_pushinteger(L, ftello(stream->f));
+    return 2;
+}
+
+/* Takes a descriptor. If it only reads an ordinary file, gives it a position that no other process
+ * shares, as they do after a fork, and returns true. */
+static int unshare_position(lua_State *L) {
+    const int descriptor = (int)luaL_checkinteger(L, 1);
+    if (!is_input_file(descriptor) || (fcntl(descriptor, F_GETFL) & O_ACCMODE) != O_RDONLY)
+        return 0;
+    const int own = open(lua_pushfstring(L, "/proc/self/fd/%d", descriptor), O_RDONLY | O_CLOEXEC);
+    if (own < 0) return 0;
+    lseek(own, lseek(descriptor, 0, SEEK_CUR), SEEK_SET);
+    dup3(own, descriptor, fcntl(descriptor, F_GETFD) & FD_CLOEXEC ? O_CLOEXEC : 0);
+    close(own);
+    lua_pushboolean(L, true);
+    return 1;
+}
+
 void bind_open_file(lua_State *L) {
     static const luaL_Reg FUNCTIONS[] = {{"make_folder", make_folder},
                                          {"make_private_folder", make_private_folder},
                                          {"list_folder", list_folder},
                                          {"real_path", real_path},
+                                         {"file_kind", file_kind},
+                                         {"input_file_of", input_file_of},
+                                         {"unshare_position", unshare_position},
                                          {NULL, NULL}};
     luaL_setfuncs(L, FUNCTIONS, 0);
 }

@@ -281,19 +281,27 @@ static char **string_array(lua_State *L, int index, size_t spare) {
     return strings;
 }
 
-/* The NAME=value settings at `index`, and then the rest of our own. */
+/* Whether NAME=value, or a prefix without an equals sign, covers a variable. */
+static bool covers(const char *setting, const char *variable) {
+    const size_t name = strcspn(setting, "=");
+    return strncmp(setting, variable, name + (setting[name] == '=')) == 0;
+}
+
+/* Our own environment with the settings at `index`. A prefix takes out the variables that begin so.
+ */
 static char **environment(lua_State *L, int index) {
-    size_t inherited = 0;
+    size_t inherited = 0, count = 0;
     while (environ[inherited]) inherited++;
-    char **settings = string_array(L, index, inherited);
-    const size_t given = lua_rawlen(L, index);
-    for (size_t i = 0, count = given; i < inherited; i++) {
-        size_t g = 0;
-        while (g < given && strncmp(settings[g], environ[i], strcspn(environ[i], "=") + 1) != 0)
-            g++;
-        if (g == given) settings[count++] = environ[i];
+    char **settings = string_array(L, index, 0), **variables = string_array(L, index, inherited);
+    for (char **setting = settings; *setting; setting++)
+        if (strchr(*setting, '=')) variables[count++] = *setting;
+    for (size_t i = 0; i < inherited; i++) {
+        char **setting = settings;
+        while (*setting && !covers(*setting, environ[i])) setting++;
+        if (!*setting) variables[count++] = environ[i];
     }
-    return settings;
+    variables[count] = NULL;
+    return variables;
 }
 
 /* Takes a program with its arguments, and settings for its environment. No shell is involved.

@@ -1,8 +1,10 @@
 #include "bind/os/system.h"
 
 #include "bind/object.h"
+#include "bind/os/streams.h"
 
 #include <sched.h>
+#include <stdlib.h>
 #include <sys/ioctl.h>
 #include <time.h>
 #include <unistd.h>
@@ -35,8 +37,21 @@ static int terminal_size(lua_State *L) {
     return 2;
 }
 
+static int unset_variable(lua_State *L) {
+    unsetenv(luaL_checkstring(L, 1));
+    return 0;
+}
+
+/* Flushes all output. Returns why some of it could not be written, or nil. */
+static int lost_output(lua_State *L) {
+    bind_flush_streams(L);
+    lua_pushstring(L, bind_lost_output());
+    return 1;
+}
+
 void bind_open_system(lua_State *L) {
     static const luaL_Reg FUNCTIONS[] = {
-        {"now", now}, {"cores", cores}, {"terminal_size", terminal_size}, {NULL, NULL}};
+        {"now", now},     {"unset_variable", unset_variable}, {"lost_output", lost_output},
+        {"cores", cores}, {"terminal_size", terminal_size},   {NULL, NULL}};
     luaL_setfuncs(L, FUNCTIONS, 0);
 }

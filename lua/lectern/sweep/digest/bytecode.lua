@@ -2,14 +2,18 @@
 -- locals are already gone. The format is that of ldump.c in Lua 5.4.
 local bytecode = {}
 
+---Stands in a chain for setting a field.
+bytecode.ASSIGNMENT = "\0"
+
 local HEADER_BYTES = 32
-local GETUPVAL, GETTABUP, GETFIELD, SETTABUP = 9, 11, 14, 15
+local GETUPVAL, GETTABUP, GETI, GETFIELD, SETTABUP = 9, 11, 13, 14, 15
 local NUMBER_TAGS, STRING_TAGS = { [3] = true, [19] = true }, { [4] = true, [20] = true }
+
+---@alias lectern.Chain (string|integer)[]
 
 ---@class lectern.Prototype
 ---@field code string its instructions and constants and those of the functions in it, without line numbers
----@field uses table<integer, string[][]> for each upvalue, from 0, the chains of fields that are read from it
----@field strings string[] its string constants and theirs
+---@field uses table<integer, lectern.Chain[]> for each upvalue, from 0, the chains of fields that are read from it
 
 ---@class lectern.DumpReader
 ---@field dump string
@@ -53,7 +57,7 @@ end
 ---value is the empty chain, which stands for all of it.
 ---@param instructions string
 ---@param constants table<integer, string>
----@param uses table<integer, string[][]>
+---@param uses table<integer, lectern.Chain[]>
 local function find_uses(instructions, constants, uses)
   for index = 1, #instructions // 4 do
     local operation, register, upvalue, key = instruction(instructions, index)
@@ -61,16 +65,20 @@ local function find_uses(instructions, constants, uses)
       local chain = { operation == GETTABUP and constants[key] or nil }
       for later = index + 1, math.huge do
         local next_operation, into, from, field = instruction(instructions, later --[[@as integer]])
-        if next_operation ~= GETFIELD or into ~= register or from ~= register then
+        if
+          (next_operation ~= GETFIELD and next_operation ~= GETI)
+          or into ~= register
+          or from ~= register
+        then
           break
         end
-        chain[#chain + 1] = constants[field]
+        table.insert(chain, next_operation == GETI and field or constants[field])
       end
       uses[upvalue] = uses[upvalue] or {}
       table.insert(uses[upvalue], chain)
     elseif operation == SETTABUP then -- only a metatable can make that depend on the table
       uses[register] = uses[register] or {}
-      table.insert(uses[register], { "\0" })
+      table.insert(uses[register], { bytecode.ASSIGNMENT })
     end
   end
 end
@@ -83,14 +91,16 @@ local function read_prototype(reader)
   take_size(reader)
   take_size(reader)
   local start = reader.at
-  local self, constants = { uses = {}, strings = {} }, {}
+  local self, constants = { uses = {} }, {}
   take(reader, 3)
   local instructions = take(reader, 4 * take_size(reader))
   for index = 0, take_size(reader) - 1 do
     local tag = take(reader, 1):byte()
-    constants[index] = STRING_TAGS[tag] and take_string(reader) or nil
-    self.strings[#self.strings + 1] = constants[index]
-    take(reader, NUMBER_TAGS[tag] and 8 or 0)
+    if STRING_TAGS[tag] then
+      constants[index] = take_string(reader)
+    elseif NUMBER_TAGS[tag] then
+      take(reader, 8)
+    end
   end
   local pieces = { reader.dump:sub(start, reader.at - 1) }
   find_uses(instructions, constants, self.uses)
@@ -98,12 +108,12 @@ local function read_prototype(reader)
   for _ = 1, take_size(reader) do
     local inner, its_captures = read_prototype(reader)
     pieces[#pieces + 1] = ("s4s4"):pack(its_captures, inner.code)
-    table.move(inner.strings, 1, #inner.strings, #self.strings + 1, self.strings)
     for upvalue = 0, #its_captures // 3 - 1 do
       local is_local, ours = its_captures:byte(3 * upvalue + 1, 3 * upvalue + 2)
-      for _, chain in ipairs(is_local == 0 and inner.uses[upvalue] or {}) do
+      local chains = inner.uses[upvalue]
+      if is_local == 0 and chains then
         self.uses[ours] = self.uses[ours] or {}
-        table.insert(self.uses[ours], chain)
+        table.move(chains, 1, #chains, #self.uses[ours] + 1, self.uses[ours])
       end
     end
   end

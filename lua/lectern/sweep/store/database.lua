@@ -1,24 +1,17 @@
--- The SQLite file in which sweeps keep their cells. doc/formats.md describes it.
+-- The SQLite file in which sweeps keep their cells.
+local Connection = require("lectern.sweep.store.connection")
+local Grid = require("lectern.sweep.grid")
+local ResultTable = require("lectern.sweep.store.tables")
 local core = require("lectern.core")
 local json = require("dkjson")
 local lists = require("lectern.base.lists")
-local unpack_values = require("lectern.sweep.values").unpack
+local outcome = require("lectern.sweep.outcome")
+local schema = require("lectern.sweep.store.schema")
 
 local check = core.check
 
-local APPLICATION_ID, FORMAT = 0x4C43544E, 2 -- "LCTN"
-local SCHEMA = {
-  [[CREATE TABLE sweeps (id INTEGER PRIMARY KEY, name TEXT NOT NULL, digest TEXT NOT NULL,
-    parts TEXT, parameters TEXT, grid BLOB, shard TEXT, share INTEGER, script TEXT, seed INTEGER,
-    lectern TEXT, created TEXT, used INTEGER, UNIQUE (name, digest))]],
-  [[CREATE TABLE cells (id INTEGER PRIMARY KEY, sweep INTEGER NOT NULL REFERENCES sweeps,
-    key BLOB NOT NULL, status TEXT, seconds REAL, finished TEXT, kernel TEXT, message TEXT,
-    outcome BLOB, UNIQUE (sweep, key))]],
-  ("PRAGMA application_id = %d"):format(APPLICATION_ID),
-}
-
 ---@class lectern.Version one sweep's code and seed: a row of the table `sweeps`
----@field id? integer
+---@field id? integer in this store
 ---@field name string
 ---@field digest string
 ---@field parts string
@@ -29,45 +22,23 @@ local SCHEMA = {
 ---@field script? string
 ---@field seed? integer
 ---@field lectern string
+---@field launch? string the same for the sweeps of one run of a script
 
 ---@class lectern.StoredCell
 ---@field key string
----@field status? string
 ---@field outcome string packed
+---@field inputs? string packed
 ---@field kernel string
 ---@field finished? string
+---@field checksum? string
+---@field id? integer
 
----@class lectern.Store
----@field path string
----@field private db lectern.Database
----@field private empty boolean whether it has no tables yet
+---@class lectern.Store: lectern.Connection
+---@field private format integer 0 if it has no tables yet
+---@field private tables table<integer, lectern.ResultTable> by version
 ---@field private logging? boolean
----@field private columns table<integer, table<string, string>> for each version, its SQL names
-local Store = {}
+local Store = setmetatable({}, Connection)
 Store.__index = Store
-
----@param problem? string
-function Store:fail(problem)
-  if problem == "file is not a database" then
-    check.fail(("%s is not a Lectern store; it is unchanged"):format(self.path))
-  end
-  check.fail(("cannot use the store %s: %s; the cells already in it are safe"):format(self.path, problem))
-end
-
----@param statement string
----@param ... any
----@return table[] rows
-function Store:sql(statement, ...)
-  local rows, problem = self.db:run(statement, ...)
-  return rows or self:fail(problem) --[[@as table[] ]]
-end
-
----@param action function
-function Store:transaction(action)
-  self:sql("BEGIN IMMEDIATE")
-  action()
-  self:sql("COMMIT")
-end
 
 ---@private
 function Store:identify()
@@ -75,12 +46,14 @@ function Store:identify()
     [[SELECT (SELECT application_id FROM pragma_application_id) AS application,
     (SELECT user_version FROM pragma_user_version) AS format, (SELECT count(*) FROM sqlite_master) AS tables]]
   )[1]
-  self.empty = found.tables == 0 and found.application == 0
-  if not self.empty and found.application ~= APPLICATION_ID then
-    self:fail("file is not a database")
-  elseif not self.empty and found.format > FORMAT then
+  self.format = found.format
+  if found.tables == 0 and found.application == 0 then
+    self.format = 0
+  elseif found.application ~= schema.APPLICATION_ID then
+    self:refuse_foreign()
+  elseif found.format > schema.VERSION then
     local message = "%s is from a newer Lectern (format %d, and this one reads %d); it is unchanged"
-    check.fail(message:format(self.path, found.format, FORMAT))
+    check.fail(message:format(self.path, found.format, schema.VERSION))
   end
 end
 
@@ -88,19 +61,8 @@ end
 ---@param mode "read"|"write"|"create"
 ---@return lectern.Store
 function Store.open(path, mode)
-  local db, problem = core.open_database(path, mode)
-  if not db then
-    check.fail(("cannot open the store %s: %s"):format(path, problem))
-  end
-  local self = setmetatable({ path = path, db = db, columns = {} }, Store)
-  -- SQLite takes a file of one byte for an empty database.
-  local file <close> = io.open(path, "rb")
-  if file and file:seek("end") == 1 then
-    self:fail("file is not a database")
-  end
-  if file then
-    file:close()
-  end
+  local self = setmetatable(Connection.open(path, mode), Store) --[[@as lectern.Store]]
+  self.tables = {}
   self:identify()
   return self
 end
@@ -112,17 +74,35 @@ function Store:start_logging()
   self.logging = true
 end
 
+---Goes back to one file, as other machines need it. A kill may have left the log there.
+function Store:stop_logging() self:sql("PRAGMA journal_mode = DELETE") end
+
+---Does that when it closes, unless another process is using the log.
+function Store:stop_logging_later() self.logging = true end
+
 function Store:__close()
-  self.db:try("ROLLBACK")
-  if self.logging then -- back to one file, which can be read from any folder
-    self.db:try("PRAGMA journal_mode = DELETE")
+  self.db:run("ROLLBACK")
+  if self.logging then
+    self.db:run("PRAGMA journal_mode = DELETE")
   end
   self.db:close()
 end
 
+---The names for the values in a version's keys.
+---@param version lectern.Version
+---@return string[]
+function Store.key_names(version)
+  return lists.join(json.decode(version.parameters) --[[@as string[] ]], { "run" })
+end
+
 ---The versions, the one used last first.
 ---@return lectern.Version[]
-function Store:versions() return self.empty and {} or self:sql("SELECT * FROM sweeps ORDER BY used DESC") end
+function Store:versions()
+  if self.format == 0 then
+    return {}
+  end
+  return self:sql("SELECT * FROM sweeps ORDER BY used DESC")
+end
 
 ---@param wanted { name: string, digest: string }
 ---@return lectern.Version?
@@ -133,156 +113,209 @@ function Store:find(wanted)
   )[1]
 end
 
----@param name string
----@return string
-local function quoted(name) return '"' .. name:gsub('"', '""') .. '"' end
-
----Makes a version the current one, adding it if it is new.
 ---@param version lectern.Version
----@return integer id
-function Store:use(version)
-  local id
-  self:transaction(function()
-    self:identify()
-    for _, statement in ipairs(self.empty and SCHEMA or {}) do
-      self:sql(statement)
-    end
-    self.empty = false
-    self:sql(("PRAGMA user_version = %d"):format(FORMAT)) -- version 2 only adds kinds of value
-    self:sql(
-      [[INSERT INTO sweeps (name, digest, parts, parameters, script, seed, lectern, created)
-      VALUES (?, ?, ?, ?, ?, ?, ?, datetime('now')) ON CONFLICT DO NOTHING]],
-      version.name,
-      version.digest,
-      version.parts,
-      version.parameters,
-      version.script,
-      version.seed,
-      version.lectern
-    )
-    id = self:find(version).id
-    self:sql(
-      [[UPDATE sweeps SET grid = CAST(? AS BLOB), shard = ?, share = ?,
-      used = (SELECT 1 + coalesce(max(used), 0) FROM sweeps) WHERE id = ?]],
-      version.grid,
-      version.shard,
-      version.share,
-      id
-    )
-    self:sql(("CREATE TABLE IF NOT EXISTS results_%d (_cell INTEGER REFERENCES cells)"):format(id))
-    self:sql("DROP VIEW IF EXISTS results")
-    self:sql(("CREATE VIEW results AS SELECT * FROM results_%d"):format(id))
-  end)
-  return id
+---@param cell lectern.StoredCell
+---@return string
+local function checksum_of(version, cell)
+  return core.digest(
+    ("s4s4s4"):pack(version.digest, cell.key, cell.inputs or "") .. core.digest(cell.outcome)
+  )
 end
 
----Waits until no other process is computing this version.
----@param id integer
----@param on_wait function called once, if there is a wait
-function Store:claim(id, on_wait)
-  if not self.db:lock(id) then
-    on_wait()
-    repeat
-      core.await({}, 0.1)
-    until self.db:lock(id)
+---@private
+---@param version lectern.Version
+---@param from "cells"|"set_aside"
+---@return lectern.StoredCell[] whole
+---@return lectern.StoredCell[] damaged
+function Store:checked_cells(version, from)
+  local whole, damaged = {}, {}
+  local columns = self.format == 1 and "" or ", inputs, checksum"
+  local statement = "SELECT _rowid_ AS id, key, kernel, finished, outcome%s FROM %s WHERE sweep = ?"
+  for _, cell in ipairs(self:sql(statement:format(columns, from), version.id)) do
+    local has_types = type(cell.key) == "string"
+      and type(cell.outcome) == "string"
+      and type(cell.inputs or "") == "string"
+    local is_whole = has_types and (self.format == 1 or cell.checksum == checksum_of(version, cell))
+    table.insert(is_whole and whole or damaged, cell)
   end
+  return whole, damaged
 end
 
 ---@param version? lectern.Version
----@return lectern.StoredCell[]
+---@return lectern.StoredCell[] whole
+---@return lectern.StoredCell[] damaged
 function Store:cells(version)
-  return version
-      and self:sql(
-        "SELECT key, status, kernel, finished, outcome FROM cells WHERE sweep = ? ORDER BY id",
-        version.id
-      )
-    or {}
-end
-
----The SQL name for a column, which is added if need be. SQL cannot tell n from N, so the later of
----two such names gets an underscore.
----@private
----@param id integer
----@param name string
----@return string
-function Store:column_for(id, name)
-  self.columns[id] = self.columns[id] or {}
-  if not self.columns[id][name] then
-    local existing, candidate = {}, name == "_cell" and "_cell_" or name
-    for _, column in ipairs(self:sql(("PRAGMA table_info(results_%d)"):format(id))) do
-      existing[column.name:lower()] = column.name
-    end
-    while (existing[candidate:lower()] or candidate) ~= candidate do
-      candidate = candidate .. "_"
-    end
-    if not existing[candidate:lower()] then
-      self:sql(("ALTER TABLE results_%d ADD COLUMN %s"):format(id, quoted(candidate)))
-    end
-    self.columns[id][name] = quoted(candidate)
+  if not version then
+    return {}, {}
   end
-  return self.columns[id][name]
+  return self:checked_cells(version, "cells")
 end
 
----Adds a cell, within a transaction. A cell that has a result keeps it.
----@param id integer the version's
----@param parameters string[] the names for the key's values, and "run"
+---The results that gave way to others, when what their cells had read changed.
+---@param version? lectern.Version
+---@return lectern.StoredCell[]
+function Store:cells_set_aside(version)
+  if not version or self.format == 1 then
+    return {}
+  end
+  return (self:checked_cells(version, "set_aside"))
+end
+
+---@private
+---@param version lectern.Version
+---@return lectern.ResultTable
+function Store:table_of(version)
+  self.tables[version.id] = self.tables[version.id]
+    or ResultTable.open(self, version.id, Store.key_names(version))
+  return self.tables[version.id]
+end
+
+-- The methods from here to `change` must be called within a transaction, after `change` has brought
+-- the format up to date.
+
+---Notes how many cells a version is to have.
+---@param version lectern.Version
+function Store:plan(version)
+  local planned = version.share or Grid.count_with(version.grid, (self:cells(version)))
+  self:sql("UPDATE sweeps SET planned = ? WHERE id = ?", planned, version.id)
+end
+
+---Takes a cell out. With `set_aside` it is kept, in case its inputs come back.
+---@param version lectern.Version
+---@param id integer
+---@param set_aside? boolean
+function Store:remove(version, id, set_aside)
+  if set_aside then
+    self:sql(
+      [[INSERT OR REPLACE INTO set_aside SELECT sweep, key, finished, kernel, outcome, inputs, checksum
+      FROM cells WHERE id = ? AND message IS NULL]],
+      id
+    )
+  end
+  self:table_of(version):delete(id)
+  self:sql("DELETE FROM cells WHERE id = ?", id)
+end
+
+---Adds a cell, in the place of any that has its key. But a failure never takes the place of a result.
+---@param version lectern.Version
 ---@param cell lectern.StoredCell
 ---@param result lectern.Outcome
-function Store:put(id, parameters, cell, result)
-  local added = self:sql(
-    [[INSERT INTO cells (sweep, key, status, seconds, finished, kernel, message, outcome)
-    VALUES (?1, CAST(?2 AS BLOB), ?3, ?4, coalesce(?5, datetime('now')), ?6, ?7, CAST(?8 AS BLOB))
-    ON CONFLICT DO UPDATE SET status = ?3, seconds = ?4, finished = excluded.finished, kernel = ?6,
-      message = ?7, outcome = excluded.outcome WHERE message IS NOT NULL RETURNING id]],
-    id,
+function Store:put(version, cell, result)
+  local checksum = checksum_of(version, cell)
+  local old = self:sql(
+    "SELECT id, status, inputs, checksum FROM cells WHERE sweep = ? AND key = CAST(? AS BLOB)",
+    version.id,
+    cell.key
+  )[1]
+  if old then
+    if old.checksum == checksum or (outcome.has_rows(old.status) and not outcome.has_rows(result.status)) then
+      return
+    end
+    self:remove(version, old.id, old.inputs ~= cell.inputs)
+  end
+  self:sql(
+    [[INSERT INTO cells (sweep, key, status, seconds, finished, kernel, message, outcome, inputs, checksum)
+    VALUES (?, CAST(? AS BLOB), ?, ?, coalesce(?, datetime('now')), ?, ?, CAST(? AS BLOB), CAST(? AS BLOB), ?)]],
+    version.id,
     cell.key,
     result.status,
     result.seconds,
     cell.finished,
     cell.kernel,
     result.message,
-    cell.outcome
-  )[1]
-  if not added or result.message then
-    return
-  end
-  local names = lists.map(
-    lists.join(parameters, result.names),
-    function(name) return self:column_for(id, name) end
+    cell.outcome,
+    cell.inputs,
+    checksum
   )
-  local statement = ("INSERT INTO results_%d (%s, _cell) VALUES (%s?)"):format(
-    id,
-    table.concat(names, ", "),
-    ("?, "):rep(#names)
-  )
-  local values = unpack_values(cell.key, 1, #parameters)
-  values[#names + 1] = added.id
-  for row = 1, result.count do
-    for c, name in ipairs(result.names) do
-      local value = result.columns[name][row]
-      values[#parameters + c] = type(value) == "userdata" and require("lectern.base.saved").to_text(value)
-        or value
+  local id = self.db:added() --[[@as integer]]
+  self:table_of(version):insert(id, cell.key, result)
+end
+
+---Brings an empty or older store up to the present format.
+---@private
+function Store:upgrade()
+  local versions = self:versions()
+  local cells = lists.map(versions, function(version) return (self:cells(version)) end)
+  for step = self.format + 1, schema.VERSION do
+    for _, statement in ipairs(schema.STEPS[step]) do
+      self:sql(statement)
     end
-    self:sql(statement, table.unpack(values, 1, #names + 1))
+  end
+  self.format = schema.VERSION
+  self:sql(("PRAGMA user_version = %d"):format(schema.VERSION))
+  self:sql("DROP VIEW IF EXISTS results")
+  for i, version in ipairs(versions) do -- each cell gains a checksum, and its rows their flags
+    self:sql(("DROP TABLE IF EXISTS results_%d"):format(version.id))
+    for _, cell in ipairs(cells[i]) do
+      self:sql("UPDATE cells SET checksum = ? WHERE id = ?", checksum_of(version, cell), cell.id)
+      self:table_of(version):insert(cell.id, cell.key, (outcome.unpack(cell.outcome)))
+    end
+    self:plan(version)
   end
 end
 
----How many cells of a version a file holds, or 0 if that cannot be told at once.
----@param path string
+---Adds a version if it is new. Returns it as it stands in this store.
 ---@param version lectern.Version
----@return integer
-function Store.peek(path, version)
-  local db <close> = core.open_database(path, "read")
-  local statement = "SELECT count(*) AS n FROM cells JOIN sweeps ON sweep = sweeps.id WHERE digest = ?"
-  local rows = db and db:try(statement, version.digest)
-  return rows and rows[1].n or 0
+---@return lectern.Version
+function Store:register(version)
+  self:sql(
+    [[INSERT OR IGNORE INTO sweeps (name, digest, parts, parameters, grid, script, seed, lectern, created, used)
+    VALUES (?, ?, ?, ?, CAST(? AS BLOB), ?, ?, ?, datetime('now'), 0)]],
+    version.name,
+    version.digest,
+    version.parts,
+    version.parameters,
+    version.grid,
+    version.script,
+    version.seed,
+    version.lectern
+  )
+  local own = assert(self:find(version))
+  self:table_of(own)
+  return own
 end
 
----The names for the values in a version's keys.
+---Makes a version the current one, with its grid. Returns it as it stands in this store.
 ---@param version lectern.Version
----@return string[]
-function Store.key_names(version)
-  return lists.join(json.decode(version.parameters) --[[@as string[] ]], { "run" })
+---@return lectern.Version
+function Store:use(version)
+  self:sql(
+    [[UPDATE sweeps SET grid = CAST(? AS BLOB), shard = ?, share = ?, launch = ?,
+    used = (SELECT 1 + max(used) FROM sweeps) WHERE id = ?]],
+    version.grid,
+    version.shard,
+    version.share,
+    version.launch,
+    self:register(version).id
+  )
+  local own = assert(self:find(version))
+  self:plan(own)
+  return own
+end
+
+---A transaction that may change which version the view `results` shows.
+---@param action function
+function Store:change(action)
+  self:transaction(function()
+    self:identify()
+    if self.format < schema.VERSION then
+      self:upgrade()
+    end
+    action()
+    ResultTable.refresh_view(self)
+  end)
+end
+
+---Waits until no other process is computing this version.
+---@param version lectern.Version
+---@param on_wait function called once, if there is a wait
+function Store:claim(version, on_wait)
+  if not self.db:lock(version.id) then
+    on_wait()
+    repeat
+      core.await({}, 0.1)
+    until self.db:lock(version.id)
+  end
 end
 
 return Store

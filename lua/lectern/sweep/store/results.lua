@@ -2,30 +2,49 @@
 local Grid = require("lectern.sweep.grid")
 local Store = require("lectern.sweep.store.database")
 local core = require("lectern.core")
+local frame = require("lectern.frame")
+local json = require("dkjson")
 local lists = require("lectern.base.lists")
 local outcome = require("lectern.sweep.outcome")
+local reads = require("lectern.base.reads")
+local terminal = require("lectern.base.terminal")
 local text = require("lectern.base.text")
-local unpack_values = require("lectern.sweep.values").unpack
+local values = require("lectern.sweep.values")
 
 local check = core.check
+local results = {}
 
----@param versions lectern.Version[] the one used last first
+---@param store lectern.Store
+---@param version lectern.Version
+---@return integer
+local function count_results(store, version)
+  return store:sql(
+    "SELECT count(*) AS n FROM cells WHERE sweep = ? AND status IN ('done', 'diverged')",
+    version.id
+  )[1].n
+end
+
+---The versions among which the options choose, the one used last first.
+---@param versions lectern.Version[]
 ---@param options lectern.ResultsOptions
 ---@param path string
----@return lectern.Version
-local function choose(versions, options, path)
-  local latest, by_id = {}, {}
-  for _, version in ipairs(versions) do
-    latest[version.name], by_id[version.id] = latest[version.name] or version, version
-  end
-  local names = lists.keys(latest)
-  if options.version ~= nil then
-    local found = by_id[check.count(options.version, "results: version")]
-    return found
-      or check.fail(
-        ("results: %s has no version %d, only %s"):format(path, options.version, text.list(lists.keys(by_id)))
+---@return lectern.Version[]
+local function candidates(versions, options, path)
+  local names = lists.keys(lists.positions(lists.map(versions, function(version) return version.name end)))
+  local name = options.name and check.choice(options.name, "results: name", names)
+  if options.version then
+    local id = options.version
+    local found = lists.filter(versions, function(version) return version.id == id end)
+    if not found[1] then
+      local ids = lists.sorted(lists.map(versions, function(version) return version.id end))
+      check.fail(("results: %s has no version %d, only %s"):format(path, id, text.list(ids)))
+    elseif name and found[1].name ~= name then
+      check.fail(
+        ("results: version %d of %s is of the sweep %s"):format(id, path, text.literal(found[1].name))
       )
-  elseif options.name == nil and #names > 1 and not latest[""] then
+    end
+    return found
+  elseif not name and #names > 1 and names[1] ~= "" then
     check.fail(
       ("results: %s holds the sweeps %s; give the name of one"):format(
         path,
@@ -33,49 +52,151 @@ local function choose(versions, options, path)
       )
     )
   end
-  return latest[check.choice(options.name or names[1], "results: name", names)]
+  return lists.filter(versions, function(version) return version.name == (name or names[1]) end)
+end
+
+---What a user should know about the other sweeps in a store.
+---@param versions lectern.Version[]
+---@param shown lectern.Version
+---@param options lectern.ResultsOptions
+---@return string[] notes
+local function notes_on_others(versions, shown, options)
+  local names, siblings, notes = {}, {}, {}
+  for _, version in ipairs(versions) do
+    if version.name ~= shown.name then
+      names[text.literal(version.name)] = true
+    elseif version ~= shown and version.launch and version.launch == shown.launch then
+      table.insert(siblings, version.id)
+    end
+  end
+  if next(names) and not (options.name or options.version) then
+    table.insert(notes, ("it also holds other sweeps, by the names %s"):format(text.list(lists.keys(names))))
+  end
+  if siblings[1] and not options.version then
+    local message =
+      "this is version %d; the same script made other sweeps without names of their own, as version %s"
+    table.insert(notes, message:format(shown.id, text.list(lists.sorted(siblings))))
+  end
+  return notes
+end
+
+---Says if cells come from more than one kernel.
+---@param cells lectern.StoredCell[]
+---@return string?
+function results.note_on_kernels(cells)
+  local kernels = lists.keys(lists.positions(lists.map(cells, function(cell) return cell.kernel end)))
+  return kernels[2]
+    and ("its cells come from the kernels %s, whose last bits differ"):format(text.list(kernels))
 end
 
 ---Sorts keys as the version's last grid lists their values, and any other values after those.
 ---@param keys any[][]
 ---@param version lectern.Version
----@param count integer values in a key
 ---@return integer[] order
-local function grid_order(keys, version, count)
-  local grid, places = Grid.unpack(version.grid), {}
-  for c = 1, count do
-    local listed, others = grid[c] or {}, {}
-    local ranks = lists.positions(listed)
+local function grid_order(keys, version)
+  local places = {}
+  for c, listed in ipairs(Grid.unpack(version.grid)) do
+    local others, ranks = {}, lists.positions(listed)
     for _, key in ipairs(keys) do
-      others[key[c]] = not ranks[key[c]] or nil
+      if not ranks[key[c]] then
+        others[key[c]] = true
+      end
     end
-    ranks = lists.positions(lists.join(listed, lists.keys(others)))
-    local size = #lists.keys(ranks)
+    local all = lists.join(listed, lists.keys(others))
+    ranks = lists.positions(all)
     for i, key in ipairs(keys) do
-      places[i] = (places[i] or 0.0) * size + ranks[key[c]] - 1
+      places[i] = (places[i] or 0.0) * #all + ranks[key[c]] - 1
     end
   end
   return core.order(places, #keys)
 end
 
+---@param version lectern.Version
+---@param cells lectern.StoredCell[]
+---@return lectern.Frame
+local function frame_of(version, cells)
+  local names = Store.key_names(version)
+  local keys = lists.map(cells, function(cell) return (values.unpack(cell.key, 1, #names)) end)
+  local order, parameters = grid_order(keys, version), {}
+  return outcome.join({ table.unpack(names, 1, #names - 1) }, #cells, function(i)
+    for c, name in ipairs(names) do
+      parameters[name] = keys[order[i]][c]
+    end
+    return parameters, (outcome.unpack(cells[order[i]].outcome))
+  end)
+end
+
+---@param version lectern.Version
+---@param cells lectern.StoredCell[]
+---@param damaged integer
+---@return string? note on the cells that have no result
+local function note_on_gaps(version, cells, damaged)
+  local finished =
+    #lists.filter(cells, function(cell) return outcome.has_rows(outcome.status_of(cell.outcome)) end)
+  local planned = Grid.count_with(version.grid, cells)
+  if finished == planned and damaged == 0 then
+    return nil
+  end
+  local gaps = {}
+  for _, gap in ipairs {
+    { #cells - finished, "failed" },
+    { damaged, "damaged" },
+    { planned - #cells - damaged, "missing" },
+  } do
+    if gap[1] > 0 then
+      table.insert(gaps, ("%d %s"):format(gap[1], gap[2]))
+    end
+  end
+  return ("only %d of %s have results (%s)"):format(
+    finished,
+    text.count(planned, "run"),
+    table.concat(gaps, ", ")
+  )
+end
+
+---@param path string
+---@param options lectern.ResultsOptions
+---@return lectern.Frame
+---@return string[] notes
+function results.read(path, options)
+  local store <close> = Store.open(path, "write") -- only a writer can finish what a kill left undone
+  store:sql("BEGIN") -- so that all of this is seen at one moment
+  local versions = store:versions()
+  if not versions[1] then
+    return frame.new {}, { "it holds no sweep" }
+  end
+  local named = candidates(versions, options, path)
+  local shown = lists.filter(named, function(version) return count_results(store, version) > 0 end)[1]
+    or named[1]
+  local notes = notes_on_others(versions, shown, options)
+  if shown ~= named[1] then
+    table.insert(
+      notes,
+      ("this is version %d, as the latest, version %d, has no results"):format(shown.id, named[1].id)
+    )
+  end
+  local cells, damaged = store:cells(shown)
+  notes[#notes + 1] = note_on_gaps(shown, cells, #damaged)
+  notes[#notes + 1] = results.note_on_kernels(cells)
+  return frame_of(shown, cells), notes
+end
+
 ---@param path string
 ---@param options? lectern.ResultsOptions
 ---@return lectern.Frame
-return function(path, options)
+function results.open(path, options)
   options = check.options(options or {}, "results", { "name", "version" })
-  local store <close> = Store.open(check.string(path, "results: the store"), "write")
-  local versions = store:versions()
-  if not versions[1] then
-    return require("lectern.frame").new {}
+  check.string(path, "results: the store")
+  local choice = {
+    name = options.name and check.string(options.name, "results: name"),
+    version = options.version and check.count(options.version, "results: version"),
+  }
+  reads.note("results", path .. "\0" .. json.encode(choice, { keyorder = { "name", "version" } }))
+  local rows, notes = results.read(path, choice)
+  for _, note in ipairs(notes) do
+    terminal.note(("%s: %s"):format(path, note))
   end
-  local version = choose(versions, options, path)
-  local cells, names = store:cells(version), Store.key_names(version)
-  local keys = lists.map(cells, function(cell) return (unpack_values(cell.key, 1, #names)) end)
-  local order, cell = grid_order(keys, version, #names), {}
-  return outcome.join({ table.unpack(names, 1, #names - 1) }, #cells, function(i)
-    for c, name in ipairs(names) do
-      cell[name] = keys[order[i]][c]
-    end
-    return cell, outcome.unpack(cells[order[i]].outcome)
-  end)
+  return rows
 end
+
+return results

@@ -3,14 +3,17 @@ local Store = require("lectern.sweep.store.database")
 local core = require("lectern.core")
 local files = require("lectern.base.files")
 local fingerprint = require("lectern.sweep.digest.fingerprint")
+local inputs = require("lectern.sweep.digest.inputs")
 local json = require("dkjson")
 local lists = require("lectern.base.lists")
 local outcome = require("lectern.sweep.outcome")
 local role = require("lectern.sweep.role")
 local settings = require("lectern.base.settings")
 local shards = require("lectern.sweep.store.shards")
+local survey = require("lectern.sweep.store.survey")
 local terminal = require("lectern.base.terminal")
 local text = require("lectern.base.text")
+require("lectern.sweep.digest.observer") -- each cell would otherwise load it for itself
 
 ---@class lectern.Resume
 ---@field sweep lectern.Sweep
@@ -18,11 +21,12 @@ local text = require("lectern.base.text")
 ---@field version lectern.Version
 ---@field keys string[] by cell
 ---@field order integer[] the cells, scattered
+---@field private present lectern.Present
 local Resume = {}
 Resume.__index = Resume
 
----The digests of the sweeps that this script has run. One of those is not an edit of another.
-local digests_here = {}
+---The sweeps of one run of a script share this. One of them is not an edit of another.
+local LAUNCH = core.digest(("%s %s %s"):format(os.time(), core.now(), core.real_path("/proc/self")))
 
 ---@return string?
 local function script_text()
@@ -30,190 +34,279 @@ local function script_text()
   if not source and arg and arg[0] then
     source = files.read(arg[0])
   end
-  return source and utf8.len(source) and not source:find("\0") and source or nil
+  if source and utf8.len(source) and not source:find("\0") then
+    return source
+  end
+  return nil
 end
 
 ---@param sweep lectern.Sweep
----@param path string
 ---@param depends any[]
 ---@return lectern.Resume
-function Resume.new(sweep, path, depends)
-  local found = fingerprint.of(sweep, depends)
-  digests_here[found.digest] = not settings.from_input
+function Resume.new(sweep, depends)
+  local digest, parts = fingerprint.of(sweep, depends)
   local version = {
     name = sweep.name,
-    digest = found.digest,
-    parts = json.encode(found.parts, { keyorder = lists.keys(found.parts) }),
+    digest = digest,
+    parts = parts,
     parameters = json.encode(sweep.grid.names),
     grid = sweep.grid:pack(),
     script = script_text(),
     seed = sweep.seed,
     lectern = core.version,
+    launch = not settings.from_input and LAUNCH or nil,
   }
-  return setmetatable({ sweep = sweep, path = path, version = version }, Resume)
+  return setmetatable(
+    { sweep = sweep, path = sweep.store, version = version, present = inputs.present(sweep.library) },
+    Resume
+  )
 end
 
----Takes this version's cells from a store.
----@param store lectern.Store
+---Takes these cells as outcomes, where the sweep has none yet.
+---@param cells table<string, lectern.StoredCell> by key
 ---@param failures? boolean whether a cell that failed counts as done
-function Resume:load(store, failures)
-  local found, outcomes, foreign = {}, self.sweep.outcomes, nil
-  for _, cell in ipairs(store:cells(store:find(self.version))) do
-    found[cell.key] = (failures or outcome.has_rows(cell.outcome)) and cell or nil
-  end
+function Resume:take(cells, failures)
+  local outcomes = self.sweep.outcomes
   for index, key in ipairs(self.keys) do
-    local cell = not outcomes[index] and found[key]
-    if cell then
-      outcomes[index], foreign =
-        outcome.unpack(cell.outcome), cell.kernel ~= core.kernel and cell.kernel or foreign
+    local cell = not outcomes[index] and cells[key]
+    local result = cell and outcome.unpack(cell.outcome)
+    if result and (failures or not result.message) then
+      result.inputs = cell.inputs
+      outcomes[index] = result
     end
   end
-  if foreign then
-    terminal.note(
-      ("%s has cells from the %s kernel, whose last bits differ from this %s one's"):format(
-        store.path,
-        foreign,
-        core.kernel
-      )
-    )
-  end
 end
 
----@param cells integer[]
+---Takes the cells of a store that may be used.
+---@param store lectern.Store
+---@return lectern.Survey
+function Resume:load(store)
+  local found = survey.of(store, self.version, self.present)
+  self:take(found.usable)
+  return found
+end
+
+---@param cells? integer[] by default all
 ---@return integer[]
 function Resume:missing(cells)
-  return lists.filter(cells, function(index) return not self.sweep.outcomes[index] end)
+  return lists.filter(cells or self.order, function(index) return not self.sweep.outcomes[index] end)
 end
 
----Makes this version the store's current one, and the only process that computes it this one.
+---Within `Store:change`: makes the store show the cells that are usable, and no others.
+---@param store lectern.Store
+---@param found lectern.Survey
+function Resume:tidy(store, found)
+  local version = assert(store:find(self.version))
+  for _, cell in ipairs(found.stale) do
+    store:remove(version, cell.id, true)
+  end
+  for _, cell in ipairs(found.returning) do
+    store:put(version, cell, (outcome.unpack(cell.outcome)))
+  end
+  store:plan(version)
+end
+
+---Makes this version the store's current one, and this process the only one that computes it.
 ---@param store lectern.Store
 function Resume:take_over(store)
   local version = self.version
   local previous = lists.filter(store:versions(), function(other) return other.name == version.name end)[1]
-  if previous and not store:find(version) and not digests_here[previous.digest] then
+  local is_sibling = previous and previous.launch and previous.launch == version.launch
+  if previous and not is_sibling and not store:find(version) then
     local message = "%s: computing afresh, as this changed: %s. The old results stay there as version %d"
     terminal.note(message:format(store.path, fingerprint.changes(previous.parts, version.parts), previous.id))
   end
-  version.id = store:use(version)
+  store:change(function() self.version = store:use(version) end)
   store:claim(
-    version.id,
+    self.version,
     function()
       terminal.note(("%s: waiting for another process that is computing the same sweep"):format(store.path))
     end
   )
-  self:load(store)
 end
 
+---Loads a store that this process has taken over, and says what it will compute again.
 ---@param store lectern.Store
----@param cells integer[]
----@param compute fun(cells: integer[], on_outcome: function)
-function Resume:compute_into(store, cells, compute)
-  local names = Store.key_names(self.version)
-  compute(self:missing(cells), function(index, result, packed)
-    store:transaction(
-      function()
-        store:put(
-          self.version.id,
-          names,
-          { key = self.keys[index], kernel = core.kernel, outcome = packed },
-          result
-        )
+---@return lectern.Survey
+function Resume:prepare(store)
+  local found = self:load(store)
+  survey.explain(
+    found,
+    store.path,
+    lists.positions(lists.map(self:missing(), function(index) return self.keys[index] end))
+  )
+  if found.damaged[1] then
+    store:change(function()
+      for _, cell in ipairs(found.damaged) do
+        store:remove(self.version, cell.id)
       end
-    )
-  end)
-end
-
----Merges the shard files that lie beside the store.
----@param store lectern.Store
----@return { shard: string, lacking: integer, path: string }[]
-function Resume:absorb_shards(store)
-  local found = {}
-  for _, path in ipairs(shards.beside(self.path)) do
-    local theirs, cells = shards.absorb(store, self.version, path)
-    found[#found + 1] = theirs and { shard = theirs.shard, lacking = theirs.share - cells, path = path }
-    if not theirs and not role.slurm_tasks() then
-      terminal.note(("%s is from other code or another seed, and is not merged"):format(path))
-    end
+    end)
   end
   return found
 end
 
+---Until a cell gives a result, the store goes on showing what it had. So a typo, or a run in the wrong
+---folder, takes nothing away.
+---@private
+---@param store lectern.Store
+---@param found lectern.Survey
+---@param cells integer[]
+---@param compute lectern.Compute
+function Resume:compute_into(store, found, cells, compute)
+  local is_tidy = false
+  compute(self:missing(cells), #cells, function(index, result, packed)
+    result.inputs = result.inputs and self.present:complete(result.inputs)
+    local cell = { key = self.keys[index], kernel = core.kernel, outcome = packed, inputs = result.inputs }
+    if is_tidy then
+      return store:transaction(function() store:put(self.version, cell, result) end)
+    end
+    is_tidy = outcome.has_rows(result.status)
+    store:change(function()
+      if is_tidy then
+        self:tidy(store, found)
+      end
+      store:put(self.version, cell, result)
+    end)
+  end)
+  if not is_tidy and not self:missing(cells)[1] then
+    store:change(function() self:tidy(store, found) end)
+  end
+  if not core.file_kind(store.path) then
+    terminal.warn(("%s was removed while the sweep ran, so these results are not stored"):format(store.path))
+  end
+end
+
+---Computes some cells into a file of their own.
+---@param path string
+---@param shard string its name, as I/N
+---@param cells integer[]
+---@param compute lectern.Compute
+function Resume:compute_share(path, shard, cells, compute)
+  local store <close> = Store.open(path, "create")
+  self.version.shard, self.version.share = shard, #cells
+  self:take_over(store)
+  self:compute_into(store, self:prepare(store), cells, compute)
+end
+
 ---Computes one share, unless the store already has the whole sweep.
----@param compute fun(cells: integer[], on_outcome: function)
+---@private
+---@param compute lectern.Compute
 ---@return boolean whole
 function Resume:run_shard(compute)
-  local index, count = table.unpack(assert(role.shard()))
-  local earlier = self.sweep.ordinal < (role.task_sweep or 0)
-  if core.real_path(self.path) then
+  if core.file_kind(self.path) then
     local store <close> = Store.open(self.path, "read")
-    self:load(store, earlier)
+    self:load(store)
   end
-  if not self:missing(self.order)[1] and self.sweep.ordinal ~= role.task_sweep then
+  if not self:missing()[1] then
     return true
   end
-  local share, path =
-    self:missing(shards.share(self.order, index, count)), shards.path(self.path, index, count)
-  do
-    local store <close> = Store.open(path, "create")
-    self.version.shard, self.version.share = ("%d/%d"):format(index, count), #share
-    self:take_over(store)
-    self:compute_into(store, share, compute)
-  end
-  terminal.note(
-    ("shard %d/%d is in %s. When all are done, run again without --shard"):format(index, count, path)
-  )
+  local index, count = table.unpack(assert(role.shard()))
+  local path, name = shards.path(self.path, index, count), ("%d/%d"):format(index, count)
+  self:compute_share(path, name, self:missing(shards.share(self.order, index, count)), compute)
+  terminal.note(("shard %s is in %s. When all are done, run again without --shard"):format(name, path))
   return false
 end
 
----Fills the sweep's outcomes.
----@param compute fun(cells: integer[], on_outcome: function) computes cells in this process's workers
----@return boolean whole false if only a shard was computed
-function Resume:run(compute)
-  self.keys, self.order = self.sweep.grid:keys(), self.sweep.grid:scattered()
-  if role.shard() then
-    return self:run_shard(compute)
-  end
-  local store <close> = Store.open(self.path, "create")
-  local current, slurm = store:versions()[1], role.slurm_tasks()
-  self:load(store)
-  if not self:missing(self.order)[1] then
-    local unchanged = current.digest == self.version.digest
-      and current.name == self.version.name
-      and current.grid == self.version.grid
-    if not unchanged then -- a store that cannot be written can still be read
-      pcall(store.use, store, self.version)
+---Merges the shard files that lie beside the store.
+---@private
+---@param store lectern.Store
+---@return string? gaps
+function Resume:absorb_shards(store)
+  local merged, count = {}, 0
+  for _, path in ipairs(shards.beside(self.path)) do
+    local shares = shards.try_to_read(path)
+    local own = lists.filter(
+      shares or {},
+      function(share)
+        return share.version.name == self.version.name and share.version.digest == self.version.digest
+      end
+    )[1]
+    if own then
+      store:change(function() shards.absorb(store, own) end)
+      table.insert(merged, own)
+      count = count + #own.cells
+    elseif shares then
+      terminal.note(("%s is from other code or another seed, and is not merged"):format(path))
     end
+  end
+  if merged[1] then
     terminal.note(
-      ("%s: all %s already there"):format(self.path, text.count(#self.order, "run is", "runs are"))
-    )
-    return true
-  end
-
-  if not slurm then -- other machines cannot share a write-ahead log
-    store:start_logging()
-  end
-  self:take_over(store)
-  local found = self:absorb_shards(store)
-  if found[1] then
-    self:load(store)
-  end
-  local missing = #self:missing(self.order)
-  if missing < #self.order then
-    local gaps = missing > 0 and not slurm and shards.gaps(found)
-    terminal.note(
-      ("%s: %d of %d runs are already there%s"):format(
+      ("%s: merged %s from %s beside it"):format(
         self.path,
-        #self.order - missing,
-        #self.order,
-        gaps and "; " .. gaps or ""
+        text.count(count, "run"),
+        text.count(#merged, "shard file")
       )
     )
   end
-  if slurm then
-    require("lectern.sweep.store.slurm")(self, store)
-  else
-    self:compute_into(store, self.order, compute)
+  return shards.gaps(merged)
+end
+
+---For a store that has every cell.
+---@private
+---@param store lectern.Store
+---@param found lectern.Survey
+function Resume:reopen(store, found)
+  local current, version = store:versions()[1], self.version
+  local is_current = current.digest == version.digest
+    and current.name == version.name
+    and current.grid == version.grid
+  if not is_current or found.returning[1] or found.stale[1] then
+    pcall(store.change, store, function() -- a store that cannot be written can still be read
+      store:use(version)
+      self:tidy(store, found)
+    end)
   end
+  terminal.note(("%s: all %s already there"):format(self.path, text.count(#self.order, "run is", "runs are")))
+end
+
+---@private
+---@param store lectern.Store
+---@param compute lectern.Compute
+---@return lectern.Survey
+function Resume:complete(store, compute)
+  if role.slurm_tasks() then -- other machines cannot share a write-ahead log
+    store:stop_logging()
+  else
+    store:start_logging()
+  end
+  self:take_over(store)
+  local gaps = self:absorb_shards(store)
+  local found = self:prepare(store)
+  local missing = #self:missing()
+  if missing < #self.order then
+    local sequel = missing > 0 and gaps and "; " .. gaps or ""
+    terminal.note(
+      ("%s: %d of %d runs are already there%s"):format(self.path, #self.order - missing, #self.order, sequel)
+    )
+  end
+  if role.slurm_tasks() then
+    require("lectern.sweep.slurm").submit_and_wait(self, store)
+  else
+    self:compute_into(store, found, self.order, compute)
+  end
+  return found
+end
+
+---Fills the sweep's outcomes.
+---@param compute lectern.Compute computes cells in this process's workers
+---@return boolean whole false if only a share was computed
+function Resume:run(compute)
+  self.keys, self.order = self.sweep.grid:keys(), self.sweep.grid:scattered()
+  if role.task() then
+    return require("lectern.sweep.slurm").run_task(self, compute)
+  elseif role.shard() then
+    return self:run_shard(compute)
+  end
+  local store <close> = Store.open(self.path, "create")
+  store:stop_logging_later()
+  local found = self:load(store)
+  if self:missing()[1] then
+    found = self:complete(store, compute)
+  else
+    self:reopen(store, found)
+  end
+  survey.note_kernels(found, self.path)
+  shards.remove_merged(store, self.version)
   return true
 end
 

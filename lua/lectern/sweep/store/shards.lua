@@ -1,13 +1,20 @@
 -- Shares of a sweep in files of their own, and how they come together again.
 local Store = require("lectern.sweep.store.database")
 local core = require("lectern.core")
+local files = require("lectern.base.files")
 local fingerprint = require("lectern.sweep.digest.fingerprint")
 local lists = require("lectern.base.lists")
 local outcome = require("lectern.sweep.outcome")
+local results = require("lectern.sweep.store.results")
+local terminal = require("lectern.base.terminal")
 local text = require("lectern.base.text")
 
 local check = core.check
 local shards = {}
+
+---@class lectern.Share what a shard file holds of one version
+---@field version lectern.Version
+---@field cells lectern.StoredCell[]
 
 ---@param store string
 ---@param index integer
@@ -22,121 +29,212 @@ function shards.beside(store)
   local folder, name = store:match("^(.-)([^/]*)$")
   local found = {}
   for _, file in ipairs(core.list_folder(folder .. ".") or {}) do
-    found[#found + 1] = file:match("^(.*)%.shard%-%d+%-of%-%d+$") == name and folder .. file or nil
+    if file:match("^(.*)%.shard%-%d+%-of%-%d+$") == name then
+      table.insert(found, folder .. file)
+    end
   end
   return lists.sorted(found)
 end
 
 ---The cells of one share: a stretch of the scattered order, and so a fair sample of the grid.
----@param order integer[]
+---@generic T
+---@param order T[]
 ---@param index integer
 ---@param count integer
----@return integer[]
+---@return T[]
 function shards.share(order, index, count)
   return table.move(order, (index - 1) * #order // count + 1, index * #order // count, 1, {})
 end
 
----Copies one version's cells from a shard file.
----@param store lectern.Store
----@param version lectern.Version the store's own, with its id
 ---@param path string
----@return lectern.Version? theirs nil if the file has none of that version
----@return integer cells
-function shards.absorb(store, version, path)
-  local shard <close> = Store.open(path, "write")
-  local theirs = shard:find(version)
-  local cells, names = shard:cells(theirs), Store.key_names(version)
-  store:transaction(function()
-    for _, cell in ipairs(cells) do
-      store:put(version.id, names, cell, outcome.unpack(cell.outcome))
+function shards.remove(path)
+  os.remove(path)
+  os.remove(path .. "-journal")
+end
+
+---@param path string
+---@param mode "read"|"write"
+---@return lectern.Share[]
+local function shares_in(path, mode)
+  local shard <close> = Store.open(path, mode)
+  shard:sql("BEGIN")
+  return lists.map(
+    shard:versions(),
+    function(version) return { version = version, cells = (shard:cells(version)) } end
+  )
+end
+
+---All that a shard file holds, the version used last first. The file is never opened for writing: its task
+---may be running on another machine, and where locks are per machine that would undo the task's work.
+---@param path string
+---@return lectern.Share[]
+function shards.read(path)
+  local journal = files.read(path .. "-journal")
+  if not journal then
+    return shares_in(path, "read")
+  end
+  -- A write is under way, or was cut short. It is rolled back in a copy.
+  local folder = core.make_private_folder()
+  local copy = folder .. "/" .. path:match("[^/]*$")
+  local _ <close> = setmetatable({}, {
+    __close = function()
+      shards.remove(copy)
+      os.remove(folder)
+    end,
+  })
+  files.write(copy, files.read(path) or "")
+  files.write(copy .. "-journal", journal)
+  return shares_in(copy, "write")
+end
+
+---The same, but a file that cannot be read is only reported.
+---@param path string
+---@return lectern.Share[]?
+function shards.try_to_read(path)
+  local succeeded, shares = pcall(shards.read, path)
+  if succeeded then
+    return shares
+  elseif require("lectern.base.traceback").is_interrupt(shares) then
+    error(shares, 0)
+  end
+  terminal.warn(("%s is left out: %s"):format(path, (tostring(shares):gsub("^[^\n]-:%d+: ", ""))))
+  return nil
+end
+
+---Within `Store:change`.
+---@param store lectern.Store
+---@param share lectern.Share
+function shards.absorb(store, share)
+  local version = store:register(share.version)
+  for _, cell in ipairs(share.cells) do
+    store:put(version, cell, (outcome.unpack(cell.outcome)))
+  end
+  store:plan(version)
+end
+
+---Removes the shard files beside a store that have nothing more to give it, so that they do not bring a
+---deleted store back.
+---@param store lectern.Store
+---@param whole lectern.Version one of which the store has every cell
+function shards.remove_merged(store, whole)
+  local function is_merged(share)
+    if
+      share.version.name == whole.name
+      and share.version.digest == whole.digest
+      and share.version.grid == whole.grid
+    then
+      return true
     end
-  end)
-  return theirs, #cells
+    local own = lists.positions(
+      lists.map(store:cells(store:find(share.version)), function(cell) return cell.checksum end)
+    )
+    local is_finished = #share.cells >= (share.version.share or 0)
+    return is_finished
+      and not lists.filter(share.cells, function(cell) return not own[cell.checksum or false] end)[1]
+  end
+  for _, path in ipairs(shards.beside(store.path)) do
+    local succeeded, shares = pcall(shards.read, path)
+    if succeeded and shares[1] and #lists.filter(shares, is_merged) == #shares then
+      shards.remove(path)
+    end
+  end
 end
 
 ---Says which shares are absent or unfinished.
----@param found { shard: string, lacking: integer }[]
+---@param shares lectern.Share[]
 ---@return string? gaps
-function shards.gaps(found)
-  local count, present, words, absent = 0, {}, {}, {}
-  for _, one in ipairs(found) do
-    present[one.shard], count = true, tonumber(one.shard:match("%d+$")) --[[@as integer]]
-    words[#words + 1] = one.lacking > 0
-        and ("shard %s lacks %s"):format(one.shard, text.count(one.lacking, "cell"))
-      or nil
+function shards.gaps(shares)
+  local count, present, words = 0, {}, {}
+  for _, share in ipairs(shares) do
+    local name, lacking = share.version.shard or "1/1", (share.version.share or 0) - #share.cells
+    present[name] = true
+    count = tonumber(name:match("%d+$")) --[[@as integer]]
+    if lacking > 0 then
+      table.insert(words, ("shard %s lacks %s"):format(name, text.count(lacking, "cell")))
+    end
   end
-  for index = 1, count do
-    absent[#absent + 1] = not present[index .. "/" .. count] and index .. "/" .. count or nil
-  end
+  local names = lists.map(lists.range(1, count), function(index) return index .. "/" .. count end)
+  local absent = lists.filter(names, function(name) return not present[name] end)
   if absent[1] then
-    table.insert(
-      words,
-      1,
-      (#absent > 1 and "shards %s are missing" or "shard %s is missing"):format(text.list(absent, 20))
-    )
+    local message = #absent > 1 and "shards %s are missing" or "shard %s is missing"
+    table.insert(words, 1, message:format(text.list(absent, 20)))
   end
   return words[1] and text.list(words, 10)
 end
 
----The version that some shard files share.
+---@param a lectern.Version
+---@param b lectern.Version
+---@return string? difference
+local function difference_of(a, b)
+  if a.name ~= b.name then
+    return "the sweep's name"
+  elseif a.digest ~= b.digest then
+    return fingerprint.changes(a.parts, b.parts)
+  elseif a.grid ~= b.grid then
+    return "the grid or the repeats"
+  elseif a.shard:match("%d+$") ~= b.shard:match("%d+$") then
+    return "the number of shards"
+  end
+  return nil
+end
+
+---The latest share of each file, if they belong together.
 ---@param paths string[]
----@return lectern.Version
-local function common_version(paths)
-  local first
-  for _, path in ipairs(paths) do
-    local shard <close> = Store.open(path, "write")
-    local version = shard:versions()[1]
-    if not (version and version.shard) then
+---@return lectern.Share[]
+local function matching_shares(paths)
+  local shares = {}
+  for i, path in ipairs(paths) do
+    shares[i] = shards.read(path)[1]
+    if not (shares[i] and shares[i].version.shard) then
       check.fail(("merge: %s is not a shard"):format(path))
     end
-    first = first or version
-    local difference = (version.name ~= first.name and "the sweep's name")
-      or (version.digest ~= first.digest and fingerprint.changes(first.parts, version.parts))
-      or (version.grid ~= first.grid and "the grid or the repeats")
-      or (version.shard:match("%d+$") ~= first.shard:match("%d+$") and "the number of shards")
+    local difference = difference_of(shares[1].version, shares[i].version)
     if difference then
-      check.fail(
-        ("merge: %s and %s do not belong together: they differ in %s. Nothing was merged"):format(
-          paths[1],
-          path,
-          difference
-        )
-      )
+      local message = "merge: %s and %s do not belong together: they differ in %s. Nothing was merged"
+      check.fail(message:format(paths[1], path, difference))
     end
   end
-  return first
+  return shares
 end
 
 ---@param path string
----@param paths? string[]
+---@param named? string[]
 ---@return integer cells
-function shards.merge(path, paths)
+function shards.merge(path, named)
   check.string(path, "merge: the store")
-  paths = lists.map(
-    paths and check.list(paths, "merge: the shards", "a list of files") or shards.beside(path),
-    function(shard) return check.string(shard, "merge: a shard") end
-  )
+  local paths = named and check.list(named, "merge: the shards", "a list of files") or shards.beside(path)
+  for i = 1, #paths do
+    check.string(paths[i], "merge: a shard")
+  end
   if not paths[1] then
     check.fail(("merge: there is no file such as %s; name the shards"):format(shards.path(path, 1, 2)))
   end
-  local version, found, total = common_version(paths), {}, 0
-  local store <close> = Store.open(path, "create")
+  local shares, total = matching_shares(paths), 0
+  local version = lists.merge(shares[1].version)
   version.shard, version.share = nil, nil
-  version.id = store:use(version)
-  for i, shard in ipairs(paths) do
-    local theirs, cells = shards.absorb(store, version, shard)
-    assert(theirs)
-    found[i], total = { shard = theirs.shard, lacking = theirs.share - cells }, total + cells
-  end
-  local gaps = shards.gaps(found)
+  local store <close> = Store.open(path, "create")
+  store:change(function()
+    version = store:use(version)
+    for _, share in ipairs(shares) do
+      shards.absorb(store, share)
+      total = total + #share.cells
+    end
+  end)
+  local gaps = shards.gaps(shares)
   if gaps then
     check.fail(("merge: %s has the %s that there were, but %s"):format(path, text.count(total, "cell"), gaps))
   end
-  local failed = #lists.filter(store:cells(version), function(cell) return cell.status == "failed" end)
+  local cells = store:cells(version)
+  local failed = store:sql("SELECT failed FROM progress WHERE id = ?", version.id)[1].failed
   if failed > 0 then
-    require("lectern.base.terminal").warn(
-      ("merge: %d of the cells failed; the script will try them again"):format(failed)
-    )
+    terminal.warn(("merge: %d of the cells failed; the script will try them again"):format(failed))
+  end
+  local kernels = results.note_on_kernels(cells)
+  if kernels then
+    terminal.note(("%s: %s"):format(path, kernels))
+  end
+  if not named then
+    shards.remove_merged(store, version)
   end
   return total
 end

@@ -1,0 +1,70 @@
+-- A cell's life, in a process of its own.
+local core = require("lectern.core")
+local divergence = require("lectern.train.divergence")
+local outcome = require("lectern.sweep.outcome")
+local role = require("lectern.sweep.role")
+local settings = require("lectern.base.settings")
+local terminal = require("lectern.base.terminal")
+local traceback = require("lectern.base.traceback")
+
+-- Most cells use these, and each would otherwise load them for itself.
+for _, module in ipairs { "lectern.data.scaler", "lectern.train.run", "lectern.theory.rho" } do
+  require(module)
+end
+
+local cell = {}
+
+---The cell that this process is, if it is one.
+---@type { diverged: { count: integer }, failure: string?, observer: lectern.Observer? }?
+local current
+
+---Returns the packed outcome, and after it any inputs.
+---@param sweep lectern.Sweep
+---@param index integer
+---@return string
+function cell.run(sweep, index)
+  role.in_cell = true
+  settings.workers = 1
+  terminal.forbid_bars()
+  math.randomseed(core.enter_cell(sweep.grid:stream(index, sweep.stream)))
+  local library = sweep.store and sweep.library or (current and current.observer and current.observer.library)
+  current = { diverged = divergence.collect() }
+  if library then
+    current.observer = require("lectern.sweep.digest.observer").start(library)
+  end
+
+  local started = core.now()
+  local succeeded, result = xpcall(
+    function() return sweep.rows_of(sweep.run(sweep.grid:cell(index)), sweep.grid:cell(index)) end,
+    traceback.handler(cell.run)
+  )
+  local seconds = core.now() - started
+  local lost_output = core.lost_output()
+  if lost_output then
+    succeeded, result = false, lost_output
+  end
+  local inputs = current.observer and current.observer:finish() or ""
+  if not succeeded then
+    return outcome.pack("failed", seconds, result ~= "" and result or "an error without a message") .. inputs
+  end
+  return outcome.pack(current.diverged.count > 0 and "diverged" or "done", seconds, current.failure, result)
+    .. inputs
+end
+
+---Makes what happened in a sweep within this cell part of the cell's own outcome.
+---@param outcomes lectern.Outcome[]
+---@param failure? string
+function cell.inherit(outcomes, failure)
+  assert(current)
+  current.failure = current.failure or failure
+  for _, result in ipairs(outcomes) do
+    if result.status == "diverged" then
+      current.diverged.count = current.diverged.count + 1
+    end
+    if current.observer then
+      current.observer:inherit(result.inputs)
+    end
+  end
+end
+
+return cell
