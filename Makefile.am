@@ -46,7 +46,7 @@ libbind_la_SOURCES = \
 	src/bind/array.c src/bind/check.c src/bind/dataset.c src/bind/frame.c src/bind/job.c \
 	src/bind/lists.c src/bind/matrix.c src/bind/module.c src/bind/monitor.c src/bind/network.c \
 	src/bind/network_options.c src/bind/object.c src/bind/os/database.c src/bind/os/file.c \
-	src/bind/os/observe.c src/bind/os/output.c src/bind/os/process.c src/bind/os/streams.c \
+	src/bind/os/arena.c src/bind/os/observe.c src/bind/os/output.c src/bind/os/process.c src/bind/os/streams.c \
 	src/bind/os/system.c src/bind/points.c src/bind/remedy.c \
 	src/bind/rho.c src/bind/rng.c src/bind/state.c src/bind/table.c src/bind/teacher.c src/bind/theory.c \
 	src/bind/trainer.c

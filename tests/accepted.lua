@@ -14,6 +14,8 @@ return {
     kinds = { "anything" },
     "lectern.frame: rows[*].a", -- a frame holds any value
     "frame:where: condition.a", -- and so any value may be looked for
+    "lectern.sweep: options.depends", -- any value can go into the digest, alone or in a list
+    "lectern.sweep: options.depends[*]",
   },
   {
     -- A grid has numbers, strings and booleans, alone or in a list. Infinity may mean "no limit".

@@ -70,7 +70,7 @@ local function prepare(options)
 end
 
 ---Computes some cells. `total` is the number that the progress bar counts up to.
----@alias lectern.Compute fun(cells: integer[], total: integer, on_outcome?: fun(index: integer, result: lectern.Outcome, packed: string))
+---@alias lectern.Compute fun(cells: integer[], total: integer, on_outcome?: fun(index: integer, result: lectern.Outcome, answer: lectern.Answer))
 
 ---@param sweep lectern.Sweep
 ---@param pool lectern.Pool
@@ -84,9 +84,9 @@ local function computer(sweep, pool)
       return cells[taken]
     end
     local function finish(index, answer)
-      local result, after = outcome.unpack(answer)
-      if after <= #answer then
-        result.inputs, answer = answer:sub(after), answer:sub(1, after - 1)
+      local result = outcome.unpack(answer[1])
+      if answer[2] ~= "" then
+        result.inputs = answer[2]
       end
       if on_outcome then
         on_outcome(index, result, answer)

@@ -126,6 +126,19 @@ function interfaces.store()
     }
   end
   timing.show("Empty cells with a store, on one worker", rows, { "cells" })
+
+  local count = 300
+  local before = os.clock() -- which leaves out the workers
+  lectern.sweep {
+    repeats = count,
+    store = folder.path .. "/networks.db",
+    run = function() return { net = lectern.network { layers = { 65, 65, 65 } } } end,
+  }
+  print(
+    ("\nA cell that returns a 65-65-65 network costs the writer %.2f ms"):format(
+      1000 * (os.clock() - before) / count
+    )
+  )
 end
 
 -- `script` gives the program a terminal.

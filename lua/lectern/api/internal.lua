@@ -3,8 +3,8 @@
 -- The C half of the library, which only the Lua half calls. src/bind says what each function does.
 
 ---@class lectern.Process
----@field send fun(self: lectern.Process, message: string): boolean
----@field receive fun(self: lectern.Process): string?
+---@field send fun(self: lectern.Process, message: string[]): boolean
+---@field receive fun(self: lectern.Process): string[]?
 ---@field exchange fun(self: lectern.Process, input: string, more_later?: boolean): string[], string[], boolean
 ---@field wait fun(self: lectern.Process): string?
 ---@field close fun(self: lectern.Process)

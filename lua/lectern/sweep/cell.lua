@@ -3,6 +3,7 @@ local core = require("lectern.core")
 local divergence = require("lectern.train.divergence")
 local outcome = require("lectern.sweep.outcome")
 local role = require("lectern.sweep.role")
+local saved = require("lectern.base.saved")
 local settings = require("lectern.base.settings")
 local terminal = require("lectern.base.terminal")
 local traceback = require("lectern.base.traceback")
@@ -18,10 +19,9 @@ local cell = {}
 ---@type { diverged: { count: integer }, failure: string?, observer: lectern.Observer? }?
 local current
 
----Returns the packed outcome, and after it any inputs.
 ---@param sweep lectern.Sweep
 ---@param index integer
----@return string
+---@return lectern.Answer
 function cell.run(sweep, index)
   role.in_cell = true
   settings.workers = 1
@@ -45,10 +45,16 @@ function cell.run(sweep, index)
   end
   local inputs = current.observer and current.observer:finish() or ""
   if not succeeded then
-    return outcome.pack("failed", seconds, result ~= "" and result or "an error without a message") .. inputs
+    return { outcome.pack("failed", seconds, result ~= "" and result or "an error without a message"), inputs }
   end
-  return outcome.pack(current.diverged.count > 0 and "diverged" or "done", seconds, current.failure, result)
-    .. inputs
+  local status = current.diverged.count > 0 and "diverged" or "done"
+  local answer = { outcome.pack(status, seconds, current.failure, result), inputs }
+  if sweep.store then
+    for _, object in ipairs(outcome.objects(result._names, result._columns, #result)) do
+      table.insert(answer, saved.to_text(object))
+    end
+  end
+  return answer
 end
 
 ---Makes what happened in a sweep within this cell part of the cell's own outcome.

@@ -16,6 +16,10 @@ local outcome = {}
 ---@field count integer rows
 ---@field inputs? string what it read, packed
 
+---What a cell sends: its packed outcome, its packed inputs, and for a store the JSON of each of its objects.
+---That spares the one process that writes the store.
+---@alias lectern.Answer string[]
+
 ---The columns that say how each row's run ended.
 outcome.FLAGS = { "diverged", "failed" }
 
@@ -91,6 +95,24 @@ function outcome.pack(status, seconds, message, rows)
   return table.concat(pieces)
 end
 
+---The networks and arrays among some rows, always in the same order.
+---@param names string[]
+---@param columns table<string, any[]>
+---@param count integer
+---@return userdata[]
+function outcome.objects(names, columns, count)
+  local objects = {}
+  for _, name in ipairs(names) do
+    local column = columns[name]
+    for row = 1, count do
+      if type(column[row]) == "userdata" then
+        table.insert(objects, column[row])
+      end
+    end
+  end
+  return objects
+end
+
 ---@param status string
 ---@return boolean
 function outcome.has_rows(status) return status == "done" or status == "diverged" end
@@ -101,7 +123,6 @@ function outcome.status_of(bytes) return (("z"):unpack(bytes)) end
 
 ---@param bytes string
 ---@return lectern.Outcome
----@return integer after its last byte
 function outcome.unpack(bytes)
   local status, seconds, message, count, width, at = HEAD:unpack(bytes)
   local result = { status = status, seconds = seconds, names = {}, columns = {}, count = count }
@@ -112,7 +133,7 @@ function outcome.unpack(bytes)
     result.names[c], at = ("<s8"):unpack(bytes, at)
     result.columns[result.names[c]], at = values.unpack(bytes, at, count)
   end
-  return result, at
+  return result
 end
 
 ---One of the flags for a cell's rows. Rows from a sweep within the cell have their own, perhaps as counts,

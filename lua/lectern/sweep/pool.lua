@@ -31,9 +31,9 @@ local function open_inputs()
   return lists.filter(descriptors, core.unshare_position)
 end
 
----A worker's life: it takes a cell's number, and answers with the packed outcome.
+---A worker's life: it takes a cell's number, and answers for that cell.
 ---@param parent lectern.Process
----@param compute fun(index: integer): string
+---@param compute fun(index: integer): lectern.Answer
 local function serve(parent, compute)
   io.stdout:setvbuf("line") -- so that lines from different cells do not run into one another
   local inputs = open_inputs()
@@ -41,16 +41,16 @@ local function serve(parent, compute)
     collect_before_fork()
     local cell <close> = core.fork(function(worker)
       lists.map(inputs, core.unshare_position)
-      worker:send(compute((("j"):unpack(request))))
+      worker:send(compute((("j"):unpack(request[1]))))
     end)
     local answer = cell:receive()
     local failure = cell:wait() or "exited before it had a result"
-    parent:send(answer or outcome.pack("died", 0, "its process " .. failure))
+    parent:send(answer or { outcome.pack("died", 0, "its process " .. failure) })
   end
 end
 
 ---@param count integer
----@param compute fun(index: integer): string gives a packed outcome, in a process of its own
+---@param compute fun(index: integer): lectern.Answer runs in a process of its own
 ---@return lectern.Pool
 function Pool.new(count, compute)
   local self = setmetatable({ workers = {} }, Pool)
@@ -63,14 +63,14 @@ end
 
 ---Keeps the workers busy until `take` has no more cells to give.
 ---@param take fun(): integer?
----@param finish fun(index: integer, packed: string)
+---@param finish fun(index: integer, answer: lectern.Answer)
 ---@param tick fun() called at least ten times a second
 function Pool:run(take, finish, tick)
   local cells = {}
   local function feed(worker)
     cells[worker] = take()
     if cells[worker] then
-      worker:send(("j"):pack(cells[worker]))
+      worker:send { ("j"):pack(cells[worker]) }
     end
     return cells[worker]
   end
@@ -79,10 +79,10 @@ function Pool:run(take, finish, tick)
     for _, worker in ipairs(core.await(busy, 0.1)) do
       local index, answer = cells[worker], worker:receive()
       if not answer then
-        answer = outcome.pack("lost", 0, "its worker " .. (worker:wait() or "exited"))
+        answer = { outcome.pack("lost", 0, "its worker " .. (worker:wait() or "exited")) }
       end
       -- The next cell starts while this one is stored, unless this one may end the sweep.
-      local has_rows = outcome.has_rows(outcome.status_of(answer))
+      local has_rows = outcome.has_rows(outcome.status_of(answer[1]))
       if not has_rows then
         finish(index, answer)
       end

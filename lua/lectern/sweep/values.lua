@@ -8,21 +8,22 @@ local values = {}
 
 local pack, unpack = string.pack, string.unpack
 
+---@type fun(pieces: string[], value: any)
+local add
+
+---@param pieces string[]
 ---@param list any[]
 ---@param count integer
----@return string
-function values.pack_list(list, count)
-  local pieces = {}
+local function add_list(pieces, list, count)
   for i = 1, count do
-    pieces[i] = values.pack(list[i])
+    add(pieces, list[i])
   end
-  return table.concat(pieces)
 end
 
 ---Its list, and then its other keys in order and their values.
+---@param pieces string[]
 ---@param fields table
----@return string
-local function pack_table(fields)
+local function add_table(pieces, fields)
   local length, keys = #fields, {}
   for key in pairs(fields) do
     if math.type(key) ~= "integer" or key < 1 or key > length then
@@ -30,16 +31,17 @@ local function pack_table(fields)
     end
   end
   keys = lists.sorted(keys)
-  local others = lists.map(keys, function(key) return fields[key] end)
-  return pack("<c1jj", "T", length, #keys)
-    .. values.pack_list(fields, length)
-    .. values.pack_list(keys, #keys)
-    .. values.pack_list(others, #keys)
+  table.insert(pieces, pack("<c1jj", "T", length, #keys))
+  add_list(pieces, fields, length)
+  add_list(pieces, keys, #keys)
+  for _, key in ipairs(keys) do
+    add(pieces, fields[key])
+  end
 end
 
----@param value any nil, a boolean, a number, a string, an array, an object with a state, or a table of these
----@return string
-function values.pack(value)
+---@param value any
+---@return string? bytes unless it is a table or an object
+local function pack_plain(value)
   local kind = math.type(value) or type(value)
   if kind == "float" then
     return pack("<c1d", "d", value)
@@ -51,14 +53,38 @@ function values.pack(value)
     return value and "t" or "f"
   elseif kind == "nil" then
     return "-"
+  end
+  return nil
+end
+
+function add(pieces, value)
+  local plain = pack_plain(value)
+  if plain then
+    pieces[#pieces + 1] = plain
   elseif public.is(value, core.classes.array) then
     local rows, columns = value:shape()
-    return pack("<c1jj", "a", rows, columns or 0) .. core.array_bytes(value)
+    table.insert(pieces, pack("<c1jj", "a", rows, columns or 0))
+    table.insert(pieces, core.array_bytes(value))
   elseif state.description_of(value) then
-    return pack("<c1z", "o", getmetatable(value).__name) .. pack_table((state.of(value)))
+    table.insert(pieces, pack("<c1z", "o", getmetatable(value).__name))
+    add_table(pieces, (state.of(value)))
+  else
+    add_table(pieces, value)
   end
-  return pack_table(value)
 end
+
+---@param list any[]
+---@param count integer
+---@return string
+function values.pack_list(list, count)
+  local pieces = {}
+  add_list(pieces, list, count)
+  return table.concat(pieces)
+end
+
+---@param value any nil, a boolean, a number, a string, an array, an object with a state, or a table of these
+---@return string
+function values.pack(value) return pack_plain(value) or values.pack_list({ value }, 1) end
 
 ---A network as version 1 of the store has it: unit by unit, the weights and then the bias.
 ---@param bytes string

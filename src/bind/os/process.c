@@ -4,10 +4,12 @@
  * For that a child leads a process group, which the terminal does not signal. Whatever a worker
  * starts stays in the worker's group, so that one signal stops or ends it all. */
 #include "bind/object.h"
+#include "bind/os/arena.h"
 #include "bind/os/streams.h"
 
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <math.h>
 #include <poll.h>
 #include <signal.h>
@@ -159,6 +161,7 @@ _Noreturn static void be_child(lua_State *L, process *p) {
     p->ends[INPUT] = p->childs_ends[OUTPUT];
     p->ends[OUTPUT] = p->childs_ends[INPUT];
     p->childs_ends[INPUT] = p->childs_ends[OUTPUT] = -1;
+    bind_use_arena(L);
     const int status = lua_pcall(L, 1, 0, 0);
     bind_flush_streams(L);
     _exit(status != LUA_OK);
@@ -198,25 +201,54 @@ static bool transfer(lua_State *L, const process *p, int stream, void *bytes, si
     return true;
 }
 
+/* Sends a list of strings: their number, their lengths, and then each. Returns false if the other
+ * side has gone. Large ones are not copied, as new memory is slow in a fork. */
 static int process_send(lua_State *L) {
     const process *p = bind_self(L, &PROCESS);
-    size_t length;
-    luaL_checklstring(L, 2, &length);
-    lua_pushlstring(L, (const char *)&length, sizeof length);
-    lua_pushvalue(L, 2);
-    lua_concat(L, 2);
-    lua_pushboolean(L, transfer(L, p, INPUT, (void *)lua_tostring(L, -1), sizeof length + length));
+    luaL_checktype(L, 2, LUA_TTABLE);
+    const size_t count = lua_rawlen(L, 2);
+    luaL_Buffer pending;
+    luaL_buffinit(L, &pending);
+    luaL_addlstring(&pending, (const char *)&count, sizeof count);
+    for (size_t i = 1; i <= count; i++) {
+        lua_rawgeti(L, 2, (lua_Integer)i);
+        const size_t length = lua_rawlen(L, -1);
+        lua_pop(L, 1);
+        luaL_addlstring(&pending, (const char *)&length, sizeof length);
+    }
+    bool sent = true;
+    for (size_t i = 1; sent && i <= count; i++) {
+        size_t length;
+        lua_rawgeti(L, 2, (lua_Integer)i);
+        const char *piece = luaL_checklstring(L, -1, &length);
+        lua_pop(L, 1); /* the list keeps it */
+        if (luaL_bufflen(&pending) + length <= PIPE_BUF) {
+            luaL_addlstring(&pending, piece, length);
+            continue;
+        }
+        sent = transfer(L, p, INPUT, luaL_buffaddr(&pending), luaL_bufflen(&pending)) &&
+               transfer(L, p, INPUT, (void *)piece, length);
+        luaL_buffsub(&pending, luaL_bufflen(&pending));
+    }
+    sent = sent && transfer(L, p, INPUT, luaL_buffaddr(&pending), luaL_bufflen(&pending));
+    lua_pushboolean(L, sent);
     return 1;
 }
 
-/* The next message, or nothing if the other side has gone. */
+/* The next list of strings, or nothing if the other side has gone. */
 static int process_receive(lua_State *L) {
     const process *p = bind_self(L, &PROCESS);
-    size_t length;
-    if (!transfer(L, p, OUTPUT, &length, sizeof length)) return 0;
-    luaL_Buffer message;
-    if (!transfer(L, p, OUTPUT, luaL_buffinitsize(L, &message, length), length)) return 0;
-    luaL_pushresultsize(&message, length);
+    size_t count;
+    if (!transfer(L, p, OUTPUT, &count, sizeof count)) return 0;
+    size_t *lengths = lua_newuserdatauv(L, count * sizeof *lengths, 0);
+    if (!transfer(L, p, OUTPUT, lengths, count * sizeof *lengths)) return 0;
+    lua_createtable(L, (int)count, 0);
+    for (size_t i = 0; i < count; i++) {
+        luaL_Buffer piece;
+        if (!transfer(L, p, OUTPUT, luaL_buffinitsize(L, &piece, lengths[i]), lengths[i])) return 0;
+        luaL_pushresultsize(&piece, lengths[i]);
+        lua_rawseti(L, -2, (lua_Integer)i + 1);
+    }
     return 1;
 }
 

@@ -29,6 +29,7 @@ local check = core.check
 ---@field outcome string packed
 ---@field inputs? string packed
 ---@field kernel string
+---@field texts? string[] the JSON of its objects, if that is at hand
 ---@field finished? string
 ---@field checksum? string
 ---@field id? integer
@@ -64,6 +65,9 @@ function Store.open(path, mode)
   local self = setmetatable(Connection.open(path, mode), Store) --[[@as lectern.Store]]
   self.tables = {}
   self:identify()
+  if self.format == 0 then
+    self:sql("PRAGMA page_size = 8192") -- smaller pages slow down large results, and larger ones small results
+  end
   return self
 end
 
@@ -228,7 +232,7 @@ function Store:put(version, cell, result)
     checksum
   )
   local id = self.db:added() --[[@as integer]]
-  self:table_of(version):insert(id, cell.key, result)
+  self:table_of(version):insert(id, cell, result)
 end
 
 ---Brings an empty or older store up to the present format.
@@ -248,7 +252,7 @@ function Store:upgrade()
     self:sql(("DROP TABLE IF EXISTS results_%d"):format(version.id))
     for _, cell in ipairs(cells[i]) do
       self:sql("UPDATE cells SET checksum = ? WHERE id = ?", checksum_of(version, cell), cell.id)
-      self:table_of(version):insert(cell.id, cell.key, (outcome.unpack(cell.outcome)))
+      self:table_of(version):insert(cell.id, cell, outcome.unpack(cell.outcome))
     end
     self:plan(version)
   end

@@ -122,7 +122,7 @@ local function frame_of(version, cells)
     for c, name in ipairs(names) do
       parameters[name] = keys[order[i]][c]
     end
-    return parameters, (outcome.unpack(cells[order[i]].outcome))
+    return parameters, outcome.unpack(cells[order[i]].outcome)
   end)
 end
 

@@ -101,7 +101,7 @@ function Resume:tidy(store, found)
     store:remove(version, cell.id, true)
   end
   for _, cell in ipairs(found.returning) do
-    store:put(version, cell, (outcome.unpack(cell.outcome)))
+    store:put(version, cell, outcome.unpack(cell.outcome))
   end
   store:plan(version)
 end
@@ -154,9 +154,10 @@ end
 ---@param compute lectern.Compute
 function Resume:compute_into(store, found, cells, compute)
   local is_tidy = false
-  compute(self:missing(cells), #cells, function(index, result, packed)
+  compute(self:missing(cells), #cells, function(index, result, answer)
     result.inputs = result.inputs and self.present:complete(result.inputs)
-    local cell = { key = self.keys[index], kernel = core.kernel, outcome = packed, inputs = result.inputs }
+    local cell = { key = self.keys[index], kernel = core.kernel, outcome = answer[1], inputs = result.inputs }
+    cell.texts = table.move(answer, 3, #answer, 1, {})
     if is_tidy then
       return store:transaction(function() store:put(self.version, cell, result) end)
     end

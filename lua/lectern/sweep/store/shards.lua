@@ -107,7 +107,7 @@ end
 function shards.absorb(store, share)
   local version = store:register(share.version)
   for _, cell in ipairs(share.cells) do
-    store:put(version, cell, (outcome.unpack(cell.outcome)))
+    store:put(version, cell, outcome.unpack(cell.outcome))
   end
   store:plan(version)
 end

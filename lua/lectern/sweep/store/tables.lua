@@ -147,9 +147,9 @@ function Table:plan_for(result)
 end
 
 ---@param cell_id integer
----@param key string
+---@param cell lectern.StoredCell
 ---@param result lectern.Outcome
-function Table:insert(cell_id, key, result)
+function Table:insert(cell_id, cell, result)
   local signature = table.concat(result.names, "\0")
   self.plans[signature] = self.plans[signature] or self:plan_for(result)
   local plan = self.plans[signature]
@@ -157,7 +157,11 @@ function Table:insert(cell_id, key, result)
   for _, name in ipairs(outcome.FLAGS) do
     shared[name], own[name] = outcome.flag(result, name)
   end
-  local fields = values.unpack(key, 1, #self.parameters)
+  local texts = {}
+  for i, object in ipairs(outcome.objects(result.names, result.columns, result.count)) do
+    texts[object] = cell.texts and cell.texts[i] or saved.to_text(object)
+  end
+  local fields = values.unpack(cell.key, 1, #self.parameters)
   for row = 1, result.count do
     for c = #self.parameters + 1, #plan.names do
       local name = plan.names[c]
@@ -165,7 +169,7 @@ function Table:insert(cell_id, key, result)
       if value == nil then
         value = shared[name]
       elseif type(value) == "userdata" then
-        value = saved.to_text(value)
+        value = texts[value]
       end
       fields[c] = value
     end
