@@ -36,7 +36,7 @@ noinst_LTLIBRARIES = $(kernels) libcore.la libbind.la
 
 libcore_la_SOURCES = src/kernel/dispatch.c \
 	src/core/arithmetic.c src/core/array.c src/core/binary.c src/core/committee.c src/core/dataset.c \
-	src/core/host.c src/core/job.c src/core/measure.c src/core/network.c src/core/points.c \
+	src/core/host.c src/core/job.c src/core/loss.c src/core/measure.c src/core/network.c src/core/points.c \
 	src/core/probe.c src/core/regression.c src/core/rho.c src/core/rng.c src/core/saad_solla.c \
 	src/core/sort.c src/core/source.c src/core/teacher.c src/core/text/digits.c src/core/text/number.c \
 	src/core/text/scanner.c src/core/text/table.c src/core/text/writer.c src/core/trainer.c

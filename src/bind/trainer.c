@@ -4,6 +4,7 @@
 #include "bind/network.h"
 #include "bind/state.h"
 #include "bind/teacher.h"
+#include "core/loss.h"
 
 enum { DEFAULT_DIVERGENCE_BOUND = 1000 };
 
@@ -47,7 +48,7 @@ static lectern_source source_for(lua_State *L, const bind_trainer *object) {
 static int trainer_new(lua_State *L) {
     bind_options(L, 1, "trainer",
                  (const char *const[]){"network", "data", "rate", "momentum", "weight_decay",
-                                       "order", "divergence_bound", "seed", NULL});
+                                       "order", "loss", "divergence_bound", "seed", NULL});
     bind_host host = bind_host_for(L, "trainer");
     bind_trainer *object = bind_new(&host, &BIND_TRAINER, sizeof *object);
     lectern_trainer *trainer = &object->trainer;
@@ -60,6 +61,8 @@ static int trainer_new(lua_State *L) {
     bind_option(L, 1, "data");
     trainer->source = source_for(L, object);
     bind_keep(L, host.owner, "data");
+    if (bind_option(L, 1, "loss"))
+        trainer->loss = bind_descriptor(L, -1, "trainer: loss", LECTERN_LOSSES);
     if (bind_option(L, 1, "momentum"))
         trainer->momentum = bind_number(L, -1, "trainer: momentum", BIND_FRACTION);
     if (bind_option(L, 1, "weight_decay"))
@@ -147,6 +150,11 @@ static int trainer_divergence_bound(lua_State *L) {
     return 1;
 }
 
+static int trainer_loss(lua_State *L) {
+    lua_pushstring(L, LECTERN_LOSSES[self(L)->loss].name);
+    return 1;
+}
+
 static int trainer_order(lua_State *L) {
     lua_pushstring(L, object_of(L)->order->name);
     return 1;
@@ -205,6 +213,7 @@ const bind_class BIND_TRAINER = {
                                      {"momentum", trainer_momentum},
                                      {"weight_decay", trainer_weight_decay},
                                      {"order", trainer_order},
+                                     {"loss", trainer_loss},
                                      {"divergence_bound", trainer_divergence_bound},
                                      {"updates", trainer_updates},
                                      {"epoch", trainer_epoch},

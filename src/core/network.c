@@ -165,7 +165,7 @@ const void *lectern_network_forward(lectern_network *net) {
 bool lectern_network_backprop(lectern_network *net, double rate) {
     lectern_descent descent[LECTERN_MAX_LAYERS];
     for (size_t l = 0; l < net->depth; l++) descent[l] = (lectern_descent){.rate = rate};
-    const lectern_examples example = {net->input, net->target, (const uint32_t[]){0}, 1};
+    const lectern_examples example = {net->input, net->target, (const uint32_t[]){0}, .count = 1};
     net->revision++;
     return net->kernel->train(net->layers, descent, net->depth, &example) == 1;
 }

@@ -115,5 +115,5 @@ lectern_examples lectern_source_examples(lectern_host *host, lectern_source *sou
     const size_t offset = update - source->window.first;
     return (lectern_examples){source->window.examples.inputs.values,
                               source->window.examples.targets.values, source->window.order + offset,
-                              lectern_min(source->window.length - offset, max_count)};
+                              .count = lectern_min(source->window.length - offset, max_count)};
 }

@@ -1,5 +1,7 @@
 #include "core/trainer.h"
 
+#include "core/loss.h"
+
 #include <string.h>
 
 /* The examples for a trainer's first error, and for the quick look that ends each run. A few are
@@ -14,6 +16,7 @@ static void *velocity_of(const lectern_trainer *trainer, const void *parameter) 
 void lectern_trainer_start(lectern_host *host, lectern_trainer *trainer) {
     const lectern_network *net = trainer->network;
     trainer->source.kind->prepare(host, &trainer->source, net);
+    lectern_loss_check(host, trainer->loss, net, trainer->source.data, trainer->source.teacher);
     trainer->error_scale = NAN;
     if (trainer->momentum != 0)
         trainer->velocity = lectern_allocate(host, net->parameter_count, net->kernel->real_bytes);
@@ -89,8 +92,9 @@ bool lectern_trainer_advance(lectern_host *host, lectern_trainer *trainer, uint6
     const uint64_t slice = lectern_trainer_slice(trainer);
     while (trainer->updates < until) {
         host->poll(host);
-        const lectern_examples examples = lectern_source_examples(
+        lectern_examples examples = lectern_source_examples(
             host, &trainer->source, trainer->updates, lectern_min(until - trainer->updates, slice));
+        examples.loss = trainer->loss;
         if (isnan(trainer->error_scale)) take_error_scale(host, trainer);
         const size_t done =
             net->kernel->train(net->layers, trainer->descent, net->depth, &examples);

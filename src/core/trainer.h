@@ -9,6 +9,7 @@ typedef struct {
     /* The caller sets these, and then calls `start`. The trainer borrows what they point to. */
     lectern_network *network;
     lectern_source source;
+    lectern_loss loss;
     double momentum, weight_decay;
     double divergence_bound; /* as a multiple of `error_scale` */
 

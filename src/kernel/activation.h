@@ -8,8 +8,10 @@ typedef struct {
     vector value, slope;
 } response;
 
-/* A caller that ignores the slope does not pay for it. */
-INLINE response activate(lectern_activation activation, vector u) {
+/* `activation` is the layer's own, given apart so that it may be a constant. A caller that ignores
+ * the slope does not pay for it. */
+INLINE response activate(lectern_activation activation, const lectern_layer *layer, vector u) {
+    (void)layer;
     vector z;
     switch (activation) {
 #define RESPOND(id, name, symmetries, value, slope)                                                \

@@ -10,7 +10,8 @@ enum {
 };
 
 /* An entry has the constant, the name, the symmetries, the value z for a vector u of summed inputs,
- * and the slope in terms of u and z. The erf unit is erf(u / sqrt 2). */
+ * and the slope in terms of u and z. The erf unit is erf(u / sqrt 2). Softmax needs all of a
+ * layer's summed inputs, so its entry only passes them on. */
 /* clang-format off */
 #define LECTERN_EACH_ACTIVATION(X)                                                                 \
     X(LECTERN_TANH, "tanh", LECTERN_MIRRORS,                                                       \
@@ -24,7 +25,9 @@ enum {
     X(LECTERN_LINEAR, "linear", LECTERN_MIRRORS | LECTERN_SCALES,                                  \
       u, broadcast(1))                                                                             \
     X(LECTERN_SOFTSIGN, "softsign", LECTERN_MIRRORS,                                               \
-      u / (1 + magnitude(u)), 1 / ((1 + magnitude(u)) * (1 + magnitude(u))))
+      u / (1 + magnitude(u)), 1 / ((1 + magnitude(u)) * (1 + magnitude(u))))                       \
+    X(LECTERN_SOFTMAX, "softmax", 0,                                                               \
+      u, broadcast(1))
 /* clang-format on */
 
 #define LECTERN_ACTIVATION_CONSTANT(id, ...) id,

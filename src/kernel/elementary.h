@@ -81,10 +81,20 @@ INLINE vector vector_logistic(vector u) {
     return denominator / multiply_add(e.scale, e.even + e.odd, denominator);
 }
 
+/* exp(2h) for h <= 0. It stops falling just above the subnormal numbers. */
+INLINE vector falling_exp_of_twice(vector h) {
+    exp_ratio e = exp_of_twice(at_least(h, -EXP_RANGE), true);
+    return e.scale * (e.even + e.odd) / (e.even - e.odd);
+}
+
+/* exp(u) for u <= 0. */
+INLINE vector falling_exp(vector u) {
+    return falling_exp_of_twice(u * (real)0.5);
+}
+
 /* exp(-u^2 / 2) */
 INLINE vector vector_bell(vector u) {
-    exp_ratio e = exp_of_twice(at_least(u * u * (real)-0.25, -EXP_RANGE), true);
-    return e.scale * (e.even + e.odd) / (e.even - e.odd);
+    return falling_exp_of_twice(u * u * (real)-0.25);
 }
 
 /* erf(u / sqrt 2) = 1 - exp(-2 u P(u)) for u >= 0. P is a least-squares fit at Chebyshev points,
@@ -140,6 +150,12 @@ INLINE vector vector_log(vector x) {
     vector exponent = (vector)((lane_bits)broadcast(ROUNDER) + k) - ROUNDER;
     return multiply_add(exponent, broadcast((real)LN2),
                         s * polynomial(s * s, ATANH, BY_PRECISION(5, 10)));
+}
+
+/* ln(1 + exp(u)). The last term makes up for the rounding of 1 + small. */
+INLINE vector vector_softplus(vector u) {
+    vector small = falling_exp(-magnitude(u)), sum = small + 1;
+    return at_least(u, 0) + (vector_log(sum) + (small - (sum - 1)) / sum);
 }
 
 /* The point at angle pi t on the unit circle, for |t| <= 1: Taylor series for a quarter of the

@@ -7,6 +7,7 @@
 #define LECTERN_KERNEL_H
 
 #include "kernel/activation_list.h"
+#include "kernel/loss_list.h"
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -56,6 +57,8 @@ typedef struct {
     const void *inputs, *targets;
     const uint32_t *order;
     size_t count;
+    lectern_loss loss;
+    const double *rate_factors; /* for online steps: one for each example, or NULL for all ones */
 } lectern_examples;
 
 /* Sums over outputs z and targets y. */

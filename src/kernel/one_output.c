@@ -52,7 +52,7 @@ INLINE size_t train(int width, const stage *hidden, const stage *output,
         vector values[WIDEST], gains[WIDEST], squares = broadcast(0);
         vector sum = load(output->biases.weights); /* the other lanes are padding */
         UNROLLED for (int v = 0; v < width; v++) {
-            response r = activate(hidden->layer->activation, sums[v]);
+            response r = activate(hidden->layer->activation, hidden->layer, sums[v]);
             vector weights = load(output->weights.weights + (size_t)v * LANES);
             sum = multiply_add(weights, r.value, sum);
             squares += sums[v] * sums[v];
@@ -62,7 +62,7 @@ INLINE size_t train(int width, const stage *hidden, const stage *output,
         sum = sum_first_lanes(sum, units);
         if (diverged(squares + sum * sum)) return step;
 
-        response r = activate(output->layer->activation, sum);
+        response r = activate(output->layer->activation, output->layer, sum);
         vector delta = (r.value - ((const real *)examples->targets)[row]) * r.slope;
         vector output_step = delta * output->minus_rate;
         UNROLLED for (int v = 0; v < width; v++) {

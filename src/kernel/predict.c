@@ -74,7 +74,7 @@ INLINE void sum_layer(int width, const lectern_layer *layer, const vector *in, v
 
 INLINE void activate_with(lectern_activation activation, vector *values, size_t count) {
     if (activation == LECTERN_LINEAR) return;
-    for (size_t i = 0; i < count; i++) values[i] = activate(activation, values[i]).value;
+    for (size_t i = 0; i < count; i++) values[i] = activate(activation, NULL, values[i]).value;
 }
 
 static void predict_layer(const lectern_layer *layer, size_t width, const vector *in, vector *out) {

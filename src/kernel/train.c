@@ -32,7 +32,7 @@ INLINE vector finish_units(change_kind kind, const stage *s, const pass *p, size
                            vector sums) {
     const lectern_layer *layer = s->layer;
     sums += changed_biases(kind, s, unit, load((real *)layer->steps + unit));
-    response r = activate(layer->activation, sums);
+    response r = activate(layer->activation, layer, sums);
     store(p->values + unit, r.value);
     size_t live = layer->units - unit;
     if (p->target)
@@ -140,6 +140,17 @@ INLINE bool forward_pass(const stage *stages, size_t depth, const real *input,
         if (last_input) last_input = stages[l].layer->values[!turn];
     }
     return !diverged(squares);
+}
+
+bool KERNEL(find_deltas)(const lectern_layer *layers, size_t depth, lectern_loss loss,
+                         const real *input, const real *target, const real *kept, double *sum) {
+    (void)loss, (void)kept, (void)sum;
+    stage stages[LECTERN_MAX_LAYERS];
+    for (size_t l = 0; l < depth; l++)
+        stages[l] = stage_of(&layers[l], &(const lectern_descent){0});
+    if (!forward_pass(stages, depth, input, NULL, target, 0)) return false;
+    for (size_t l = depth - 1; l > 0; l--) backward_layer(&stages[l]);
+    return true;
 }
 
 void KERNEL(forward)(const lectern_layer *layers, size_t depth, const void *input) {

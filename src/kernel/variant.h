@@ -9,6 +9,11 @@ enum { TILE = REGISTERS == 32 ? 4 : 2 };
 
 size_t KERNEL(train)(const lectern_layer *layers, const lectern_descent *descent, size_t depth,
                      const lectern_examples *examples);
+/* Fills each layer's values[0] and deltas for one example, and adds its loss to `sum` if that is
+ * not NULL. `kept` is NULL, or has dropout's factors for the hidden units' values, layer by layer
+ * and each layer padded to whole vectors. Returns false if the network has overflowed. */
+bool KERNEL(find_deltas)(const lectern_layer *layers, size_t depth, lectern_loss loss,
+                         const real *input, const real *target, const real *kept, double *sum);
 void KERNEL(forward)(const lectern_layer *layers, size_t depth, const void *input);
 void KERNEL(predict)(const lectern_layer *layers, size_t depth, const void *inputs, size_t count,
                      void *outputs, void *const scratch[2]);

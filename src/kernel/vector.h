@@ -150,6 +150,11 @@ INLINE vector with_sign_of(vector v, vector model) {
     return (vector)((lane_bits)v | ((lane_bits)model & (lane_bits)broadcast(-(real)0)));
 }
 
+/* -1, 0 or 1. */
+INLINE vector sign_of(vector v) {
+    return choose(v == 0, v, with_sign_of(broadcast(1), v));
+}
+
 /* a * b + c, in one rounding if the hardware can. */
 INLINE vector multiply_add(vector a, vector b, vector c) {
 #if defined X86
