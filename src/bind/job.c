@@ -116,7 +116,7 @@ static void record_row(lua_State *L, job_object *object, uint64_t time) {
 }
 
 /* Goes on for at most so many rows, and about a tenth of a second. Returns the number of rows so
- * far, and "finished" or "diverged" if the job is over. */
+ * far, and "finished", "converged" or "diverged" if the job is over. */
 static int job_advance(lua_State *L) {
     job_object *object = self(L);
     const lua_Integer wanted = luaL_checkinteger(L, 2), before = object->rows;
@@ -128,6 +128,7 @@ static int job_advance(lua_State *L) {
         const lectern_progress progress =
             lectern_job_advance(&host.core, object->job, trainer, object->subjects, object->row);
         if (progress.event == LECTERN_FINISHED) ending = "finished";
+        if (progress.event == LECTERN_CONVERGED) ending = "converged";
         if (progress.event == LECTERN_DIVERGED) ending = "diverged";
         if (progress.event == LECTERN_MEASURED) record_row(L, object, trainer->updates);
         if (progress.cause && !object->cause) {
@@ -144,22 +145,25 @@ static int job_advance(lua_State *L) {
     return 2;
 }
 
-/* Ends a job that has diverged with a row of NaN, in place of any that it has for this time. With a
- * true argument there is also one for each time that it did not reach; of very many, for the first
- * ones and the last. */
+/* Ends a job that has diverged with a row of NaN. */
 static int job_abandon(lua_State *L) {
     job_object *object = self(L);
-    const lectern_job *job = object->job;
-    const bool to_the_end = lua_toboolean(L, 2);
-    const uint64_t now = object->trainer->trainer.updates;
-    for (size_t i = 0; i < job->width; i++) object->row[i] = NAN;
+    for (size_t i = 0; i < object->job->width; i++) object->row[i] = NAN;
     bind_kept(L, 1, "columns");
-    if (object->rows > 0 && object->latest_time == now) object->rows--;
-    record_row(L, object, now);
-    for (uint64_t number = job->next_time; to_the_end && number < job->time_count; number++) {
+    record_row(L, object, object->trainer->trainer.updates);
+    return 0;
+}
+
+/* Repeats the last row for each time that the job did not reach; of very many, for the first ones
+ * and the last. */
+static int job_fill(lua_State *L) {
+    job_object *object = self(L);
+    const lectern_job *job = object->job;
+    bind_kept(L, 1, "columns");
+    for (uint64_t number = job->next_time; number < job->time_count; number++) {
         if (job->schedule.every && number > job->next_time + MAX_PLANNED_ROWS)
             number = job->time_count - 1;
-        if (lectern_job_time(job, number) > now)
+        if (lectern_job_time(job, number) > object->trainer->trainer.updates)
             record_row(L, object, lectern_job_time(job, number));
     }
     return 0;
@@ -179,6 +183,7 @@ static const bind_class JOB = {
     .methods = (const luaL_Reg[]){{"add", job_add},
                                   {"advance", job_advance},
                                   {"abandon", job_abandon},
+                                  {"fill", job_fill},
                                   {"undefined", job_undefined},
                                   {NULL, NULL}},
 };

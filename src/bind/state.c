@@ -80,13 +80,12 @@ static void push_parameters(lua_State *L, const lectern_network *net, const void
     }
 }
 
-/* Pushes and returns a field of the table at `layer`, which must be an array of this shape. */
-static lectern_array layer_field(lua_State *L, int layer, const char *name, size_t rows,
+/* Pushes and returns a field of the table at `table`, which must be an array of this shape. */
+static lectern_array array_field(lua_State *L, int table, const char *name, size_t rows,
                                  size_t columns) {
-    lua_getfield(L, layer, name);
+    lua_getfield(L, table, name);
     const lectern_array *a = bind_object(L, -1, &BIND_ARRAY, name);
-    if (a->rows != rows || a->columns != columns)
-        bind_fail(L, "a layer's %s have the wrong shape", name);
+    if (a->rows != rows || a->columns != columns) bind_fail(L, "the shape of %s is wrong", name);
     return *a;
 }
 
@@ -100,11 +99,31 @@ static void read_parameters(lua_State *L, const bind_field *field) {
         if (lua_rawgeti(L, list, (lua_Integer)l + 1) != LUA_TTABLE)
             bind_expected(L, -1, "a layer", "a table");
         lectern_layer_arrays arrays = {
-            .weights = layer_field(L, list + 1, "weights", layer->units, layer->inputs)};
-        if (layer->biased) arrays.biases = layer_field(L, list + 1, "biases", layer->units, 1);
+            .weights = array_field(L, list + 1, "weights", layer->units, layer->inputs)};
+        if (layer->biased) arrays.biases = array_field(L, list + 1, "biases", layer->units, 1);
         lectern_network_import(&host.core, net, field->address, l, &arrays);
         lua_settop(L, list);
     }
+}
+
+static void push_numbers(lua_State *L, const lectern_array *numbers) {
+    const int top = lua_gettop(L);
+    const size_t count = lectern_array_count(numbers);
+    if (count == 0) {
+        lua_pushnil(L);
+        return;
+    }
+    bind_host host = bind_host_for(L, "state");
+    const lectern_array copy = lectern_vector_new(&host.core, bind_kernel(LECTERN_DOUBLE), count);
+    memcpy(copy.values, numbers->values, count * sizeof(double));
+    bind_push_array(L, &copy);
+    lua_insert(L, top + 1);
+    lua_settop(L, top + 1);
+}
+
+static void read_numbers(lua_State *L, const char *name, const lectern_array *numbers) {
+    const lectern_array given = array_field(L, 2, name, lectern_array_count(numbers), 1);
+    memcpy(numbers->values, given.values, given.rows * sizeof(double));
 }
 
 /* Returns a copy of the fields, and their names in order. */
@@ -121,11 +140,7 @@ static int get_state(lua_State *L) {
         case BIND_KEY: push_key(L, field->address); break;
         case BIND_CELL: push_cell(L, field->address); break;
         case BIND_PARAMETERS: push_parameters(L, field->network, field->address); break;
-        case BIND_NUMBERS:
-            bind_push_reals(L, bind_kernel(LECTERN_DOUBLE),
-                            ((lectern_array *)field->address)->values,
-                            lectern_array_count(field->address));
-            break;
+        case BIND_NUMBERS: push_numbers(L, field->address); break;
         case BIND_KEPT: bind_kept(L, 1, field->name); break;
         }
         lua_setfield(L, 2, field->name);
@@ -148,17 +163,23 @@ static int set_state(lua_State *L) {
         if (field->type == BIND_KEY) read_key(L, field->name, field->address);
         if (field->type == BIND_CELL) read_cell(L, field->name, field->address);
         if (field->type == BIND_PARAMETERS) read_parameters(L, field);
+        if (field->type == BIND_NUMBERS) read_numbers(L, field->name, field->address);
         lua_settop(L, 2);
     }
     lua_settop(L, 1);
     return 1;
 }
 
-/* A snapshot holds what an object has learned, which is all its blocks of parameters. It leaves out
- * counts and keys, so going back to one does not turn back the clock. */
+/* A snapshot holds what an object has learned, which is all its blocks of parameters and its
+ * numbers. It leaves out counts and keys, so going back to one does not turn back the clock. */
 static size_t learned_bytes(const bind_field *field) {
+    if (field->type == BIND_NUMBERS) return lectern_array_count(field->address) * sizeof(double);
     if (field->type != BIND_PARAMETERS) return 0;
     return field->network->parameter_count * field->network->kernel->real_bytes;
+}
+
+static void *learned_values(const bind_field *field) {
+    return field->type == BIND_NUMBERS ? ((lectern_array *)field->address)->values : field->address;
 }
 
 /* The snapshot that is the second argument, or a new one in its place if that is nil. */
@@ -182,7 +203,7 @@ static int take_snapshot(lua_State *L) {
     char *snapshot = snapshot_argument(L, &state);
     for (const bind_field *field = state.fields; field < state.fields + state.count; field++) {
         if (!learned_bytes(field)) continue;
-        memcpy(snapshot, field->address, learned_bytes(field));
+        memcpy(snapshot, learned_values(field), learned_bytes(field));
         snapshot += learned_bytes(field);
     }
     return 1;
@@ -193,9 +214,9 @@ static int restore_snapshot(lua_State *L) {
     const char *snapshot = snapshot_argument(L, &state);
     for (const bind_field *field = state.fields; field < state.fields + state.count; field++) {
         if (!learned_bytes(field)) continue;
-        memcpy(field->address, snapshot, learned_bytes(field));
+        memcpy(learned_values(field), snapshot, learned_bytes(field));
         snapshot += learned_bytes(field);
-        field->network->revision++;
+        if (field->network) field->network->revision++;
     }
     return 0;
 }

@@ -16,8 +16,8 @@ typedef struct {
         BIND_KEY,   /* a lectern_key, as a list of four words */
         BIND_CELL,  /* a bind_cell, as the current cell's key if it is that, or else left out */
         BIND_PARAMETERS, /* a block laid out as the network's, as a list of {weights, biases} */
-        BIND_NUMBERS,    /* a lectern_array; it can only be read */
-        BIND_KEPT,       /* what the object keeps under this name; likewise */
+        BIND_NUMBERS,    /* a lectern_array of doubles, as a vector */
+        BIND_KEPT,       /* what the object keeps under this name; it can only be read */
     } type;
     void *address;
     lectern_network *network;

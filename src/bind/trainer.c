@@ -4,7 +4,9 @@
 #include "bind/network.h"
 #include "bind/state.h"
 #include "bind/teacher.h"
+#include "core/explosion.h"
 #include "core/loss.h"
+#include "core/threads.h"
 
 enum { DEFAULT_DIVERGENCE_BOUND = 1000 };
 
@@ -26,6 +28,9 @@ static void set_rates(lua_State *L, lectern_trainer *trainer, const char *what) 
     const int index = lua_gettop(L);
     const size_t depth = trainer->network->depth;
     double rates[LECTERN_MAX_LAYERS];
+    if (trainer->optimizer->usual_rate == 0)
+        bind_fail(L, "%s is of no use to %s, which chooses its own steps", what,
+                  trainer->optimizer->name);
     for (size_t l = 0; l < depth; l++) {
         rates[l] =
             bind_number(L, index + 1, bind_for_layer(L, index, what, l, depth), BIND_NOT_NEGATIVE);
@@ -48,7 +53,8 @@ static lectern_source source_for(lua_State *L, const bind_trainer *object) {
 static int trainer_new(lua_State *L) {
     bind_options(L, 1, "trainer",
                  (const char *const[]){"network", "data", "rate", "momentum", "weight_decay",
-                                       "order", "loss", "divergence_bound", "seed", NULL});
+                                       "order", "loss", "optimizer", "batch", "dropout", "schedule",
+                                       "divergence_bound", "seed", NULL});
     bind_host host = bind_host_for(L, "trainer");
     bind_trainer *object = bind_new(&host, &BIND_TRAINER, sizeof *object);
     lectern_trainer *trainer = &object->trainer;
@@ -63,6 +69,10 @@ static int trainer_new(lua_State *L) {
     bind_keep(L, host.owner, "data");
     if (bind_option(L, 1, "loss"))
         trainer->loss = bind_descriptor(L, -1, "trainer: loss", LECTERN_LOSSES);
+    bind_read_optimizer(L, 1, trainer);
+    trainer->batch_size = bind_read_batch(L, 1, trainer->optimizer);
+    trainer->dropout = bind_read_dropout(&host, 1, trainer->network);
+    lua_settop(L, host.owner);
     if (bind_option(L, 1, "momentum"))
         trainer->momentum = bind_number(L, -1, "trainer: momentum", BIND_FRACTION);
     if (bind_option(L, 1, "weight_decay"))
@@ -76,8 +86,13 @@ static int trainer_new(lua_State *L) {
     trainer->source.key = bind_seed(L, -1, "trainer: seed", "trainer");
     object->cell = bind_current_cell(L);
     lectern_trainer_start(&host.core, trainer);
-    bind_option(L, 1, "rate");
-    set_rates(L, trainer, "trainer: rate");
+    const lectern_optimizer *optimizer = trainer->optimizer;
+    if (bind_option(L, 1, "rate"))
+        set_rates(L, trainer, "trainer: rate");
+    else if (optimizer->usual_rate > 0)
+        bind_fail(L, "trainer: rate is missing; with %s, try %f", optimizer->name,
+                  optimizer->usual_rate);
+    if (bind_option(L, 1, "schedule")) bind_set_schedule(&host, trainer, "trainer: schedule");
     lua_settop(L, host.owner);
     return 1;
 }
@@ -85,11 +100,15 @@ static int trainer_new(lua_State *L) {
 static int trainer_step(lua_State *L) {
     lectern_trainer *trainer = bind_ready_trainer(L, object_of(L));
     bind_host host = bind_host_for(L, "trainer:step");
-    if (!lectern_trainer_advance(&host.core, trainer, trainer->updates + 1))
+    const lectern_outcome outcome =
+        lectern_trainer_advance(&host.core, trainer, trainer->updates + 1);
+    if (outcome == LECTERN_OVERFLOWED)
         bind_fail(L,
                   "trainer:step: training diverged at update %I; start again with a smaller rate",
                   (lua_Integer)trainer->updates);
-    return 0;
+    if (outcome == LECTERN_UPDATED) return 0;
+    lua_pushliteral(L, "converged");
+    return 1;
 }
 
 /* Returns the trainer's RMS error if that is past its bound, and else nothing. */
@@ -109,17 +128,32 @@ static int trainer_set_rate(lua_State *L) {
     return 0;
 }
 
-/* One number if all layers share it, or else a list. */
-static int trainer_rate(lua_State *L) {
-    const lectern_trainer *trainer = self(L);
+static int trainer_set_schedule(lua_State *L) {
+    lectern_trainer *trainer = self(L);
+    bind_host host = bind_host_for(L, "trainer:set_schedule");
+    host.owner = 1;
+    lua_settop(L, 2);
+    bind_set_schedule(&host, trainer, "trainer:set_schedule: the schedule");
+    return 0;
+}
+
+/* Pushes one number if all are the same, and else a list. They are so many bytes apart. */
+static void push_for_layers(lua_State *L, const double *first, size_t count, size_t apart) {
     bool shared = true;
     lua_newtable(L);
-    for (size_t l = 0; l < trainer->network->depth; l++) {
-        shared &= trainer->descent[l].rate == trainer->descent[0].rate;
-        lua_pushnumber(L, trainer->descent[l].rate);
+    for (size_t l = 0; l < count; l++) {
+        const double value = *(const double *)((const char *)first + l * apart);
+        shared &= value == *first;
+        lua_pushnumber(L, value);
         lua_rawseti(L, -2, (lua_Integer)l + 1);
     }
-    if (shared) lua_pushnumber(L, trainer->descent[0].rate);
+    if (shared) lua_pushnumber(L, *first);
+}
+
+static int trainer_rate(lua_State *L) {
+    const lectern_trainer *trainer = self(L);
+    if (trainer->optimizer->usual_rate == 0) return 0;
+    push_for_layers(L, &trainer->descent->rate, trainer->network->depth, sizeof *trainer->descent);
     return 1;
 }
 
@@ -152,6 +186,39 @@ static int trainer_divergence_bound(lua_State *L) {
 
 static int trainer_loss(lua_State *L) {
     lua_pushstring(L, LECTERN_LOSSES[self(L)->loss].name);
+    return 1;
+}
+
+static int trainer_optimizer(lua_State *L) {
+    bind_push_optimizer(L, self(L));
+    return 1;
+}
+
+static int trainer_schedule(lua_State *L) {
+    bind_push_schedule(L, 1, &self(L)->schedule);
+    return 1;
+}
+
+static int trainer_batch(lua_State *L) {
+    if (self(L)->batch_size == LECTERN_FULL_BATCH)
+        lua_pushliteral(L, "full");
+    else
+        lua_pushinteger(L, (lua_Integer)self(L)->batch_size);
+    return 1;
+}
+
+static int trainer_dropout(lua_State *L) {
+    const lectern_trainer *trainer = self(L);
+    if (trainer->dropout)
+        push_for_layers(L, trainer->dropout, trainer->network->depth - 1, sizeof(double));
+    else
+        lua_pushnumber(L, 0);
+    return 1;
+}
+
+static int trainer_updates_per_epoch(lua_State *L) {
+    if (self(L)->batches_in_epoch == 0) return 0;
+    lua_pushinteger(L, (lua_Integer)self(L)->batches_in_epoch);
     return 1;
 }
 
@@ -198,21 +265,36 @@ static void describe(lua_State *L, bind_state *state) {
     bind_add_field(state, (bind_field){.name = "key", BIND_KEY, &trainer->source.key});
     bind_add_field(state, (bind_field){.name = "cell", BIND_CELL, &object_of(L)->cell});
     bind_add_field(state, (bind_field){.name = "error_scale", BIND_SIZE, &trainer->error_scale});
-    if (trainer->velocity)
-        bind_add_field(
-            state, (bind_field){"velocity", BIND_PARAMETERS, trainer->velocity, trainer->network});
+    for (size_t b = 0; b < LECTERN_MAX_BLOCKS && trainer->blocks[b]; b++)
+        bind_add_field(state, (bind_field){trainer->optimizer->blocks[b], BIND_PARAMETERS,
+                                           trainer->blocks[b], trainer->network});
+    if (trainer->memory.values)
+        bind_add_field(state, (bind_field){.name = "memory", BIND_NUMBERS, &trainer->memory});
+}
+
+/* Takes the most threads that one run may use. */
+static int limit_threads(lua_State *L) {
+    lectern_limit_threads((size_t)luaL_checkinteger(L, 1));
+    return 0;
 }
 
 const bind_class BIND_TRAINER = {
     .name = "trainer",
-    .methods =
-        (const luaL_Reg[]){{"step", trainer_step}, {"set_rate", trainer_set_rate}, {NULL, NULL}},
+    .methods = (const luaL_Reg[]){{"step", trainer_step},
+                                  {"set_rate", trainer_set_rate},
+                                  {"set_schedule", trainer_set_schedule},
+                                  {NULL, NULL}},
     .properties = (const luaL_Reg[]){{"network", trainer_network},
                                      {"data", trainer_data},
                                      {"rate", trainer_rate},
                                      {"momentum", trainer_momentum},
                                      {"weight_decay", trainer_weight_decay},
                                      {"order", trainer_order},
+                                     {"optimizer", trainer_optimizer},
+                                     {"batch", trainer_batch},
+                                     {"schedule", trainer_schedule},
+                                     {"dropout", trainer_dropout},
+                                     {"updates_per_epoch", trainer_updates_per_epoch},
                                      {"loss", trainer_loss},
                                      {"divergence_bound", trainer_divergence_bound},
                                      {"updates", trainer_updates},
@@ -222,10 +304,9 @@ const bind_class BIND_TRAINER = {
 };
 
 void bind_open_trainer(lua_State *L) {
-    static const luaL_Reg FUNCTIONS[] = {{"trainer", trainer_new},
-                                         {"exploded_error", exploded_error},
-                                         {"get_latest_run", get_latest_run},
-                                         {"set_latest_run", set_latest_run},
-                                         {NULL, NULL}};
+    static const luaL_Reg FUNCTIONS[] = {
+        {"trainer", trainer_new},           {"exploded_error", exploded_error},
+        {"limit_threads", limit_threads},   {"get_latest_run", get_latest_run},
+        {"set_latest_run", set_latest_run}, {NULL, NULL}};
     bind_open_class(L, &BIND_TRAINER, FUNCTIONS);
 }

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-enum { SLICES_AT_ONCE = 20 };
+enum { MILLISECONDS_AT_ONCE = 100 };
 
 static uint64_t *listed_times(const lectern_job *job) {
     return (uint64_t *)(job->probes + job->probe_count);
@@ -41,7 +41,8 @@ uint64_t lectern_job_time(const lectern_job *job, uint64_t number) {
 }
 
 static lectern_progress measure(lectern_host *host, lectern_job *job,
-                                const lectern_subject *subjects, double *row) {
+                                const lectern_trainer *trainer, const lectern_subject *subjects,
+                                double *row) {
     lectern_progress progress = {LECTERN_MEASURED, LECTERN_NO_CAUSE};
     for (size_t p = 0; p < job->probe_count; p++) {
         const lectern_probe *probe = &job->probes[p];
@@ -50,8 +51,17 @@ static lectern_progress measure(lectern_host *host, lectern_job *job,
         if (cause) progress.cause = cause;
         row += probe->count;
     }
-    job->next_time++;
+    job->measured_until = trainer->updates + 1;
     return progress;
+}
+
+/* Measures once more, unless that was just done, and ends at the next call. */
+static lectern_progress converge(lectern_host *host, lectern_job *job,
+                                 const lectern_trainer *trainer, const lectern_subject *subjects,
+                                 double *row) {
+    if (job->measured_until > trainer->updates)
+        return (lectern_progress){.event = LECTERN_CONVERGED};
+    return measure(host, job, trainer, subjects, row);
 }
 
 lectern_progress lectern_job_advance(lectern_host *host, lectern_job *job, lectern_trainer *trainer,
@@ -69,13 +79,18 @@ lectern_progress lectern_job_advance(lectern_host *host, lectern_job *job, lecte
         goal = time;
         break;
     }
-    const uint64_t pause = trainer->updates + SLICES_AT_ONCE * lectern_trainer_slice(trainer);
-    if (!lectern_trainer_advance(host, trainer, lectern_min(goal, pause)))
-        return (lectern_progress){.event = LECTERN_DIVERGED};
+    const uint64_t pause =
+        trainer->updates + lectern_trainer_updates_in(trainer, MILLISECONDS_AT_ONCE);
+    const lectern_outcome outcome =
+        lectern_trainer_advance(host, trainer, lectern_min(goal, pause));
+    if (outcome == LECTERN_OVERFLOWED) return (lectern_progress){.event = LECTERN_DIVERGED};
+    if (outcome == LECTERN_AT_MINIMUM) return converge(host, job, trainer, subjects, row);
     if (trainer->updates < goal) return (lectern_progress){.event = LECTERN_TRAINING};
     /* The kernel notices an overflowed weight only at the next step, so look for one here too. */
     if (!lectern_real_all_finite(net->kernel, net->parameters, net->parameter_count))
         return (lectern_progress){.event = LECTERN_DIVERGED};
     if (job->next_time == job->time_count) return (lectern_progress){.event = LECTERN_FINISHED};
-    return measure(host, job, subjects, row);
+    const lectern_progress progress = measure(host, job, trainer, subjects, row);
+    job->next_time++;
+    return progress;
 }

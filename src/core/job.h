@@ -20,6 +20,7 @@ typedef struct {
     size_t bytes; /* of the whole job */
     lectern_schedule schedule;
     uint64_t time_count, next_time; /* the schedule's measurements, and the number of the next */
+    uint64_t measured_until;        /* one more than the time of the last row, or 0 */
     size_t probe_count, width;      /* `width` is the number of values in a row */
     lectern_probe probes[];         /* and after them any listed times */
 } lectern_job;
@@ -35,7 +36,13 @@ lectern_job *lectern_job_with(lectern_host *host, const lectern_job *job, lecter
 uint64_t lectern_job_time(const lectern_job *job, uint64_t number);
 
 typedef struct {
-    enum { LECTERN_TRAINING, LECTERN_MEASURED, LECTERN_FINISHED, LECTERN_DIVERGED } event;
+    enum {
+        LECTERN_TRAINING,
+        LECTERN_MEASURED,
+        LECTERN_FINISHED,
+        LECTERN_CONVERGED,
+        LECTERN_DIVERGED
+    } event;
     lectern_cause cause; /* why a measured row has NaN in it, if a probe knows */
 } lectern_progress;
 

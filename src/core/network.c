@@ -25,25 +25,12 @@ static lectern_layer plan_layer(const lectern_architecture *architecture, size_t
     return layer;
 }
 
-/* Hands out the arrays of a network from one block, or only counts them while there is none. */
-typedef struct {
-    const lectern_kernel *kernel;
-    void *block;
-    size_t used;
-} arena;
-
-static void *take(arena *room, size_t count) {
-    void *array = room->block ? lectern_real_at(room->kernel, room->block, room->used) : NULL;
-    room->used += lectern_round_up(count, room->kernel->lanes);
-    return array;
-}
-
 static size_t lay_out(lectern_network *net, void *block) {
-    arena room = {net->kernel, block, 0};
+    lectern_arena room = {net->kernel, block, 0};
     size_t widest = net->input_count;
     for (lectern_layer *layer = net->layers; layer < net->layers + net->depth; layer++) {
-        layer->weights = take(&room, layer->rows * layer->stride);
-        layer->biases = take(&room, layer->units);
+        layer->weights = lectern_arena_take(&room, layer->rows * layer->stride);
+        layer->biases = lectern_arena_take(&room, layer->units);
         widest = lectern_max(widest, layer->units);
     }
     net->parameters = block;
@@ -52,14 +39,14 @@ static size_t lay_out(lectern_network *net, void *block) {
         void **arrays[] = {&layer->values[0], &layer->values[1], &layer->slopes, &layer->deltas,
                            &layer->steps};
         for (size_t i = 0; i < sizeof arrays / sizeof *arrays; i++)
-            *arrays[i] = take(&room, layer->units);
+            *arrays[i] = lectern_arena_take(&room, layer->units);
     }
-    net->input = take(&room, net->input_count);
-    net->target = take(&room, net->output_count);
+    net->input = lectern_arena_take(&room, net->input_count);
+    net->target = lectern_arena_take(&room, net->output_count);
     for (int i = 0; i < 2; i++)
-        net->scratch[i] =
-            take(&room, net->kernel->tile * lectern_round_up(widest, net->kernel->lanes));
-    net->outputs = take(&room, net->batch * net->output_count);
+        net->scratch[i] = lectern_arena_take(
+            &room, net->kernel->tile * lectern_round_up(widest, net->kernel->lanes));
+    net->outputs = lectern_arena_take(&room, net->batch * net->output_count);
     return room.used;
 }
 

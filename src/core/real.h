@@ -41,4 +41,17 @@ static inline bool lectern_real_all_finite(const lectern_kernel *kernel, const v
     return sums.absolute == 0;
 }
 
+/* Hands out arrays of whole vectors from one block, or only counts them while there is none. */
+typedef struct {
+    const lectern_kernel *kernel;
+    void *block;
+    size_t used;
+} lectern_arena;
+
+static inline void *lectern_arena_take(lectern_arena *room, size_t count) {
+    void *array = room->block ? lectern_real_at(room->kernel, room->block, room->used) : NULL;
+    room->used += (count + room->kernel->lanes - 1) / room->kernel->lanes * room->kernel->lanes;
+    return array;
+}
+
 #endif

@@ -86,34 +86,68 @@ static void fill_stream(lectern_host *host, lectern_source *source) {
 }
 
 const lectern_source_kind LECTERN_ORDERS[] = {
-    {"shuffle", prepare_epochs, fill_shuffled},
-    {"random", prepare_draws, fill_with_replacement},
-    {"fixed", prepare_epochs, keep_order},
+    [LECTERN_SHUFFLED] = {"shuffle", prepare_epochs, fill_shuffled},
+    [LECTERN_WITH_REPLACEMENT] = {"random", prepare_draws, fill_with_replacement},
+    [LECTERN_FIXED] = {"fixed", prepare_epochs, keep_order},
     {0},
 };
 
 const lectern_source_kind LECTERN_STREAM = {"stream", prepare_stream, fill_stream};
 
-/* Makes the window cover an update. */
-static void move_window(lectern_host *host, lectern_source *source, uint64_t update) {
+/* Makes the window cover an example. */
+static void move_window(lectern_host *host, lectern_source *source, uint64_t example) {
     const uint64_t revision = source->teacher ? source->teacher->network->revision : 0;
-    if (source->window.ready && update - source->window.first < source->window.length &&
+    if (source->window.ready && example - source->window.first < source->window.length &&
         source->window.teacher_revision == revision &&
         memcmp(&source->window.key, &source->key, sizeof source->key) == 0)
         return;
     source->window.ready = false;
-    source->window.first = update - update % source->window.length;
+    source->window.first = example - example % source->window.length;
     source->window.key = source->key;
     source->window.teacher_revision = revision;
     source->kind->fill(host, source);
     source->window.ready = true;
 }
 
-lectern_examples lectern_source_examples(lectern_host *host, lectern_source *source,
-                                         uint64_t update, uint64_t max_count) {
-    move_window(host, source, update);
-    const size_t offset = update - source->window.first;
+lectern_examples lectern_source_examples(lectern_host *host, lectern_source *source, uint64_t first,
+                                         uint64_t max_count) {
+    move_window(host, source, first);
+    const size_t offset = first - source->window.first;
     return (lectern_examples){source->window.examples.inputs.values,
                               source->window.examples.targets.values, source->window.order + offset,
                               .count = lectern_min(source->window.length - offset, max_count)};
+}
+
+lectern_source_room lectern_source_room_new(lectern_host *host, const lectern_source *source,
+                                            size_t count) {
+    lectern_source_room room = {.order = lectern_allocate(host, count, sizeof *room.order)};
+    if (source->teacher)
+        room.examples = lectern_teacher_dataset(host, source->teacher,
+                                                source->window.examples.inputs.kernel, count);
+    return room;
+}
+
+static void copy_rows(const lectern_array *to, size_t first, const lectern_array *from,
+                      const lectern_examples *part) {
+    memcpy(lectern_array_row(to, first), lectern_array_row(from, part->order[0]),
+           part->count * from->columns * from->kernel->real_bytes);
+}
+
+lectern_examples lectern_source_gather(lectern_host *host, lectern_source *source, uint64_t first,
+                                       size_t count, const lectern_source_room *room) {
+    const lectern_dataset *window = &source->window.examples;
+    for (size_t done = 0; done < count;) {
+        const lectern_examples part =
+            lectern_source_examples(host, source, first + done, count - done);
+        if (part.count == count) return part;
+        if (source->teacher) { /* the next window will take the place of these */
+            copy_rows(&room->examples.inputs, done, &window->inputs, &part);
+            copy_rows(&room->examples.targets, done, &window->targets, &part);
+        }
+        for (size_t i = 0; i < part.count; i++, done++)
+            room->order[done] = source->teacher ? (uint32_t)done : part.order[i];
+    }
+    const lectern_dataset *rows = source->teacher ? &room->examples : window;
+    return (lectern_examples){rows->inputs.values, rows->targets.values, room->order,
+                              .count = count};
 }

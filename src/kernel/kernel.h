@@ -79,6 +79,12 @@ typedef enum {
     LECTERN_UNIFORM, /* between -1 and 1 */
 } lectern_distribution;
 
+/* These are in batch.h. */
+typedef struct lectern_slab lectern_slab;
+typedef struct lectern_batch_plan lectern_batch_plan;
+typedef struct lectern_share lectern_share;
+typedef struct lectern_step lectern_step;
+
 typedef struct {
     const char *name;
     lectern_precision precision;
@@ -91,6 +97,18 @@ typedef struct {
      * values[0] and deltas are those of its example, provided that every layer is frozen. */
     size_t (*train)(const lectern_layer *layers, const lectern_descent *descent, size_t depth,
                     const lectern_examples *examples);
+
+    /* Takes a slab's examples forward and back. Only one slab at a time may have few examples, as
+     * it may then use the layers' own arrays. */
+    void (*backpropagate)(const lectern_batch_plan *plan, lectern_slab *slab);
+
+    /* Adds some slabs to a share of the gradient. A batch's first slab starts it afresh. */
+    void (*accumulate)(const lectern_batch_plan *plan, const lectern_slab *slabs, size_t count,
+                       const lectern_share *share);
+
+    /* Changes a share of the weights and biases by the gradient. */
+    void (*step)(const lectern_batch_plan *plan, const lectern_step *step,
+                 const lectern_share *share);
 
     /* Fills each layer's values[0] for one input. */
     void (*forward)(const lectern_layer *layers, size_t depth, const void *input);

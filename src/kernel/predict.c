@@ -1,104 +1,40 @@
-/* Evaluation of many examples. A tile of them is transposed to put one example in each lane, so
- * that no lane is idle whatever the layer sizes, and each weight is read once for the tile. */
+/* Evaluation of many examples, a slab at a time. */
 #include "kernel/activation.h"
+#include "kernel/slab.h"
 #include "kernel/variant.h"
 
-/* The sums of BLOCK units for TILE vectors of examples stay in registers. */
-enum { BLOCK = 6 };
-
-/* In a tile, `width` vectors for the first variable are followed by as many for the next. */
-static void rows_to_tile(const real *rows, size_t count, size_t columns, vector *tile,
-                         size_t width) {
-    for (size_t column = 0; column < columns; column += LANES) {
-        vector square[LANES];
-        const real *row = rows + column;
-        UNROLLED for (size_t r = 0; r < LANES; r++) {
-            square[r] = load(row);
-            if (r + 1 < count) row += columns;
-        }
-        transpose(square);
-        UNROLLED for (size_t c = 0; c < LANES; c++) tile[(column + c) * width] = square[c];
-    }
+INLINE void activate_with(lectern_activation activation, const lectern_layer *layer, vector *values,
+                          size_t count) {
+    if (activation == LECTERN_LINEAR || activation == LECTERN_SOFTMAX) return;
+    for (size_t i = 0; i < count; i++) values[i] = activate(activation, layer, values[i]).value;
 }
 
-/* A row's last vector spills into the rows after it, so that one is written first. */
-static void tile_to_rows(const vector *tile, size_t width, real *rows, size_t count,
-                         size_t columns) {
-    if (columns == 1) {
-        store(rows, *tile);
-        return;
-    }
-    for (size_t v = vectors_for(columns); v-- > 0;) {
-        size_t column = v * LANES;
-        vector square[LANES];
-        UNROLLED for (size_t c = 0; c < LANES; c++) square[c] = tile[(column + c) * width];
-        transpose(square);
-        UNROLLED for (size_t r = 0; r < LANES; r++) {
-            if (r < count) store(rows + r * columns + column, square[r]);
-        }
-    }
-}
-
-INLINE void sum_block(int width, int units, const lectern_layer *layer, size_t first,
-                      const vector *in, vector *out) {
-    const size_t unit_stride = lectern_unit_stride(layer);
-    const size_t input_stride = lectern_input_stride(layer);
-    const real *weights = (const real *)layer->weights + first * unit_stride;
-    vector sums[BLOCK][TILE];
-    UNROLLED for (int u = 0; u < units; u++) {
-        vector bias = broadcast(((const real *)layer->biases)[first + (size_t)u]);
-        UNROLLED for (int v = 0; v < width; v++) sums[u][v] = bias;
-    }
-    const vector *end = in + layer->inputs * (size_t)width;
-    ASSUME(in < end);
-    ROLLED for (; in < end; in += width, weights += input_stride) {
-        UNROLLED for (int u = 0; u < units; u++) {
-            vector weight = broadcast(weights[(size_t)u * unit_stride]);
-            UNROLLED for (int v = 0; v < width; v++) {
-                sums[u][v] = multiply_add(weight, in[v], sums[u][v]);
-            }
-        }
-    }
-    out += first * (size_t)width;
-    UNROLLED for (int u = 0; u < units; u++) {
-        UNROLLED for (int v = 0; v < width; v++) *out++ = sums[u][v];
-    }
-}
-
-INLINE void sum_layer(int width, const lectern_layer *layer, const vector *in, vector *out) {
-    for (size_t unit = 0, units; unit < layer->units; unit += units) {
-        units = next_block(layer->units - unit, BLOCK);
-        WITH_CONSTANT(UNITS, units, BLOCK, sum_block(width, UNITS, layer, unit, in, out));
-    }
-}
-
-INLINE void activate_with(lectern_activation activation, vector *values, size_t count) {
-    if (activation == LECTERN_LINEAR) return;
-    for (size_t i = 0; i < count; i++) values[i] = activate(activation, NULL, values[i]).value;
-}
-
-static void predict_layer(const lectern_layer *layer, size_t width, const vector *in, vector *out) {
-    WITH_CONSTANT(WIDTH, width, TILE, sum_layer(WIDTH, layer, in, out));
+static void predict_layer(const slab_shape *shape, const lectern_layer *layer, const real *inputs,
+                          real *values) {
+    const size_t count = layer->units * shape->width;
+    KERNEL(sum_slab)(shape, layer, inputs, values, 0, layer->units);
     switch (layer->activation) {
 #define ACTIVATE_ALL(id, ...)                                                                      \
-    case id: activate_with(id, out, layer->units *width); break;
+    case id: activate_with(id, layer, (vector *)values, count); break;
         LECTERN_EACH_ACTIVATION(ACTIVATE_ALL)
     }
+    if (layer->activation == LECTERN_SOFTMAX)
+        KERNEL(softmax_slab)(shape, layer->units, values, values);
 }
 
 void KERNEL(predict)(const lectern_layer *layers, size_t depth, const void *inputs, size_t count,
                      void *outputs, void *const scratch[2]) {
     const size_t columns = layers[0].inputs, results = layers[depth - 1].units;
     for (size_t first = 0; first < count; first += (size_t)TILE * LANES) {
-        size_t width = min(vectors_for(count - first), TILE);
-        for (size_t v = 0, row = first; v < width; v++, row += LANES)
-            rows_to_tile((const real *)inputs + row * columns, count - row, columns,
-                         (vector *)scratch[0] + v, width);
+        slab_shape shape = {.count = min(count - first, (size_t)TILE * LANES)};
+        shape.width = vectors_for(shape.count);
+        shape.pitch = shape.width * LANES;
+        const real *rows = (const real *)inputs + first * columns;
+        KERNEL(rows_to_slab)(&shape, rows, NULL, columns, scratch[0]);
         for (size_t l = 0; l < depth; l++)
-            predict_layer(&layers[l], width, scratch[l % 2], scratch[(l + 1) % 2]);
-        for (size_t v = 0, row = first; v < width; v++, row += LANES)
-            tile_to_rows((vector *)scratch[depth % 2] + v, width, (real *)outputs + row * results,
-                         count - row, results);
+            predict_layer(&shape, &layers[l], scratch[l % 2], scratch[(l + 1) % 2]);
+        real *output_rows = (real *)outputs + first * results;
+        KERNEL(slab_to_rows)(&shape, scratch[depth % 2], results, output_rows, results);
     }
 }
 

@@ -4,8 +4,14 @@
 
 #include "kernel/vector.h"
 
-/* `predict` takes this many vectors of examples at once. */
+/* The widest block of a product, in vectors. `predict` takes as many vectors of examples at once.
+ */
 enum { TILE = REGISTERS == 32 ? 4 : 2 };
+
+/* Where a layer's weights start in a block that is laid out as the network's. Its biases follow. */
+INLINE size_t layer_offset(const lectern_layer *layers, size_t l) {
+    return (size_t)((const real *)layers[l].weights - (const real *)layers[0].weights);
+}
 
 size_t KERNEL(train)(const lectern_layer *layers, const lectern_descent *descent, size_t depth,
                      const lectern_examples *examples);
@@ -14,6 +20,11 @@ size_t KERNEL(train)(const lectern_layer *layers, const lectern_descent *descent
  * and each layer padded to whole vectors. Returns false if the network has overflowed. */
 bool KERNEL(find_deltas)(const lectern_layer *layers, size_t depth, lectern_loss loss,
                          const real *input, const real *target, const real *kept, double *sum);
+void KERNEL(backpropagate)(const lectern_batch_plan *plan, lectern_slab *slab);
+void KERNEL(accumulate)(const lectern_batch_plan *plan, const lectern_slab *slabs, size_t count,
+                        const lectern_share *share);
+void KERNEL(step)(const lectern_batch_plan *plan, const lectern_step *step,
+                  const lectern_share *share);
 void KERNEL(forward)(const lectern_layer *layers, size_t depth, const void *input);
 void KERNEL(predict)(const lectern_layer *layers, size_t depth, const void *inputs, size_t count,
                      void *outputs, void *const scratch[2]);

@@ -55,6 +55,8 @@ typedef int64_t real_bits;
 
 #ifdef X86
 #include <immintrin.h>
+#elif defined __SSE__
+#include <xmmintrin.h>
 #endif
 
 /* KERNEL(train) is lectern_avx2_single_train, and so on. */
@@ -190,6 +192,26 @@ INLINE vector square_root(vector v) {
 #else
 #define ROOT_IN_LANE(lane, x) sqrt((x)[lane])
     return (vector){EACH_LANE(ROOT_IN_LANE, v)};
+#endif
+}
+
+/* Velocities and errors decay into the subnormal range, where x86 may take a hundred cycles for a
+ * multiplication. So training flushes them to zero. This returns the modes to restore. */
+INLINE unsigned flush_subnormals(void) {
+#ifdef __SSE__
+    const unsigned modes = _mm_getcsr();
+    _mm_setcsr(modes | _MM_FLUSH_ZERO_ON);
+    return modes;
+#else
+    return 0;
+#endif
+}
+
+INLINE void restore_modes(unsigned modes) {
+#ifdef __SSE__
+    _mm_setcsr(modes);
+#else
+    (void)modes;
 #endif
 }
 

@@ -4,11 +4,12 @@ local interfaces = require("interfaces")
 local lectern = require("lectern")
 local training = require("training")
 
-local others = { release = require("release") }
+local others = { batches = require("batches"), release = require("release") }
 local ALL = {
   "paper",
   "shapes",
   "special",
+  "batches",
   "protocol",
   "calls",
   "rows",

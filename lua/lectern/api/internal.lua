@@ -26,7 +26,8 @@
 ---@class lectern.Job
 ---@field add fun(self: lectern.Job, monitor: lectern.Monitor)
 ---@field advance fun(self: lectern.Job, rows: integer): integer, string?
----@field abandon fun(self: lectern.Job, to_the_end: boolean)
+---@field abandon fun(self: lectern.Job)
+---@field fill fun(self: lectern.Job)
 ---@field undefined fun(self: lectern.Job): integer?, string?
 
 ---@alias lectern.Feature { table: lectern.Array, column: integer, levels: integer? }
@@ -80,6 +81,7 @@
 ---@field array_from_bytes fun(bytes: string|file*, at: integer, count: number, type: string, name: string): lectern.Array
 ---@field get_state fun(object: any): table<string, any>, string[]
 ---@field set_state fun(object: any, fields: table<string, any>): any
+---@field limit_threads fun(count: integer)
 ---@field take_snapshot fun(object: any, earlier?: userdata): userdata
 ---@field restore_snapshot fun(object: any, snapshot?: userdata)
 ---@field dataset fun(inputs: any, targets: any): lectern.Dataset

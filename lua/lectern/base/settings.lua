@@ -27,4 +27,13 @@ function settings.cores()
   return math.max(math.min(core.cores(), math.tointeger(granted) or math.maxinteger), 1)
 end
 
+---Sets the processes of a sweep, and so the threads of a large run.
+---@param count integer
+function settings.set_workers(count)
+  settings.workers = count
+  core.limit_threads(count)
+end
+
+core.limit_threads(settings.cores())
+
 return settings

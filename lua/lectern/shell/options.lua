@@ -74,7 +74,13 @@ local TYPES = {
 ---@type lectern.SharedOption[]
 local SHARED = {
   { "seed", nil, "the seed of all random streams (default: 0)", type = "integer", placeholder = "N" },
-  { "workers", nil, "processes for a sweep (default: one for each core)", type = "count", placeholder = "N" },
+  {
+    "workers",
+    nil,
+    "processes for a sweep, or threads for a run (default: one for each core)",
+    type = "count",
+    placeholder = "N",
+  },
   {
     "shard",
     nil,
@@ -161,6 +167,8 @@ end
 local function apply_shared(name, value)
   if name == "seed" then
     settings.seed(value --[[@as integer]])
+  elseif name == "workers" then
+    settings.set_workers(value --[[@as integer]])
   elseif name == "sbatch" then
     settings.sbatch = lists.join(settings.sbatch or {}, value --[=[@as string[]]=])
   elseif name == "shard" then

@@ -24,7 +24,7 @@ local current
 ---@return lectern.Answer
 function cell.run(sweep, index)
   role.in_cell = true
-  settings.workers = 1
+  settings.set_workers(1)
   terminal.forbid_bars()
   math.randomseed(core.enter_cell(sweep.grid:stream(index, sweep.stream)))
   local library = sweep.store and sweep.library or (current and current.observer and current.observer.library)

@@ -34,6 +34,14 @@ local function warn(trainer, error)
   terminal.warn(message .. "; try a smaller rate, or scale the data")
 end
 
+---Where runs are collected, gives a job that ended early a row for each time that it did not reach.
+---@param job lectern.Job
+function divergence.fill(job)
+  if tally then
+    job:fill()
+  end
+end
+
 ---Judges a run that has ended, and reports it if it diverged.
 ---@param job lectern.Job
 ---@param trainer lectern.Trainer
@@ -48,7 +56,8 @@ function divergence.judge(job, trainer, overflowed)
   if not overflowed and not error then
     return false
   end
-  job:abandon(tally ~= nil)
+  job:abandon()
+  divergence.fill(job)
   if tally then
     tally.count = tally.count + 1
     counted[trainer] = not overflowed

@@ -38,7 +38,7 @@ end
 ---@param rows integer
 ---@param columns? integer
 ---@return lectern.Array
-local function array_in(value, what, rows, columns)
+function network.array_in(value, what, rows, columns)
   if public.is(state.table_in(value, what, rows), classes.array) then
     return value
   end
@@ -65,9 +65,9 @@ function network.parameters_in(layers, shape, what)
   for l = 1, #state.table_in(layers, what, #sizes - 1) do
     local inputs, units = check.count(sizes[l], "each of layers"), check.count(sizes[l + 1], "each of layers")
     local layer = state.table_in(layers[l], "a layer")
-    parameters[l] = { weights = array_in(layer.weights, "a layer's weights", units, inputs) }
+    parameters[l] = { weights = network.array_in(layer.weights, "a layer's weights", units, inputs) }
     if shape.bias then
-      parameters[l].biases = array_in(layer.biases, "a layer's biases", units)
+      parameters[l].biases = network.array_in(layer.biases, "a layer's biases", units)
     end
   end
   return parameters

@@ -23,8 +23,7 @@ local LIVE_ROWS = 400
 ---@return integer last the update at which to end
 ---@return integer|integer[] times in updates: the interval between measurements, or a list of them
 local function schedule(trainer, options, measured)
-  local data, first = trainer.data, trainer.updates
-  local epoch = public.is(data, core.classes.dataset) and #data
+  local first, epoch = trainer.updates, trainer.updates_per_epoch
   if (options.updates == nil) == (options.epochs == nil) then
     check.fail("trainer:run: give either updates or epochs")
   elseif options.epochs and not epoch then
@@ -165,6 +164,9 @@ function run.run(trainer, options)
     end
   until outcome
 
+  if outcome == "converged" then
+    divergence.fill(job)
+  end
   local ending = rule and rule.reason or outcome --[[@as string]]
   local undefined_row, cause = job:undefined()
   if divergence.judge(job, trainer, outcome == "diverged") then

@@ -1,0 +1,155 @@
+#include "core/batch.h"
+
+#include "core/threads.h"
+
+#include <stdlib.h>
+
+/* Sizes of work, in multiply-adds of a forward pass. */
+enum {
+    MIN_WORK_FOR_THREAD = 400000,  /* some ten microseconds, in all three passes */
+    WORK_BETWEEN_WAITS = 32000000, /* of one thread, which is short enough for Ctrl-C too */
+    MAX_SLAB_WORK = 500000000,
+};
+enum { MAX_SLABS_FOR_THREAD = 8, SHARES_FOR_THREAD = 4, MIN_WEIGHTS_FOR_THREAD = 20000 };
+
+/* An odd number of cache lines, so that rows this far apart do not compete for a few places in the
+ * cache. */
+static size_t spread(const lectern_kernel *kernel, size_t count) {
+    const size_t line = LECTERN_VECTOR_BYTES / kernel->real_bytes;
+    return lectern_round_up(count, line) | line;
+}
+
+static void lay_out_slab(lectern_arena *room, const lectern_batch *batch, lectern_slab *slab) {
+    const lectern_network *net = batch->network;
+    const size_t lanes = net->kernel->lanes, pitch = batch->plan.pitch;
+    size_t units = 0;
+    for (size_t l = 0; l < net->depth; l++) {
+        const lectern_layer *layer = &net->layers[l];
+        lectern_slab_layer *part = &slab->layers[l];
+        part->along_stride = spread(net->kernel, layer->stride);
+        part->across_stride = lectern_round_up(layer->rows + 1, lanes);
+        part->inputs = lectern_arena_take(room, lectern_round_up(layer->inputs + 1, lanes) * pitch);
+        part->deltas = lectern_arena_take(room, lectern_round_up(layer->units, lanes) * pitch);
+        part->along = lectern_arena_take(room, batch->slab_size * part->along_stride);
+        part->across = lectern_arena_take(room, LECTERN_FEW_EXAMPLES * part->across_stride);
+        units += lectern_round_up(layer->units, lanes);
+    }
+    slab->outputs = lectern_arena_take(room, net->output_count * pitch);
+    slab->targets = lectern_arena_take(room, lectern_round_up(net->output_count, lanes) * pitch);
+    slab->kept = lectern_arena_take(room, units);
+}
+
+static size_t lay_out(const lectern_batch *batch, void *block) {
+    lectern_arena room = {batch->network->kernel, block, 0};
+    for (size_t s = 0; s < batch->slab_count; s++) lay_out_slab(&room, batch, &batch->slabs[s]);
+    return room.used;
+}
+
+/* The last bits of a gradient depend on this, so it must not depend on the threads. */
+static size_t slab_size_for(const lectern_network *net, uint64_t size) {
+    size_t slab = getenv("SLAB") ? (size_t)atoi(getenv("SLAB")) : 64;
+    while (slab > LECTERN_SLAB_GRAIN && slab * net->size > MAX_SLAB_WORK) slab /= 2;
+    return lectern_min(slab, lectern_round_up(size, LECTERN_SLAB_GRAIN));
+}
+
+/* Decides how many threads work, and how many slabs they take before they wait for each other. */
+static void plan_threads(lectern_batch *batch, uint64_t size) {
+    const size_t slab_work = batch->slab_size * batch->network->size;
+    const size_t slabs = lectern_round_up(size, batch->slab_size) / batch->slab_size;
+    const size_t for_each =
+        lectern_min(lectern_max(WORK_BETWEEN_WAITS / slab_work, 1), MAX_SLABS_FOR_THREAD);
+    batch->slab_count = lectern_min(slabs, for_each * lectern_thread_limit());
+    const size_t work =
+        lectern_min(size, batch->slab_count * batch->slab_size) * batch->network->size;
+    batch->threads =
+        lectern_min(lectern_max(work / MIN_WORK_FOR_THREAD, 1), lectern_thread_limit());
+    if (batch->threads == 1) batch->slab_count = 1;
+}
+
+lectern_batch *lectern_batch_new(lectern_host *host, const lectern_network *net, lectern_loss loss,
+                                 const lectern_source *source, uint64_t size) {
+    const lectern_kernel *kernel = net->kernel;
+    lectern_batch *batch = lectern_allocate(host, 1, sizeof *batch);
+    *batch = (lectern_batch){.network = net, .loss = loss, .slab_size = slab_size_for(net, size)};
+    batch->plan = (lectern_batch_plan){
+        .layers = net->layers,
+        .depth = net->depth,
+        .pitch =
+            batch->slab_size > kernel->tile ? spread(kernel, batch->slab_size) : batch->slab_size,
+        .gradient = lectern_allocate(host, net->parameter_count, kernel->real_bytes)};
+    plan_threads(batch, size);
+    batch->slabs = lectern_allocate(host, batch->slab_count, sizeof *batch->slabs);
+    lectern_slab_layer *parts =
+        lectern_allocate(host, batch->slab_count * net->depth, sizeof *parts);
+    for (size_t s = 0; s < batch->slab_count; s++) batch->slabs[s].layers = parts + s * net->depth;
+    lay_out(batch, lectern_allocate(host, lay_out(batch, NULL), kernel->real_bytes));
+    batch->room = lectern_source_room_new(host, source, batch->slab_count * batch->slab_size);
+    return batch;
+}
+
+/* What the threads share. */
+typedef struct {
+    const lectern_batch *batch;
+    size_t slabs, shares;
+    const lectern_step *step;
+} work;
+
+static void backpropagate(void *context, size_t number) {
+    const lectern_batch *batch = ((const work *)context)->batch;
+    batch->network->kernel->backpropagate(&batch->plan, &batch->slabs[number]);
+}
+
+static void accumulate(void *context, size_t number) {
+    const work *w = context;
+    const lectern_share share = {number, w->shares};
+    w->batch->network->kernel->accumulate(&w->batch->plan, w->batch->slabs, w->slabs, &share);
+}
+
+static void step_share(void *context, size_t number) {
+    const work *w = context;
+    w->batch->network->kernel->step(&w->batch->plan, w->step, &(lectern_share){number, w->shares});
+}
+
+/* Deals examples out to the slabs, and returns how many of those have any. */
+static size_t deal(const lectern_batch *batch, lectern_examples examples, uint64_t position) {
+    size_t slabs = 0;
+    for (size_t done = 0; done < examples.count; done += batch->slab_size) {
+        lectern_slab *slab = &batch->slabs[slabs++];
+        slab->examples = examples;
+        slab->examples.order += done;
+        slab->examples.count = lectern_min(examples.count - done, batch->slab_size);
+        slab->examples.loss = batch->loss;
+        slab->position = position + done;
+    }
+    return slabs;
+}
+
+bool lectern_batch_gradient(lectern_host *host, lectern_batch *batch, lectern_source *source,
+                            uint64_t first, uint64_t count, double *loss) {
+    const size_t threads = lectern_min(batch->threads, lectern_thread_limit());
+    const size_t at_once = batch->slab_size * (threads > 1 ? batch->slab_count : 1);
+    work w = {.batch = batch, .shares = threads > 1 ? threads * SHARES_FOR_THREAD : 1};
+    double sum = 0;
+    batch->plan.wants_loss = loss != NULL;
+    for (uint64_t done = 0; done < count; done += at_once) {
+        host->poll(host);
+        const size_t size = lectern_min(count - done, at_once);
+        w.slabs = deal(batch, lectern_source_gather(host, source, first + done, size, &batch->room),
+                       done);
+        lectern_in_parallel(threads, w.slabs, backpropagate, &w);
+        for (size_t s = 0; s < w.slabs; s++) {
+            if (batch->slabs[s].overflowed) return false;
+            sum += batch->slabs[s].loss;
+        }
+        lectern_in_parallel(threads, w.shares, accumulate, &w);
+    }
+    if (loss) *loss = sum / (double)count;
+    return true;
+}
+
+void lectern_batch_step(const lectern_batch *batch, const lectern_step *step) {
+    const size_t worthwhile = lectern_max(batch->network->size / MIN_WEIGHTS_FOR_THREAD, 1);
+    work w = {
+        .batch = batch, .shares = lectern_min(worthwhile, lectern_thread_limit()), .step = step};
+    lectern_in_parallel(w.shares, w.shares, step_share, &w);
+}

@@ -1,0 +1,29 @@
+/* The gradient of a network's loss over a batch of examples, on all cores if it is large. */
+#ifndef LECTERN_CORE_BATCH_H
+#define LECTERN_CORE_BATCH_H
+
+#include "core/source.h"
+#include "kernel/batch.h"
+
+typedef struct {
+    const lectern_network *network;
+    lectern_loss loss;
+    lectern_batch_plan plan; /* its wishes and its dropout may be changed between batches */
+    size_t slab_size, slab_count, threads;
+    lectern_slab *slabs;
+    lectern_source_room room;
+} lectern_batch;
+
+/* Room for batches of up to `size` examples from a source. */
+lectern_batch *lectern_batch_new(lectern_host *host, const lectern_network *net, lectern_loss loss,
+                                 const lectern_source *source, uint64_t size);
+
+/* Fills plan.gradient with the sums over `count` of the source's examples from `first` on. If
+ * `loss` is not NULL, it gets the mean loss. Returns false if the network has overflowed. */
+bool lectern_batch_gradient(lectern_host *host, lectern_batch *batch, lectern_source *source,
+                            uint64_t first, uint64_t count, double *loss);
+
+/* Changes the network by that gradient. */
+void lectern_batch_step(const lectern_batch *batch, const lectern_step *step);
+
+#endif

@@ -1,0 +1,91 @@
+#include "core/optimizer.h"
+
+#include "core/trainer.h"
+
+/* The bounds stay true in single precision. */
+static const lectern_range FRACTION = {0, 1 - 1e-7, false, "from 0 up to but not including 1"};
+static const lectern_range SHRINKING = {1e-7, 1 - 1e-7, false, "between 0 and 1"};
+static const lectern_range GROWING = {1 + 1e-7, 1e30, false, "more than 1"};
+static const lectern_range POSITIVE = {1e-30, 1e30, false, "from 1e-30 to 1e30"};
+
+/* Adam's memory has, for each layer, the share of each moment that is no longer its start at 0. */
+static void advance_corrections(const lectern_trainer *trainer, size_t layer, double *corrections) {
+    double *kept = (double *)trainer->memory.values + 2 * layer;
+    for (size_t m = 0; m < 2; m++) {
+        const double beta = trainer->settings[m];
+        corrections[m] = kept[m] = kept[m] * beta + (1 - beta);
+    }
+}
+
+/* An update by one of the kernel's rules. */
+static lectern_outcome step_by(lectern_step_rule rule, const double *settings, lectern_host *host,
+                               lectern_trainer *trainer) {
+    const double factor = *lectern_trainer_rate_factors(host, trainer, 1);
+    if (!lectern_trainer_gradient(host, trainer, NULL)) return LECTERN_OVERFLOWED;
+    lectern_layer_step layers[LECTERN_MAX_LAYERS];
+    for (size_t l = 0; l < trainer->network->depth; l++) {
+        const double rate = trainer->descent[l].rate;
+        layers[l] = (lectern_layer_step){rate == 0, rate * factor, trainer->weight_decay, {0}};
+        if (rule == LECTERN_ADAM_STEP && rate != 0)
+            advance_corrections(trainer, l, layers[l].corrections);
+    }
+    const lectern_step step = {.rule = rule,
+                               .settings = settings,
+                               .scale = 1 / (double)lectern_trainer_next_batch(trainer).count,
+                               .blocks = {trainer->blocks[0], trainer->blocks[1]},
+                               .layers = layers};
+    lectern_batch_step(trainer->batch, &step);
+    return LECTERN_UPDATED;
+}
+
+static lectern_outcome update_sgd(lectern_host *host, lectern_trainer *trainer) {
+    return step_by(LECTERN_SGD_STEP, &trainer->momentum, host, trainer);
+}
+
+static void start_adam(lectern_host *host, lectern_trainer *trainer) {
+    const lectern_network *net = trainer->network;
+    trainer->memory = lectern_vector_new(host, lectern_doubles(net->kernel), 2 * net->depth);
+}
+
+static lectern_outcome update_adam(lectern_host *host, lectern_trainer *trainer) {
+    return step_by(LECTERN_ADAM_STEP, trainer->settings, host, trainer);
+}
+
+static void start_rprop(lectern_host *host, lectern_trainer *trainer) {
+    if (trainer->settings[2] > trainer->settings[3])
+        lectern_fail(host, "rprop's min_step must not be greater than its max_step");
+}
+
+static lectern_outcome update_rprop(lectern_host *host, lectern_trainer *trainer) {
+    return step_by(LECTERN_RPROP_STEP, trainer->settings, host, trainer);
+}
+
+const lectern_optimizer LECTERN_OPTIMIZERS[] = {
+    {.name = "sgd",
+     .takes = LECTERN_TAKES_MOMENTUM | LECTERN_TAKES_SCHEDULE | LECTERN_TAKES_NOISE,
+     .usual_rate = 0.05,
+     .blocks = {"velocity"},
+     .update = update_sgd},
+    {.name = "adam",
+     .settings = {{"beta1", 0.9, &FRACTION},
+                  {"beta2", 0.999, &FRACTION},
+                  {"epsilon", 1e-8, &POSITIVE}},
+     .takes = LECTERN_TAKES_SCHEDULE | LECTERN_TAKES_NOISE,
+     .usual_rate = 0.001,
+     .blocks = {"first_moment", "second_moment"},
+     .start = start_adam,
+     .update = update_adam},
+    {.name = "rprop",
+     .settings = {{"shrink", 0.5, &SHRINKING},
+                  {"grow", 1.2, &GROWING},
+                  {"min_step", 1e-6, &POSITIVE},
+                  {"max_step", 50, &POSITIVE}},
+     .takes = LECTERN_TAKES_NOISE,
+     .usual_rate = 0.01,
+     .rate_starts_it = true,
+     .wants_full_batch = true,
+     .blocks = {"signs", "steps"},
+     .start = start_rprop,
+     .update = update_rprop},
+    {0},
+};

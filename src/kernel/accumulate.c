@@ -1,0 +1,66 @@
+/* The second phase of a batch's gradient: the products of each layer's inputs and deltas. */
+#include "kernel/batch.h"
+#include "kernel/product.h"
+#include "kernel/variant.h"
+
+enum { ROW_GRAIN = 6 }; /* the product's usual block */
+
+INLINE size_t share_start(size_t rows, size_t number, size_t count) {
+    const size_t grains = (rows + ROW_GRAIN - 1) / ROW_GRAIN;
+    return min(grains * number / count * ROW_GRAIN, rows);
+}
+
+/* The sum of a unit's deltas over the examples. */
+static real bias_derivative(const product *p, const lectern_slab *slab, size_t unit) {
+    const real *deltas = p->factors + unit * p->factor_row_stride;
+    if (slab->one_by_one) {
+        real sum = 0;
+        for (size_t e = 0; e < p->terms; e++) sum += deltas[e * p->factor_term_stride];
+        return sum;
+    }
+    vector sums = broadcast(0);
+    for (size_t e = 0; e < p->terms; e += LANES) sums += load(deltas + e);
+    return sum_lanes(sums);
+}
+
+static void add_slab(const lectern_batch_plan *plan, const lectern_slab *slab, size_t l,
+                     size_t first, size_t end) {
+    const lectern_layer *layer = &plan->layers[l];
+    const lectern_slab_layer *part = &slab->layers[l];
+    product p = {.kind = slab->position == 0 ? SET : ADD,
+                 .terms = slab->examples.count,
+                 .factors = layer->row_per_unit ? part->deltas : part->inputs,
+                 .factor_row_stride = plan->pitch,
+                 .factor_term_stride = 1,
+                 .rows = part->along,
+                 .row_stride = part->along_stride,
+                 .result = (real *)plan->gradient + layer_offset(plan->layers, l),
+                 .result_stride = layer->stride};
+    if (slab->one_by_one) {
+        p.factors = part->across;
+        p.factor_row_stride = 1;
+        p.factor_term_stride = part->across_stride;
+    }
+    KERNEL(multiply)(&p, first, end - first, layer->stride / LANES);
+    if (!layer->row_per_unit || !layer->biased) return;
+    real *biases = p.result + layer->rows * layer->stride;
+    for (size_t unit = first; unit < end; unit++)
+        biases[unit] = (p.kind == ADD ? biases[unit] : 0) + bias_derivative(&p, slab, unit);
+}
+
+void KERNEL(accumulate)(const lectern_batch_plan *plan, const lectern_slab *slabs, size_t count,
+                        const lectern_share *share) {
+    const unsigned modes = flush_subnormals();
+    for (size_t l = plan->first_wanted; l < plan->depth; l++) {
+        const lectern_layer *layer = &plan->layers[l];
+        /* Where there is a row for each input, the biases are one more. */
+        const size_t rows = layer->rows + (layer->biased && !layer->row_per_unit);
+        size_t first = 0, end = rows;
+        if (share->count > 1) {
+            first = share_start(rows, share->number, share->count);
+            end = share_start(rows, share->number + 1, share->count);
+        }
+        for (size_t s = 0; s < count; s++) add_slab(plan, &slabs[s], l, first, end);
+    }
+    restore_modes(modes);
+}

@@ -1,0 +1,90 @@
+#include "kernel/slab.h"
+
+#include "kernel/elementary.h"
+#include "kernel/product.h"
+
+/* Up to so many columns, moving single numbers is quicker than a transposition. */
+enum { FEW_COLUMNS = LANES / 8 };
+
+INLINE void gather_vector(const real *const rows[LANES], size_t columns, real *slab, size_t pitch) {
+    for (size_t column = 0; columns <= FEW_COLUMNS && column < columns; column++) {
+#define NUMBER_IN_ROW(lane, column) rows[lane][column]
+        store(slab + column * pitch, (vector){EACH_LANE(NUMBER_IN_ROW, column)});
+    }
+    for (size_t column = 0; columns > FEW_COLUMNS && column < columns; column += LANES) {
+        vector square[LANES];
+        UNROLLED for (size_t r = 0; r < LANES; r++) square[r] = load(rows[r] + column);
+        transpose(square);
+        UNROLLED for (size_t c = 0; c < LANES; c++, slab += pitch) store(slab, square[c]);
+    }
+}
+
+void KERNEL(rows_to_slab)(const slab_shape *shape, const real *rows, const uint32_t *order,
+                          size_t columns, real *slab) {
+    const size_t count = shape->count, pitch = shape->pitch;
+    for (size_t first = 0; first < count; first += LANES) {
+        const real *chosen[LANES];
+        for (size_t r = 0; r < LANES; r++) {
+            const size_t example = min(first + r, count - 1);
+            chosen[r] = rows + (order ? order[example] : example) * columns;
+        }
+        gather_vector(chosen, columns, slab + first, pitch);
+    }
+}
+
+/* Unless the rows are padded, a row's last vector spills into the rows after it. So that one is
+ * written first. */
+void KERNEL(slab_to_rows)(const slab_shape *shape, const real *slab, size_t columns, real *rows,
+                          size_t stride) {
+    const size_t count = shape->count, pitch = shape->pitch;
+    for (size_t first = 0; first < count; first += LANES) {
+        if (stride == 1) {
+            store(rows + first, load(slab + first));
+            continue;
+        }
+        for (size_t v = vectors_for(columns); v-- > 0;) {
+            const real *line = slab + v * LANES * pitch + first;
+            real *row = rows + first * stride + v * LANES;
+            vector square[LANES];
+            UNROLLED for (size_t c = 0; c < LANES; c++, line += pitch) square[c] = load(line);
+            transpose(square);
+            UNROLLED for (size_t r = 0; r < LANES; r++, row += stride) {
+                if (first + r < count) store(row, square[r]);
+            }
+        }
+    }
+}
+
+void KERNEL(sum_slab)(const slab_shape *shape, const lectern_layer *layer, const real *inputs,
+                      real *sums, size_t first, size_t count) {
+    const product p = {.kind = BIASED,
+                       .terms = layer->inputs,
+                       .factors = layer->weights,
+                       .factor_row_stride = lectern_unit_stride(layer),
+                       .factor_term_stride = lectern_input_stride(layer),
+                       .rows = inputs,
+                       .row_stride = shape->pitch,
+                       .biases = layer->biases,
+                       .result = sums,
+                       .result_stride = shape->pitch};
+    KERNEL(multiply)(&p, first, count, shape->width);
+}
+
+void KERNEL(softmax_slab)(const slab_shape *shape, size_t units, real *sums, real *probabilities) {
+    const size_t pitch = shape->pitch, end = units * pitch;
+    for (size_t first = 0; first < shape->count; first += LANES) {
+        vector largest = load(sums + first), total = broadcast(0);
+        for (size_t at = first; at < end; at += pitch)
+            largest = choose(load(sums + at) > largest, load(sums + at), largest);
+        for (size_t at = first; at < end; at += pitch) {
+            const vector share = falling_exp(load(sums + at) - largest);
+            store(probabilities + at, share);
+            total += share;
+        }
+        const vector logarithm = vector_log(total);
+        for (size_t at = first; at < end; at += pitch) {
+            if (sums != probabilities) store(sums + at, load(sums + at) - largest - logarithm);
+            store(probabilities + at, load(probabilities + at) / total);
+        }
+    }
+}

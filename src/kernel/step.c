@@ -1,0 +1,106 @@
+/* The optimisers that change each weight by its own derivative alone. The padding stays zero, as
+ * its derivatives are. */
+#include "kernel/batch.h"
+#include "kernel/variant.h"
+
+/* A stretch of weights or of biases, with what stands beside it in the other blocks. */
+typedef struct {
+    real *restrict weights, *restrict first, *restrict second;
+    const real *restrict gradient;
+    size_t count;
+    real scale;
+    lectern_layer_step layer;
+} stretch;
+
+/* The mean derivative, with that of the decay. */
+INLINE vector decayed_gradient(const stretch *s, size_t i) {
+    return load(s->gradient + i) * s->scale + load(s->weights + i) * (real)s->layer.weight_decay;
+}
+
+/* The memory, if there is any, is the velocity. */
+static void step_sgd(stretch s, const double *settings) {
+    const real momentum = (real)settings[0];
+    for (size_t i = 0; i < s.count; i += LANES) {
+        vector change = decayed_gradient(&s, i) * (real)-s.layer.rate;
+        if (s.first) {
+            change += load(s.first + i) * momentum;
+            store(s.first + i, change);
+        }
+        store(s.weights + i, load(s.weights + i) + change);
+    }
+}
+
+/* Kingma and Ba, "Adam: a method for stochastic optimization", with the decay of Loshchilov and
+ * Hutter, "Decoupled weight decay regularization". The memory is the gradient's two moments. */
+static void step_adam(stretch s, const double *settings) {
+    const vector beta1 = broadcast((real)settings[0]), beta2 = broadcast((real)settings[1]);
+    const real gain1 = (real)(1 - settings[0]), gain2 = (real)(1 - settings[1]);
+    const vector epsilon = broadcast((real)settings[2]);
+    const vector correction = broadcast((real)(1 / sqrt(s.layer.corrections[1])));
+    const vector rate = broadcast((real)(-s.layer.rate / s.layer.corrections[0]));
+    const real shrink = (real)(-s.layer.rate * s.layer.weight_decay);
+    for (size_t i = 0; i < s.count; i += LANES) {
+        const vector g = load(s.gradient + i) * s.scale, w = load(s.weights + i);
+        const vector mean = multiply_add(load(s.first + i), beta1, g * gain1);
+        const vector square = multiply_add(load(s.second + i), beta2, g * g * gain2);
+        store(s.first + i, mean);
+        store(s.second + i, square);
+        const vector direction = mean / multiply_add(square_root(square), correction, epsilon);
+        store(s.weights + i, w + multiply_add(direction, rate, w * shrink));
+    }
+}
+
+/* Riedmiller and Braun, "A direct adaptive method for faster backpropagation learning", without
+ * taking a step back. The memory is the last derivative's sign, and the step, or 0 at the start. */
+static void step_rprop(stretch s, const double *settings) {
+    const real shrink = (real)settings[0], grow = (real)settings[1];
+    const real min_step = (real)settings[2], max_step = (real)settings[3];
+    for (size_t i = 0; i < s.count; i += LANES) {
+        vector sign = sign_of(decayed_gradient(&s, i)), step = load(s.second + i);
+        const vector agreement = sign * load(s.first + i);
+        step = choose(step == 0, broadcast((real)s.layer.rate), step);
+        step = choose(agreement > 0, step * grow, choose(agreement < 0, step * shrink, step));
+        step = at_most(at_least(step, min_step), max_step);
+        sign = choose(agreement < 0, broadcast(0), sign);
+        store(s.first + i, sign);
+        store(s.second + i, step);
+        store(s.weights + i, load(s.weights + i) - sign * step);
+    }
+}
+
+/* Steps a share of the `vectors` from `offset` on. */
+static void step_stretch(const lectern_batch_plan *plan, const lectern_step *step,
+                         const lectern_share *share, lectern_layer_step layer, size_t offset,
+                         size_t vectors) {
+    if (share->count > 1) {
+        const size_t first = vectors * share->number / share->count;
+        offset += first * LANES;
+        vectors = vectors * (share->number + 1) / share->count - first;
+    }
+    const stretch s = {.weights = (real *)plan->layers[0].weights + offset,
+                       .first = step->blocks[0] ? (real *)step->blocks[0] + offset : NULL,
+                       .second = step->blocks[1] ? (real *)step->blocks[1] + offset : NULL,
+                       .gradient = (const real *)plan->gradient + offset,
+                       .count = vectors * LANES,
+                       .scale = (real)step->scale,
+                       .layer = layer};
+    if (step->rule == LECTERN_SGD_STEP) step_sgd(s, step->settings);
+    if (step->rule == LECTERN_ADAM_STEP && s.first && s.second) step_adam(s, step->settings);
+    if (step->rule == LECTERN_RPROP_STEP && s.first && s.second) step_rprop(s, step->settings);
+}
+
+void KERNEL(step)(const lectern_batch_plan *plan, const lectern_step *step,
+                  const lectern_share *share) {
+    const unsigned modes = flush_subnormals();
+    for (size_t l = 0; l < plan->depth; l++) {
+        if (step->layers[l].frozen) continue;
+        const lectern_layer *layer = &plan->layers[l];
+        const size_t offset = layer_offset(plan->layers, l), weights = layer->rows * layer->stride;
+        lectern_layer_step how = step->layers[l];
+        step_stretch(plan, step, share, how, offset, weights / LANES);
+        how.weight_decay = 0;
+        if (layer->biased)
+            step_stretch(plan, step, share, how, offset + weights, vectors_for(layer->units));
+    }
+    restore_modes(modes);
+}
