@@ -85,7 +85,7 @@ CLEANFILES = source_digest.h reference.md $(EXTRA_PROGRAMS)
 # By kind of file, since a build in the source tree leaves its products in the same folders.
 dist-hook:
 	cd $(srcdir) && find doc examples lua src tests -type f \
-	  -regex '.*\.\(1\|bash\|c\|csv\|db\|db.shard.*\|h\|json\|lua\|md\|npy\|png\|sh\)' | tar cf - -T - | tar xf - -C $(abs_builddir)/$(distdir)
+	  -regex '.*\.\(1\|bash\|c\|csv\|db\|db.shard.*\|h\|json\|lua\|md\|npy\|png\|py\|sh\)' | tar cf - -T - | tar xf - -C $(abs_builddir)/$(distdir)
 
 reference.md: lectern$(EXEEXT) $(srcdir)/lua/lectern/api
 	$(AM_V_GEN)./lectern --reference > $@
@@ -131,7 +131,7 @@ tests_c_starved_LDADD = libbind.la $(LUA_LIBS) $(CMOCKA_LIBS)
 # What these find depends on the kernel. To try another: LECTERN_KERNEL=avx2 make check-kernel
 kernel_specs = tests/spec/protocols.lua tests/spec/fit.lua tests/spec/li_peng.lua tests/spec/data.lua \
 	tests/spec/networks.lua tests/spec/released.lua tests/spec/rules.lua tests/spec/saving.lua \
-	tests/spec/theory.lua tests/spec/training.lua tests/spec/arrays.lua tests/spec/divergence.lua \
+	tests/spec/optimizers.lua tests/spec/theory.lua tests/spec/training.lua tests/spec/arrays.lua tests/spec/divergence.lua \
 	tests/spec/distance.lua
 # These never start the program anew, which would take it out of the emulator.
 emulated_specs = tests/spec/networks.lua tests/spec/released.lua tests/spec/training.lua

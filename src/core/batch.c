@@ -2,14 +2,13 @@
 
 #include "core/threads.h"
 
-#include <stdlib.h>
-
 /* Sizes of work, in multiply-adds of a forward pass. */
 enum {
     MIN_WORK_FOR_THREAD = 400000,  /* some ten microseconds, in all three passes */
     WORK_BETWEEN_WAITS = 32000000, /* of one thread, which is short enough for Ctrl-C too */
     MAX_SLAB_WORK = 500000000,
 };
+enum { USUAL_SLAB = 64 }; /* examples */
 enum { MAX_SLABS_FOR_THREAD = 8, SHARES_FOR_THREAD = 4, MIN_WEIGHTS_FOR_THREAD = 20000 };
 
 /* An odd number of cache lines, so that rows this far apart do not compete for a few places in the
@@ -47,7 +46,7 @@ static size_t lay_out(const lectern_batch *batch, void *block) {
 
 /* The last bits of a gradient depend on this, so it must not depend on the threads. */
 static size_t slab_size_for(const lectern_network *net, uint64_t size) {
-    size_t slab = getenv("SLAB") ? (size_t)atoi(getenv("SLAB")) : 64;
+    size_t slab = USUAL_SLAB;
     while (slab > LECTERN_SLAB_GRAIN && slab * net->size > MAX_SLAB_WORK) slab /= 2;
     return lectern_min(slab, lectern_round_up(size, LECTERN_SLAB_GRAIN));
 }

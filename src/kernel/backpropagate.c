@@ -1,4 +1,7 @@
 /* The first phase of a batch's gradient: a slab of examples, forward and back. */
+#ifndef __clang__ /* gcc weaves chains of instructions only when it is told to */
+#pragma GCC optimize("schedule-insns", "sched-pressure", "fp-contract=off", "no-math-errno")
+#endif
 #include "kernel/dropout.h"
 #include "kernel/loss.h"
 #include "kernel/product.h"
@@ -7,19 +10,38 @@
 /* So many units are activated together, while their sums are still in the nearest cache. */
 enum { UNITS_AT_ONCE = 48 };
 
-/* Turns `count` lines of sums into values, and fills their slopes. Returns the squared sums. */
+/* An activation is a long chain of dependent instructions, so the compiler weaves several. */
+enum { TOGETHER = REGISTERS / 8 };
+
+/* Turns the sums of one vector of examples at `count` units into values, and fills their slopes. */
+INLINE vector activate_units(lectern_activation activation, int count, const lectern_layer *layer,
+                             real *values, real *slopes, size_t pitch) {
+    vector squares = broadcast(0);
+    response responses[TOGETHER];
+    UNROLLED for (int i = 0; i < count; i++) {
+        const vector sums = load(values + (size_t)i * pitch);
+        responses[i] = activate(activation, layer, sums);
+        squares = multiply_add(sums, sums, squares);
+    }
+    UNROLLED for (int i = 0; i < count; i++) {
+        store(values + (size_t)i * pitch, responses[i].value);
+        store(slopes + (size_t)i * pitch, responses[i].slope);
+    }
+    return squares;
+}
+
+/* The same for all the examples. Returns the squared sums. */
 INLINE vector activate_lines(lectern_activation activation, const slab_shape *shape,
                              const lectern_layer *layer, real *values, real *slopes, size_t count) {
     const size_t pitch = shape->pitch, length = shape->width * LANES;
     vector squares = broadcast(0);
-    for (size_t line = 0; line < count * pitch; line += pitch)
-        for (size_t at = line; at < line + length; at += LANES) {
-            const vector sums = load(values + at);
-            const response r = activate(activation, layer, sums);
-            store(values + at, r.value);
-            store(slopes + at, r.slope);
-            squares += sums * sums;
-        }
+    size_t unit = 0;
+    for (; unit + TOGETHER <= count; unit += TOGETHER)
+        for (size_t at = unit * pitch; at < unit * pitch + length; at += LANES)
+            squares += activate_units(activation, TOGETHER, layer, values + at, slopes + at, pitch);
+    for (; unit < count; unit++)
+        for (size_t at = unit * pitch; at < unit * pitch + length; at += LANES)
+            squares += activate_units(activation, 1, layer, values + at, slopes + at, pitch);
     return squares;
 }
 
@@ -122,6 +144,7 @@ static void arrange(const lectern_batch_plan *plan, const slab_shape *shape,
                     const lectern_slab *slab, size_t l) {
     const lectern_layer *layer = &plan->layers[l];
     const lectern_slab_layer *part = &slab->layers[l];
+    if (takes_dot_products(layer)) return;
     if (!layer->row_per_unit) {
         KERNEL(slab_to_rows)(shape, part->deltas, layer->units, part->along, part->along_stride);
         real *ones = (real *)part->inputs + layer->inputs * shape->pitch; /* the biases' input */

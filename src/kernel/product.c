@@ -10,14 +10,17 @@ INLINE void multiply_block(int height, int width, const product *p, size_t first
     const size_t factor_stride = p->factor_row_stride, result_stride = p->result_stride;
     real *result = p->result + first * result_stride + column;
     vector sums[TALLEST][TILE];
-    UNROLLED for (int r = 0; r < height; r++) {
-        const vector start = broadcast(p->kind == BIASED ? p->biases[first + (size_t)r] : 0);
-        UNROLLED for (int v = 0; v < width; v++) sums[r][v] = start;
-    }
     if (p->kind == ADD) {
         const real *old = result;
-        UNROLLED for (int r = 0; r < height; r++, old += result_stride) {
+        UNROLLED for (int r = 0; r < height; r++) {
             UNROLLED for (int v = 0; v < width; v++) sums[r][v] = load(old + (size_t)v * LANES);
+            ADVANCE(old, result_stride);
+        }
+    } else {
+        static const real ZEROS[TALLEST];
+        const real *starts = p->kind == BIASED ? p->biases + first : ZEROS;
+        UNROLLED for (int r = 0; r < height; r++) {
+            UNROLLED for (int v = 0; v < width; v++) sums[r][v] = broadcast(starts[r]);
         }
     }
 
@@ -36,12 +39,14 @@ INLINE void multiply_block(int height, int width, const product *p, size_t first
 
     if (p->kind == MULTIPLY) {
         const real *old = result;
-        UNROLLED for (int r = 0; r < height; r++, old += result_stride) {
+        UNROLLED for (int r = 0; r < height; r++) {
             UNROLLED for (int v = 0; v < width; v++) sums[r][v] *= load(old + (size_t)v * LANES);
+            ADVANCE(old, result_stride);
         }
     }
-    UNROLLED for (int r = 0; r < height; r++, result += result_stride) {
+    UNROLLED for (int r = 0; r < height; r++) {
         UNROLLED for (int v = 0; v < width; v++) store(result + (size_t)v * LANES, sums[r][v]);
+        ADVANCE(result, result_stride);
     }
 }
 

@@ -6,6 +6,9 @@
 /* Up to so many columns, moving single numbers is quicker than a transposition. */
 enum { FEW_COLUMNS = LANES / 8 };
 
+/* Long rows are asked of memory so many numbers before they are needed. */
+enum { AHEAD = 384 / sizeof(real) };
+
 INLINE void gather_vector(const real *const rows[LANES], size_t columns, real *slab, size_t pitch) {
     for (size_t column = 0; columns <= FEW_COLUMNS && column < columns; column++) {
 #define NUMBER_IN_ROW(lane, column) rows[lane][column]
@@ -13,9 +16,17 @@ INLINE void gather_vector(const real *const rows[LANES], size_t columns, real *s
     }
     for (size_t column = 0; columns > FEW_COLUMNS && column < columns; column += LANES) {
         vector square[LANES];
-        UNROLLED for (size_t r = 0; r < LANES; r++) square[r] = load(rows[r] + column);
+        const real *const *row = rows;
+        UNROLLED for (size_t r = 0; r < LANES; r++) {
+            ADVANCE(row, r > 0);
+            square[r] = load(*row + column);
+            __builtin_prefetch(*row + column + AHEAD);
+        }
         transpose(square);
-        UNROLLED for (size_t c = 0; c < LANES; c++, slab += pitch) store(slab, square[c]);
+        UNROLLED for (size_t c = 0; c < LANES; c++) {
+            store(slab, square[c]);
+            ADVANCE(slab, pitch);
+        }
     }
 }
 
@@ -38,6 +49,7 @@ void KERNEL(slab_to_rows)(const slab_shape *shape, const real *slab, size_t colu
                           size_t stride) {
     const size_t count = shape->count, pitch = shape->pitch;
     for (size_t first = 0; first < count; first += LANES) {
+        const size_t live = min(count - first, LANES);
         if (stride == 1) {
             store(rows + first, load(slab + first));
             continue;
@@ -46,10 +58,14 @@ void KERNEL(slab_to_rows)(const slab_shape *shape, const real *slab, size_t colu
             const real *line = slab + v * LANES * pitch + first;
             real *row = rows + first * stride + v * LANES;
             vector square[LANES];
-            UNROLLED for (size_t c = 0; c < LANES; c++, line += pitch) square[c] = load(line);
+            UNROLLED for (size_t c = 0; c < LANES; c++) {
+                square[c] = load(line);
+                ADVANCE(line, pitch);
+            }
             transpose(square);
-            UNROLLED for (size_t r = 0; r < LANES; r++, row += stride) {
-                if (first + r < count) store(row, square[r]);
+            UNROLLED for (size_t r = 0; r < LANES; r++) {
+                if (live == LANES || r < live) store(row, square[r]);
+                ADVANCE(row, stride);
             }
         }
     }

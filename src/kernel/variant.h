@@ -13,6 +13,12 @@ INLINE size_t layer_offset(const lectern_layer *layers, size_t l) {
     return (size_t)((const real *)layers[l].weights - (const real *)layers[0].weights);
 }
 
+/* A layer of very few units finds its gradient as dot products along a slab's lines, which spares
+ * turning its inputs into rows. */
+INLINE bool takes_dot_products(const lectern_layer *layer) {
+    return layer->row_per_unit && layer->units <= LANES / 4;
+}
+
 size_t KERNEL(train)(const lectern_layer *layers, const lectern_descent *descent, size_t depth,
                      const lectern_examples *examples);
 /* Fills each layer's values[0] and deltas for one example, and adds its loss to `sum` if that is

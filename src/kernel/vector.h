@@ -24,6 +24,13 @@
 #define ROLLED _Pragma("GCC unroll 1")
 /* Tells the compiler what is always so, which spares a loop its first test. */
 #define ASSUME(condition) ((condition) ? (void)0 : __builtin_unreachable())
+/* Moves a pointer on. The compiler would otherwise work out all the addresses of an unrolled loop
+ * beforehand, and keep them on the stack. */
+#define ADVANCE(pointer, distance)                                                                 \
+    do {                                                                                           \
+        (pointer) += (distance);                                                                   \
+        __asm__("" : "+r"(pointer));                                                               \
+    } while (0)
 #define JOIN_TOKENS(a, b, c) a##b##c
 #define JOIN(a, b, c) JOIN_TOKENS(a, b, c)
 
