@@ -68,7 +68,8 @@ end
 
 -- Starts the program and leaves it running. Returns the process and its id.
 function helper.start(arguments, options)
-  local command = { "sh", "-c", 'echo $$; exec "$@"', "sh", helper.program, table.unpack(arguments) }
+  local script = 'echo $$; exec env --default-signal "$@"' -- as the tests may run in the background
+  local command = { "sh", "-c", script, "sh", helper.program, table.unpack(arguments) }
   local child = assert(core.spawn(in_folder(command, options or {}), options and options.environment or {}))
   while not core.await({ child }, 0.1)[1] do
   end
