@@ -8,8 +8,8 @@ AM_CFLAGS = -std=c11 -Wall -Wextra -Wpedantic -Wshadow -Wstrict-prototypes -Wmis
 
 ## The kernels: one source, compiled for each precision and instruction set.
 
-kernel_sources = src/kernel/draw.c src/kernel/one_output.c src/kernel/predict.c src/kernel/reflect.c \
-	src/kernel/train.c src/kernel/variant.c
+kernel_sources = src/kernel/compare.c src/kernel/draw.c src/kernel/one_output.c src/kernel/predict.c \
+	src/kernel/reflect.c src/kernel/train.c src/kernel/variant.c
 avx2 = -DKERNEL_AVX2 -mavx2 -mfma
 avx512 = -DKERNEL_AVX512 -mfma -mavx512f -mavx512dq -mavx512vl -mavx512bw -mprefer-vector-width=512
 
@@ -34,7 +34,7 @@ endif
 
 noinst_LTLIBRARIES = $(kernels) libcore.la libbind.la
 
-libcore_la_SOURCES = src/kernel/dispatch.c \
+libcore_la_SOURCES = src/kernel/dispatch.c src/core/classes.c \
 	src/core/arithmetic.c src/core/array.c src/core/binary.c src/core/committee.c src/core/dataset.c \
 	src/core/host.c src/core/job.c src/core/loss.c src/core/measure.c src/core/network.c src/core/points.c \
 	src/core/probe.c src/core/regression.c src/core/rho.c src/core/rng.c src/core/saad_solla.c \
@@ -128,7 +128,7 @@ tests_c_starved_LDADD = libbind.la $(LUA_LIBS) $(CMOCKA_LIBS)
 
 # What these find depends on the kernel. To try another: LECTERN_KERNEL=avx2 make check-kernel
 kernel_specs = tests/spec/protocols.lua tests/spec/fit.lua tests/spec/li_peng.lua tests/spec/data.lua \
-	tests/spec/networks.lua tests/spec/released.lua tests/spec/rules.lua tests/spec/saving.lua \
+	tests/spec/measures.lua tests/spec/networks.lua tests/spec/released.lua tests/spec/rules.lua tests/spec/saving.lua \
 	tests/spec/theory.lua tests/spec/training.lua tests/spec/arrays.lua tests/spec/divergence.lua \
 	tests/spec/distance.lua
 # These never start the program anew, which would take it out of the emulator.

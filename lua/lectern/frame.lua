@@ -10,7 +10,7 @@ local frame, Frame = {}, {}
 local class = public.class("frame")
 frame.class = class
 
----The column in which a history names its measure of error, unless that is RMS. As data it survives a
+---The column in which a history names its measure; frame/measures.lua says when. As data it survives a
 ---sweep, a file and a copy of the rows. It is the unit of the other columns, so it goes wherever they go.
 frame.MEASURE = "error_measure"
 

@@ -101,15 +101,16 @@ static int scale(lua_State *L) {
     return 1;
 }
 
-/* Takes outputs, targets of the same shape, a measure, and its name for messages. */
+/* Takes outputs, targets of the same shape, a measure, and the name of the caller for messages. */
 static int error(lua_State *L) {
-    const lectern_measure *measure = bind_measure(L, 3, luaL_checkstring(L, 4));
-    bind_host host = bind_host_for(L, "error");
+    bind_host host = bind_host_for(L, luaL_checkstring(L, 4));
+    const lectern_measure *measure =
+        bind_measure(L, 3, lua_pushfstring(L, "%s: the measure", host.who));
     const lectern_array outputs = bind_doubles(&host, 1, "the outputs");
     const lectern_array targets = bind_doubles(&host, 2, "the targets");
     luaL_argcheck(L, lectern_array_count(&outputs) == lectern_array_count(&targets), 2,
                   "another shape");
-    lua_pushnumber(L, measure->of(lectern_array_residuals(&outputs, &targets)));
+    lua_pushnumber(L, lectern_array_measure(&host.core, measure, &outputs, &targets));
     return 1;
 }
 

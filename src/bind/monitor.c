@@ -3,6 +3,7 @@
 #include "bind/dataset.h"
 #include "bind/network.h"
 #include "bind/state.h"
+#include "bind/trainer.h"
 
 #include <string.h>
 
@@ -40,8 +41,28 @@ static void push_names(lua_State *L, const lectern_probe *probe) {
     }
 }
 
+/* Reads the list of `measures`, and what they need to know of the `trainer`. */
+static void read_measures(const bind_host *host, bind_monitor *monitor) {
+    lua_State *L = host->L;
+    lectern_measuring *measuring = &monitor->probe.measuring;
+    if (!bind_option(L, 2, "measures")) return;
+    measuring->count = bind_list(L, -1, host->who, "a list of measures");
+    luaL_argcheck(L, measuring->count <= LECTERN_MEASURE_COUNT, 2, "too many measures");
+    for (size_t i = 0; i < measuring->count; i++) {
+        lua_rawgeti(L, -1, (lua_Integer)i + 1);
+        measuring->measures[i] = (uint8_t)bind_descriptor(L, -1, host->who, LECTERN_MEASURES);
+        lua_pop(L, 1);
+    }
+    take_part(host, "trainer");
+    const bind_trainer *object = bind_object(L, -1, &BIND_TRAINER, host->who);
+    measuring->has_loss = true;
+    measuring->loss = object->trainer.loss;
+    if (object->trainer.source.data != monitor->subject.data)
+        monitor->subject.training = object->trainer.source.data;
+}
+
 /* Takes the kind of probe, a table, and a name for messages. The table has the `network`, and as
- * the kind needs them `teacher`, `data`, `held_out`, `measure` and `names`. */
+ * the kind needs them `teacher`, `data`, `held_out`, `measures`, `trainer` and `names`. */
 static int monitor_new(lua_State *L) {
     const size_t kind = kind_named(L, luaL_checkstring(L, 1));
     luaL_checktype(L, 2, LUA_TTABLE);
@@ -55,9 +76,8 @@ static int monitor_new(lua_State *L) {
         subject->data = bind_dataset(L, -1, host.who, subject->network->kernel);
     if (take_part(&host, "held_out"))
         subject->held_out = bind_dataset(L, -1, host.who, subject->network->kernel);
-    bind_option(L, 2, "measure");
-    monitor->probe = (lectern_probe){
-        .kind = kind, .measure = (size_t)(bind_measure(L, -1, host.who) - LECTERN_MEASURES)};
+    monitor->probe = (lectern_probe){.kind = kind};
+    read_measures(&host, monitor);
     LECTERN_PROBES[kind]->start(&host.core, &monitor->probe, subject);
     push_names(L, &monitor->probe);
     bind_keep(L, host.owner, "names");

@@ -5,7 +5,7 @@
 #include "bind/state.h"
 
 const lectern_measure *bind_measure(lua_State *L, int index, const char *what) {
-    if (lua_isnoneornil(L, index)) return &LECTERN_MEASURES[0];
+    if (lua_isnoneornil(L, index)) return &LECTERN_MEASURES[LECTERN_DEFAULT_MEASURE];
     return &LECTERN_MEASURES[bind_descriptor(L, index, what, LECTERN_MEASURES)];
 }
 
@@ -82,8 +82,11 @@ static int network_error(lua_State *L) {
     const lectern_measure *measure = bind_measure(L, 3, "net:error: the measure");
     const lectern_dataset *data = bind_dataset(L, 2, "net:error: data", net->kernel);
     bind_host host = bind_host_for(L, "net:error");
-    lectern_network_check_data(&host.core, net, data, "the data");
-    lua_pushnumber(L, measure->of(lectern_network_residuals(&host.core, net, data)));
+    lectern_measuring measuring = {.count = 1, .measures = {(uint8_t)(measure - LECTERN_MEASURES)}};
+    lectern_measuring_start(&host.core, &measuring, net, data, NULL);
+    double value;
+    lectern_network_measure(&host.core, net, data, &measuring, &value);
+    lua_pushnumber(L, value);
     return 1;
 }
 
@@ -283,9 +286,17 @@ static void add_descriptors(lua_State *L) {
     lua_setfield(L, -2, "activations");
     lua_newtable(L);
     for (const lectern_measure *m = LECTERN_MEASURES; m->name; m++) {
-        lua_createtable(L, 0, 1);
+        lua_createtable(L, 0, 5);
+        lua_pushstring(L, m->label);
+        lua_setfield(L, -2, "label");
+        lua_pushinteger(L, m - LECTERN_MEASURES + 1);
+        lua_setfield(L, -2, "rank");
         lua_pushboolean(L, m->is_root);
         lua_setfield(L, -2, "is_root");
+        lua_pushboolean(L, m->is_share);
+        lua_setfield(L, -2, "is_share");
+        lua_pushboolean(L, m->higher_is_better);
+        lua_setfield(L, -2, "higher_is_better");
         lua_setfield(L, -2, m->name);
     }
     lua_setfield(L, -2, "measures");

@@ -3,7 +3,7 @@
 #define LECTERN_BIND_NETWORK_H
 
 #include "bind/object.h"
-#include "core/network.h"
+#include "core/measure.h"
 
 /* The options that describe a network, apart from its seed. */
 #define BIND_NETWORK_OPTIONS "layers", "activation", "output", "bias", "init", "precision"

@@ -1,32 +1,172 @@
 #include "core/measure.h"
 
-static double root_mean_square(lectern_residuals means) {
-    return sqrt(means.squared);
+#include "core/classes.h"
+#include "core/loss.h"
+
+#include <string.h>
+
+static double mean_loss(const lectern_totals *t) {
+    return t->loss / t->examples;
 }
 
-static double mean_square(lectern_residuals means) {
-    return means.squared;
+static double mean_cross_entropy(const lectern_totals *t) {
+    return t->cross_entropy / t->examples;
 }
 
-static double mean_absolute(lectern_residuals means) {
-    return means.absolute;
+static double mean_square(const lectern_totals *t) {
+    return t->residuals.squared / t->outputs;
 }
 
-const lectern_measure LECTERN_MEASURES[] = {
-    {"rms", root_mean_square, true},
-    {"mse", mean_square, false},
-    {"mae", mean_absolute, false},
+static double root_mean_square(const lectern_totals *t) {
+    return sqrt(mean_square(t));
+}
+
+static double mean_absolute(const lectern_totals *t) {
+    return t->residuals.absolute / t->outputs;
+}
+
+static double share_right(const lectern_totals *t) {
+    return t->right / t->examples;
+}
+
+static double share_wrong(const lectern_totals *t) {
+    return (t->examples - t->right) / t->examples;
+}
+
+const lectern_measure LECTERN_MEASURES[LECTERN_MEASURE_COUNT + 1] = {
+    {"loss", "loss", LECTERN_SUM_LOSS, .of = mean_loss},
+    {"cross_entropy", "cross-entropy", LECTERN_SUM_CROSS_ENTROPY, .of = mean_cross_entropy},
+    [LECTERN_DEFAULT_MEASURE] = {"rms", "rms error", LECTERN_SUM_RESIDUALS, .of = root_mean_square,
+                                 .is_root = true},
+    {"mse", "mse error", LECTERN_SUM_RESIDUALS, .of = mean_square},
+    {"mae", "mae error", LECTERN_SUM_RESIDUALS, .of = mean_absolute},
+    {"accuracy", "accuracy", LECTERN_SUM_RIGHT, .of = share_right, .is_share = true,
+     .higher_is_better = true},
+    {"misclassified", "share misclassified", LECTERN_SUM_RIGHT, .of = share_wrong,
+     .is_share = true},
     {0},
 };
 
-lectern_residuals lectern_residual_means(lectern_residuals sums, size_t count) {
-    const double n = (double)count;
-    return (lectern_residuals){sums.absolute / n, sums.squared / n, sums.output / n};
+/* Fails if a loss is wanted that is not to be had. `output` is NULL for outputs of any kind. */
+static void check_losses(lectern_host *host, unsigned needs, bool has_loss,
+                         const lectern_layer *output) {
+    if (needs & LECTERN_SUM_LOSS && !has_loss)
+        lectern_fail(host, "\"loss\" is a trainer's, so only a run can measure it; ask for "
+                           "\"mse\", \"mae\" or \"cross_entropy\"");
+    const bool gives_probabilities =
+        output && (output->activation == LECTERN_SOFTMAX || output->activation == LECTERN_LOGISTIC);
+    if (needs & LECTERN_SUM_CROSS_ENTROPY && !gives_probabilities)
+        lectern_fail(host,
+                     "\"cross_entropy\" needs a network with softmax or logistic outputs; for "
+                     "other outputs ask for \"rms\" or \"accuracy\"");
 }
 
-lectern_residuals lectern_array_residuals(const lectern_array *outputs,
-                                          const lectern_array *targets) {
-    lectern_residuals sums = {0};
-    outputs->kernel->compare(outputs->values, targets->values, lectern_array_count(outputs), &sums);
-    return lectern_residual_means(sums, lectern_array_count(outputs));
+void lectern_measuring_start(lectern_host *host, lectern_measuring *measuring,
+                             const lectern_network *net, const lectern_dataset *data,
+                             const lectern_dataset *training) {
+    const lectern_layer *output = &net->layers[net->depth - 1];
+    lectern_network_check_data(host, net, data, "the data");
+    unsigned needs = 0;
+    for (size_t i = 0; i < measuring->count; i++)
+        needs |= LECTERN_MEASURES[measuring->measures[i]].needs;
+    measuring->needs = needs;
+    check_losses(host, needs, measuring->has_loss, output);
+    if (needs & LECTERN_SUM_LOSS) lectern_loss_check(host, measuring->loss, net, data, NULL);
+    if (needs & LECTERN_SUM_CROSS_ENTROPY)
+        lectern_loss_check(host, LECTERN_CROSS_ENTROPY, net, data, NULL);
+    if (needs & LECTERN_SUM_RIGHT)
+        measuring->classes = lectern_classes_of(
+            host, &data->targets, training ? &training->targets : NULL, output, net->scratch[0]);
+}
+
+/* What the network gives if its last layer is taken as linear. */
+static void predict_summed_inputs(lectern_host *host, const lectern_network *net,
+                                  const void *inputs, size_t count, void *sums) {
+    lectern_layer layers[LECTERN_MAX_LAYERS];
+    lectern_network linear = *net;
+    linear.layers = memcpy(layers, net->layers, net->depth * sizeof *layers);
+    layers[net->depth - 1].activation = LECTERN_LINEAR;
+    lectern_network_predict(host, &linear, inputs, count, sums);
+}
+
+/* Adds the losses. The answers hold summed inputs, and afterwards outputs if any sum needs them. */
+static void add_losses(const lectern_network *net, const lectern_measuring *measuring,
+                       const lectern_answers *answers, lectern_totals *totals) {
+    const lectern_layer *output = &net->layers[net->depth - 1];
+    const unsigned needs = measuring->needs;
+    const bool to_outputs = needs & (LECTERN_SUM_RESIDUALS | LECTERN_SUM_RIGHT);
+    if (needs & LECTERN_SUM_LOSS)
+        totals->loss = net->kernel->add_losses(answers, output, measuring->loss,
+                                               to_outputs && !(needs & LECTERN_SUM_CROSS_ENTROPY),
+                                               totals->loss);
+    if (needs & LECTERN_SUM_CROSS_ENTROPY)
+        totals->cross_entropy = net->kernel->add_losses(answers, output, LECTERN_CROSS_ENTROPY,
+                                                        to_outputs, totals->cross_entropy);
+}
+
+static void add_outputs(const lectern_kernel *kernel, const lectern_measuring *measuring,
+                        const lectern_answers *answers, lectern_totals *totals) {
+    const size_t count = answers->rows * answers->columns;
+    if (measuring->needs & LECTERN_SUM_RESIDUALS)
+        kernel->compare(answers->outputs, answers->targets, count, &totals->residuals);
+    if (measuring->needs & LECTERN_SUM_RIGHT)
+        totals->right += kernel->count_right(answers, measuring->classes);
+}
+
+static lectern_totals totals_for(const lectern_array *targets) {
+    return (lectern_totals){.outputs = (double)lectern_array_count(targets),
+                            .examples = (double)targets->rows};
+}
+
+static lectern_totals one_pass(lectern_host *host, lectern_network *net,
+                               const lectern_dataset *data, const lectern_measuring *measuring) {
+    lectern_totals totals = totals_for(&data->targets);
+    lectern_answers answers = {.outputs = net->outputs,
+                               .columns = net->output_count,
+                               .scratch = {net->scratch[0], net->scratch[1]}};
+    for (size_t row = 0; row < data->inputs.rows; row += net->batch) {
+        answers.rows = lectern_min(data->inputs.rows - row, net->batch);
+        answers.targets = lectern_array_row(&data->targets, row);
+        const void *inputs = lectern_array_row(&data->inputs, row);
+        if (measuring->needs & (LECTERN_SUM_LOSS | LECTERN_SUM_CROSS_ENTROPY)) {
+            predict_summed_inputs(host, net, inputs, answers.rows, answers.outputs);
+            add_losses(net, measuring, &answers, &totals);
+        } else {
+            lectern_network_predict(host, net, inputs, answers.rows, answers.outputs);
+        }
+        add_outputs(net->kernel, measuring, &answers, &totals);
+    }
+    return totals;
+}
+
+void lectern_network_measure(lectern_host *host, lectern_network *net, const lectern_dataset *data,
+                             const lectern_measuring *measuring, double *values) {
+    const lectern_totals totals = one_pass(host, net, data, measuring);
+    for (size_t i = 0; i < measuring->count; i++)
+        values[i] = LECTERN_MEASURES[measuring->measures[i]].of(&totals);
+}
+
+lectern_residuals lectern_network_residuals(lectern_host *host, lectern_network *net,
+                                            const lectern_dataset *data) {
+    static const lectern_measuring RESIDUALS = {.needs = LECTERN_SUM_RESIDUALS};
+    const lectern_totals t = one_pass(host, net, data, &RESIDUALS);
+    return (lectern_residuals){mean_absolute(&t), mean_square(&t), t.residuals.output / t.outputs};
+}
+
+double lectern_array_measure(lectern_host *host, const lectern_measure *measure,
+                             const lectern_array *outputs, const lectern_array *targets) {
+    const lectern_kernel *kernel = targets->kernel;
+    check_losses(host, measure->needs, false, NULL);
+    lectern_measuring measuring = {.needs = measure->needs};
+    lectern_answers answers = {outputs->values, targets->values, targets->rows,
+                               .columns = targets->columns};
+    if (measure->needs & LECTERN_SUM_RIGHT) {
+        for (int i = 0; i < 2; i++)
+            answers.scratch[i] = lectern_allocate(
+                host, lectern_round_up(targets->columns, kernel->lanes), LECTERN_VECTOR_BYTES);
+        measuring.classes = lectern_classes_of(host, targets, NULL, NULL, answers.scratch[0]);
+    }
+    lectern_totals totals = totals_for(targets);
+    add_outputs(kernel, &measuring, &answers, &totals);
+    return measure->of(&totals);
 }

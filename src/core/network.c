@@ -200,17 +200,3 @@ void lectern_network_check_shape(lectern_host *host, const lectern_network *net,
         lectern_fail(host, "%s has %zu target%s, but the network gives %zu", what, target_count,
                      target_count == 1 ? "" : "s", net->output_count);
 }
-
-lectern_residuals lectern_network_residuals(lectern_host *host, lectern_network *net,
-                                            const lectern_dataset *data) {
-    const size_t rows = data->inputs.rows;
-    lectern_residuals sums = {0};
-    for (size_t row = 0; row < rows; row += net->batch) {
-        const size_t count = lectern_min(rows - row, net->batch);
-        lectern_network_predict(host, net, lectern_array_row(&data->inputs, row), count,
-                                net->outputs);
-        net->kernel->compare(net->outputs, lectern_array_row(&data->targets, row),
-                             count * net->output_count, &sums);
-    }
-    return lectern_residual_means(sums, rows * net->output_count);
-}

@@ -3,7 +3,6 @@
 #define LECTERN_CORE_NETWORK_H
 
 #include "core/dataset.h"
-#include "core/measure.h"
 
 enum { LECTERN_MAX_UNITS = 100000, LECTERN_MAX_WEIGHTS = 100000000 };
 
@@ -110,9 +109,5 @@ static inline void lectern_network_check_data(lectern_host *host, const lectern_
                                               const lectern_dataset *data, const char *what) {
     lectern_network_check_shape(host, net, data->inputs.columns, data->targets.columns, what);
 }
-
-/* Means over the examples and outputs of a dataset of the network's shape and precision. */
-lectern_residuals lectern_network_residuals(lectern_host *host, lectern_network *net,
-                                            const lectern_dataset *data);
 
 #endif

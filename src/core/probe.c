@@ -5,14 +5,14 @@
 
 static void start_error(lectern_host *host, lectern_probe *probe, lectern_subject *subject) {
     if (!subject->data) lectern_fail(host, "an error needs data");
-    lectern_network_check_data(host, subject->network, subject->data, "the data");
-    probe->count = 1;
+    lectern_measuring_start(host, &probe->measuring, subject->network, subject->data,
+                            subject->training);
+    probe->count = probe->measuring.count;
 }
 
 static lectern_cause read_error(lectern_host *host, const lectern_probe *probe,
                                 const lectern_subject *subject, double *values) {
-    *values = LECTERN_MEASURES[probe->measure].of(
-        lectern_network_residuals(host, subject->network, subject->data));
+    lectern_network_measure(host, subject->network, subject->data, &probe->measuring, values);
     return LECTERN_NO_CAUSE;
 }
 

@@ -2,13 +2,13 @@
 #ifndef LECTERN_CORE_PROBE_H
 #define LECTERN_CORE_PROBE_H
 
-#include "core/network.h"
+#include "core/measure.h"
 
 /* What to measure, as plain data. */
 typedef struct {
-    size_t kind;    /* its place in LECTERN_PROBES */
-    size_t measure; /* its place in LECTERN_MEASURES, for a kind that takes one */
-    size_t count;   /* of the numbers in a reading */
+    size_t kind;                 /* its place in LECTERN_PROBES */
+    size_t count;                /* of the numbers in a reading */
+    lectern_measuring measuring; /* for the kind that takes measures */
 } lectern_probe;
 
 /* What to measure it on. The datasets have the network's precision. */
@@ -16,7 +16,8 @@ typedef struct {
     lectern_network *network;
     const lectern_network *teacher;
     const lectern_dataset *data, *held_out;
-    lectern_array memory; /* what one reading leaves for the next */
+    const lectern_dataset *training; /* what the network learns from, if that is not `data` */
+    lectern_array memory;            /* what one reading leaves for the next */
     double *scratch;
 } lectern_subject;
 

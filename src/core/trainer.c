@@ -1,6 +1,7 @@
 #include "core/trainer.h"
 
 #include "core/loss.h"
+#include "core/measure.h"
 
 #include <string.h>
 

@@ -68,6 +68,28 @@ typedef struct {
     double output;   /* z */
 } lectern_residuals;
 
+/* What a network gave for some examples, and what it should have given: two unpadded matrices. */
+typedef struct {
+    void *outputs;
+    const void *targets;
+    size_t rows, columns;
+    void *scratch[2]; /* aligned, each of `lanes` padded rows */
+} lectern_answers;
+
+/* How numbers stand for classes. */
+typedef struct {
+    bool exclusive;   /* an example has one class, that of its largest number */
+    double threshold; /* or else each number says yes above this, and no below it */
+} lectern_classes;
+
+/* What there may be among targets. */
+enum {
+    LECTERN_HAS_MINUS_ONE = 1,
+    LECTERN_HAS_FRACTION = 2, /* at least 0, and below 1 */
+    LECTERN_HAS_OTHER = 4,    /* none of those, nor 1 */
+    LECTERN_HAS_LABELS = 8,   /* a row that neither has just one yes nor is a distribution */
+};
+
 /* The name of a random stream: Philox's key and the upper half of its counter. */
 typedef struct {
     uint32_t word[4];
@@ -103,6 +125,18 @@ typedef struct {
     /* Adds `count` outputs and targets to the sums. */
     void (*compare)(const void *outputs, const void *targets, size_t count,
                     lectern_residuals *sums);
+
+    /* Returns `sum` plus each example's loss, added in order. The answers hold the summed inputs of
+     * the last layer in place of its outputs; `to_outputs` then replaces them with those. */
+    double (*add_losses)(const lectern_answers *answers, const lectern_layer *layer,
+                         lectern_loss loss, bool to_outputs, double sum);
+
+    /* The number of examples whose outputs give their class, or all of their labels. A tie is
+     * wrong. It is NaN if an output is not finite. */
+    double (*count_right)(const lectern_answers *answers, lectern_classes classes);
+
+    /* The flags for `rows` rows of targets. `scratch` is as one of those in lectern_answers. */
+    unsigned (*survey)(const void *targets, size_t rows, size_t columns, void *scratch);
 
     /* One Householder reflection of a row that stands on a block of `rows` numbers to a column, a
      * multiple of 64. It moves the length of the block's first column into the row. */

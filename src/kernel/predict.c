@@ -1,43 +1,11 @@
 /* Evaluation of many examples. A tile of them is transposed to put one example in each lane, so
  * that no lane is idle whatever the layer sizes, and each weight is read once for the tile. */
 #include "kernel/activation.h"
+#include "kernel/tile.h"
 #include "kernel/variant.h"
 
 /* The sums of BLOCK units for TILE vectors of examples stay in registers. */
 enum { BLOCK = 6 };
-
-/* In a tile, `width` vectors for the first variable are followed by as many for the next. */
-static void rows_to_tile(const real *rows, size_t count, size_t columns, vector *tile,
-                         size_t width) {
-    for (size_t column = 0; column < columns; column += LANES) {
-        vector square[LANES];
-        const real *row = rows + column;
-        UNROLLED for (size_t r = 0; r < LANES; r++) {
-            square[r] = load(row);
-            if (r + 1 < count) row += columns;
-        }
-        transpose(square);
-        UNROLLED for (size_t c = 0; c < LANES; c++) tile[(column + c) * width] = square[c];
-    }
-}
-
-/* A row's last vector spills into the rows after it, so that one is written first. */
-static void tile_to_rows(const vector *tile, size_t width, real *rows, size_t count,
-                         size_t columns) {
-    if (columns == 1) {
-        store(rows, *tile);
-        return;
-    }
-    for (size_t v = vectors_for(columns); v-- > 0;) {
-        size_t column = v * LANES;
-        vector square[LANES];
-        UNROLLED for (size_t c = 0; c < LANES; c++) square[c] = tile[(column + c) * width];
-        transpose(square);
-        UNROLLED for (size_t r = 0; r < LANES; r++) {
-            if (r < count) store(rows + r * columns + column, square[r]);
-        }
-    }
-}
 
 INLINE void sum_block(int width, int units, const lectern_layer *layer, size_t first,
                       const vector *in, vector *out) {
@@ -99,25 +67,5 @@ void KERNEL(predict)(const lectern_layer *layers, size_t depth, const void *inpu
         for (size_t v = 0, row = first; v < width; v++, row += LANES)
             tile_to_rows((vector *)scratch[depth % 2] + v, width, (real *)outputs + row * results,
                          count - row, results);
-    }
-}
-
-void KERNEL(compare)(const void *outputs, const void *targets, size_t count,
-                     lectern_residuals *sums) {
-    /* The lanes hand over to double precision before their rounding adds up. */
-    const size_t span = (size_t)64 * LANES;
-    for (size_t first = 0; first < count; first += span) {
-        const size_t end = min(first + span, count);
-        vector lanes[3] = {{0}, {0}, {0}};
-        for (size_t i = first; i < end; i += LANES) {
-            vector output = first_lanes(load((const real *)outputs + i), end - i);
-            vector residual = output - first_lanes(load((const real *)targets + i), end - i);
-            lanes[0] += magnitude(residual);
-            lanes[1] += residual * residual;
-            lanes[2] += output;
-        }
-        sums->absolute += sum_lanes(lanes[0]);
-        sums->squared += sum_lanes(lanes[1]);
-        sums->output += sum_lanes(lanes[2]);
     }
 }

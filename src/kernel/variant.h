@@ -19,6 +19,10 @@ void KERNEL(predict)(const lectern_layer *layers, size_t depth, const void *inpu
                      void *outputs, void *const scratch[2]);
 void KERNEL(compare)(const void *outputs, const void *targets, size_t count,
                      lectern_residuals *sums);
+double KERNEL(add_losses)(const lectern_answers *answers, const lectern_layer *layer,
+                          lectern_loss loss, bool to_outputs, double sum);
+double KERNEL(count_right)(const lectern_answers *answers, lectern_classes classes);
+unsigned KERNEL(survey)(const void *targets, size_t rows, size_t columns, void *scratch);
 void KERNEL(reflect)(void *top_row, void *block, size_t rows, size_t columns);
 void KERNEL(words)(lectern_key key, uint64_t first, size_t groups, uint32_t *words);
 void KERNEL(draw)(lectern_key key, lectern_distribution distribution, uint64_t first, size_t groups,

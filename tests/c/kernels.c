@@ -1,5 +1,6 @@
 /* Every kernel that this machine can run, against the textbook. */
 #include "core/job.h"
+#include "core/measure.h"
 #include "core/rng.h"
 #include "reference.h"
 #include "support.h"

@@ -150,9 +150,22 @@ describe("help", function()
     assert.equal(help(""), help("lectern"))
   end)
 
+  it("finds an option, and a value of one", function()
+    for topic, parts in pairs {
+      momentum = { "lectern.trainer\n  momentum", "Default: 0." },
+      accuracy = { "net:error\n  measure", "trainer:run\n  measure", "lectern.stop.target\n  accuracy" },
+      tanh = { "lectern.network\n  activation" },
+    } do
+      local page = help(("%q"):format(topic))
+      helper.lacks(page, "There is no help")
+      lists.map(parts, function(part) helper.contains(page, part) end)
+    end
+  end)
+
   it("helps with a name that it does not know", function()
     helper.contains(help('"sweeep"'), 'did you mean "sweep"?')
-    helper.contains(help('"momentum"'), "lectern.trainer")
+    helper.contains(help('"acuracy"'), 'did you mean "accuracy"?')
+    helper.contains(help('"Prechelt"'), "lectern.stop.gl")
   end)
 
   it("is the reference manual too", function()

@@ -64,7 +64,7 @@ function model:predict(data) end
 ---print(lectern.fit(f:sample(30)):error(f:sample(200)))
 ---```
 ---@param data lectern.Dataset
----@param measure? lectern.Measure Default: "rms".
+---@param measure? "rms"|"mse"|"mae"|"accuracy"|"misclassified" As for `net:error`. Default: "rms".
 ---@return number error
 function model:error(data, measure) end
 

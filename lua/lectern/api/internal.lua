@@ -30,7 +30,8 @@
 ---@field undefined fun(self: lectern.Job): integer?, string?
 
 ---@alias lectern.Feature { table: lectern.Array, column: integer, levels: integer? }
----@alias lectern.Subject { network: lectern.Network, teacher: lectern.Network?, data: lectern.Dataset?, held_out: lectern.Dataset?, measure: string?, names: string[]? }
+---@alias lectern.Subject { network: lectern.Network, teacher: lectern.Network?, data: lectern.Dataset?, held_out: lectern.Dataset?, measures: string[]?, trainer: lectern.Trainer?, names: string[]? }
+---@alias lectern.MeasureFacts { label: string, rank: integer, is_root: boolean, is_share: boolean, higher_is_better: boolean }
 ---@alias lectern.TextLayout { delimiter: string, start: integer?, line: integer?, mark: string?, min_width: integer?, width: integer?, comments: boolean? }
 
 ---@class lectern.Check
@@ -58,7 +59,7 @@
 ---@field check lectern.Check
 ---@field classes table<string, table>
 ---@field activations table<string, { mirrors: boolean, scales: boolean }>
----@field measures table<string, { is_root: boolean }>
+---@field measures table<string, lectern.MeasureFacts>
 ---@field error_columns { name: string, role: string }[]
 ---@field zone_floors table<string, number>
 ---@field max_regressors integer
@@ -75,7 +76,7 @@
 ---@field column fun(array: lectern.Array, column: integer, gaps?: boolean): number[]
 ---@field reshape fun(array: lectern.Array, skipped: integer, rows: number, columns?: number): lectern.Array
 ---@field scale fun(array: lectern.Array, scaling: { offsets: number[], scales: number[], skipped: integer, inverse: boolean? }): lectern.Array
----@field error fun(outputs: lectern.Array|number[], targets: lectern.Array|number[], measure: string?, what: string): number
+---@field error fun(outputs: lectern.Array|number[], targets: lectern.Array|number[], measure: string?, who: string): number
 ---@field array_bytes fun(array: lectern.Array): string
 ---@field array_from_bytes fun(bytes: string|file*, at: integer, count: number, type: string, name: string): lectern.Array
 ---@field get_state fun(object: any): table<string, any>, string[]

@@ -4,7 +4,7 @@
 
 ---@alias lectern.Seed integer|lectern.Rng
 ---@alias lectern.Activation "tanh"|"logistic"|"relu"|"erf"|"linear"|"softsign"
----@alias lectern.Measure "rms"|"mse"|"mae"
+---@alias lectern.Measure "rms"|"mse"|"mae"|"cross_entropy"|"accuracy"|"misclassified"
 ---@alias lectern.Init { uniform: number }|{ normal: number }
 
 ---@class lectern.ShapeOptions
@@ -57,14 +57,26 @@ function net:forward(x) end
 ---@return number[][] rows
 function net:predict(data) end
 
----The error on a dataset, as a mean over examples and outputs.
+---The error on a dataset, or the accuracy.
+---
+---"rms", "mse" and "mae" are means over examples and outputs. "cross_entropy" is a mean over examples, for
+---softmax or logistic outputs. It comes from the summed inputs, and so is finite for a confident mistake.
+---
+---"accuracy" is the share of examples that are classified correctly, and "misclassified" is the rest. The
+---targets must be 0 and 1, or −1 and 1, or probabilities. One output is split at 0.5, or at 0 for targets of ±1.
+---With several, the largest output must belong to the largest target. But if some row has no class or more
+---than one, the targets are independent labels, and an example counts only if all its labels are right.
+---A tie counts as wrong, and outputs that are not finite give NaN.
+---
+---Targets that are all 1 are split at 0.5 for a logistic output, and at 0 for one such as tanh. For a linear
+---output they are an error, except in a run, where the training set shows how the classes are written.
 ---
 ---```lua
 ---local data = lectern.teacher({ layers = { 3, 2, 1 } }):sample(100)
 ---print(lectern.network({ layers = { 3, 2, 1 } }):error(data, "mae"))
 ---```
 ---@param data lectern.Dataset
----@param measure? lectern.Measure Root mean square, mean square or mean absolute. Default: "rms".
+---@param measure? lectern.Measure Root mean square, mean square or mean absolute error; cross-entropy; or the share of examples whose class is right, or wrong. Default: "rms".
 ---@return number error
 function net:error(data, measure) end
 

@@ -82,20 +82,21 @@ local monitor = {} -- monitor
 function monitor:update() end
 
 ---The onset of overfitting: the row of least error, provided that the error later rises above it.
+---For an accuracy, the error is the share misclassified.
 ---
 ---```lua
 ---local history = lectern.frame { { epoch = 1, test = 0.5 }, { epoch = 2, test = 0.2 }, { epoch = 3, test = 0.3 } }
 ---print(lectern.onset(history, "test").epoch)
 ---```
 ---@param history lectern.Frame
----@param column string The error on held-out data.
+---@param column string The error or the accuracy on held-out data.
 ---@param rise? number The share by which it must rise. Default: 0.05.
 ---@return table<string, any>? row Or nil, if the run never overfits.
 function lectern.onset(history, column, rise) end
 
 ---@class lectern.RunState
 ---@field trainer? lectern.Trainer
----@field measure string
+---@field measure? string
 ---@field names string[]
 ---@field keep fun(self: lectern.RunState)
 ---@field [any] any
@@ -108,6 +109,10 @@ function lectern.onset(history, column, rise) end
 ---newest row. `run` is a table that is fresh for each run, for the rule's own notes; `run.trainer`
 ---is the trainer, except in a replay; `run:keep()` marks the present weights as those to end with.
 ---A rule returns a reason, or true, to stop.
+---
+---The rules here know which way is better. For an accuracy, they take the share misclassified as the error.
+---Of several measures they follow the first in this order: loss, cross_entropy, rms, mse, mae, accuracy,
+---misclassified. `on` chooses another, as in `on = "test_accuracy"` or `on = "accuracy"`.
 ---
 ---```lua
 ---local function first_rise(now, run)
@@ -144,7 +149,7 @@ lectern.stop = {}
 function lectern.stop.li_peng(options) end
 
 ---@class lectern.ValidationOptions
----@field on? string The column to follow. Default: validation, test or dy, or the only other watched set.
+---@field on? string The column to follow, or a watched set or a measure. Default: validation, test or dy, or the only other watched set.
 
 ---@class lectern.PatienceOptions: lectern.ValidationOptions
 ---@field epochs? integer How long to wait for a new least error; on a stream, in measurements. Default: 50.
@@ -183,6 +188,8 @@ function lectern.stop.gl(options) end
 ---Prechelt's PQ: stops when GL is over `alpha` times the progress of the training error in the last
 ---strip. The run watches the training set for it. Restores the best weights.
 ---
+---An accuracy moves in steps, so to follow one the run must measure the loss or an error too.
+---
 ---```lua
 ---local history = lectern.frame { { train = 0.3, test = 0.2 }, { train = 0.3, test = 0.4 } }
 ---print(select(3, lectern.stop.replay(lectern.stop.pq { strip = 2 }, history)))
@@ -205,10 +212,11 @@ function lectern.stop.pq(options) end
 function lectern.stop.up(options) end
 
 ---@class lectern.TargetOptions
----@field error number The error that is good enough.
----@field on? string The column to follow. Default: the training error, which the run then watches.
+---@field error? number The error that is good enough.
+---@field accuracy? number Or the accuracy, from 0 to 1, in a run that measures it.
+---@field on? string The column to follow, or a watched set or a measure. Default: the training set, which the run then watches.
 
----Stops when an error is small enough.
+---Stops when an error is small enough, or an accuracy high enough.
 ---
 ---```lua
 ---local data = lectern.teacher({ layers = { 4, 1 } }):sample(50)
@@ -232,7 +240,7 @@ function lectern.stop.any(rules) end
 ---What a rule would have done in a run that is already over. One training so compares many rules.
 ---
 ---The history may have been through a sweep or a CSV file, but must be that of one run. It holds RMS errors
----unless its column `error_measure` says otherwise. For other errors that you have gathered by hand, give `measure`.
+---unless its column `error_measure` says otherwise, or a column's name does, as `test_accuracy` does. For other errors that you have gathered by hand, give `measure`.
 ---
 ---```lua
 ---local history = lectern.frame { { epoch = 1, test = 0.2 }, { epoch = 2, test = 0.3 }, { epoch = 3, test = 0.1 } }
@@ -241,7 +249,7 @@ function lectern.stop.any(rules) end
 ---```
 ---@param rule lectern.Rule
 ---@param history lectern.Frame
----@param measure? lectern.Measure What the errors are, in a frame that does not say. Default: "rms".
+---@param measure? lectern.RunMeasure What the errors are, in a frame that does not say. Default: "rms".
 ---@return table<string, any> chosen The row whose weights the run would have ended with.
 ---@return table<string, any> last The row at which it would have stopped.
 ---@return string ending "finished", "diverged", or the rule's reason.

@@ -38,11 +38,13 @@ function lectern.trainer(options) end
 ---@field epoch number The updates over the number of rows; 0 on a teacher's stream.
 local trainer = {} -- trainer
 
+---@alias lectern.RunMeasure lectern.Measure|"loss"
+
 ---@class lectern.RunOptions
 ---@field updates? integer How many more updates to make.
 ---@field epochs? integer Or how many more passes over the data.
 ---@field watch? table<string, lectern.Dataset?> Datasets to measure, by the names of their columns. Default: none.
----@field measure? lectern.Measure The error to record. The history names any but "rms" in a column `error_measure`. Default: "rms".
+---@field measure? lectern.RunMeasure|lectern.RunMeasure[] What to record for each watched set, as `net:error` defines it. "loss" is the trainer's loss, as a mean over examples without weight decay or dropout. A list gives columns such as `test_loss` and `test_accuracy`, from one pass over the data. Default: "rms".
 ---@field at? integer[] When to measure: in updates or epochs as the run's length is, counted from the trainer's start. Default: after each epoch and at the end; on a stream, 100 times.
 ---@field every? integer Or measure at each multiple of this, and at the end.
 ---@field monitor? lectern.Monitor|lectern.Monitor[] From `lectern.rho_monitor` or `lectern.theory.monitor`. Its readings become columns too. Default: none.
@@ -63,7 +65,7 @@ local trainer = {} -- trainer
 ---print(history:lowest("test").epoch)
 ---```
 ---@param options lectern.RunOptions
----@return lectern.Frame history With the columns `updates`, `epoch`, one for each watched set, and `error_measure` unless that is RMS.
+---@return lectern.Frame history With the columns `updates`, `epoch`, and one for each watched set and measure. The column `error_measure` names a single measure other than RMS.
 ---@return string ending "finished", "diverged", or the reason that a rule gave.
 function trainer:run(options) end
 

@@ -49,7 +49,7 @@ function Model.error(self, data, measure)
   end
   scalers.check_inputs(self.scaler, data, "model:error")
   local outputs = scalers.predict(self.scaler, self.network, data:inputs())
-  return core.error(outputs, data:targets(), measure, "model:error: the measure")
+  return core.error(outputs, data:targets(), measure, "model:error")
 end
 
 Model.apply = public.on_demand("lectern.fit.apply")

@@ -2,6 +2,7 @@
 local check = require("lectern.core").check
 local frame = require("lectern.frame")
 local lists = require("lectern.base.lists")
+local measures = require("lectern.frame.measures")
 local statistics = require("lectern.base.statistics")
 local text = require("lectern.base.text")
 
@@ -115,6 +116,14 @@ function summary.summarize(self, options)
       into[column_for(name, label)] = found[label]
     end
   end)
+  if not prefixed and of[1] then -- a column named "mean" no longer says that it is of test_accuracy
+    local measure, set = measures.in_name(of[1])
+    for _, row in ipairs(rows) do
+      if set and set ~= "" and not row[frame.MEASURE] then
+        row[frame.MEASURE] = measure
+      end
+    end
+  end
   local names = lists.join(by)
   for _, name in ipairs(of) do
     for _, label in ipairs(labels) do

@@ -1,12 +1,15 @@
 -- frame:plot. Groups the rows, averages the repeats, and hands the marks to lectern.plot.
-local check = require("lectern.core").check
+local core = require("lectern.core")
 local frame = require("lectern.frame")
 local input = require("lectern.plot.input")
 local lists = require("lectern.base.lists")
+local measures = require("lectern.frame.measures")
 local plot = require("lectern.plot")
 local statistics = require("lectern.base.statistics")
 local terminal = require("lectern.base.terminal")
 local text = require("lectern.base.text")
+
+local check = core.check
 
 local WHO = "frame:plot"
 local OWN_OPTIONS = { "x", "y", "z", "by", "style", "average", "level", "low", "high" }
@@ -315,6 +318,28 @@ local function columns_to_draw(self, options)
   end)
 end
 
+local USUAL_SETS = lists.positions { "train", "validation", "test" }
+
+---The label for an axis with these columns. It has their measure if the frame says that they share one.
+---@param self lectern.Frame
+---@param ys string[]
+---@return string?
+local function axis_label(self, ys)
+  local declared = self._columns[frame.MEASURE] and frame.measure_in(self, lists.range(1, #self))
+  local labels = lists.map(ys, function(y)
+    local measure, set = measures.in_name(y)
+    if declared then
+      measure, set = declared, USUAL_SETS[y] and y
+    end
+    return set and core.measures[measure] and core.measures[measure].label or false
+  end)
+  local label = #lists.keys(lists.positions(labels)) == 1 and labels[1] or nil
+  if #ys ~= 1 then
+    return label
+  end
+  return declared and label and ys[1] .. " " .. label or ys[1]
+end
+
 ---@param self lectern.Frame
 ---@param given? lectern.FramePlotOptions
 ---@return lectern.Figure
@@ -350,8 +375,8 @@ return function(self, given)
     figure.palette = ordered and "ordered" or "distinct"
     if style == "histogram" then
       figure.ylabel = "count"
-    elseif #ys == 1 then
-      figure.ylabel = ys[1]
+    else
+      figure.ylabel = axis_label(self, ys)
     end
   end
   warn_of_mixing(self, options)

@@ -58,14 +58,50 @@ function help.options_of(name)
   return entry and entry.options
 end
 
+---An entry's options, and those of its arguments that are a choice among words.
+---@param entry lectern.Topic
+---@return lectern.Field[]
+local function settings_of(entry)
+  return lists.join(
+    entry.options or {},
+    lists.filter(entry.parameters, function(field) return field.choices[1] end)
+  )
+end
+
 ---Every short name that help knows.
 ---@return string[]
 function help.topics()
   local topics = lists.keys(annotations.nouns())
   for _, entry in ipairs(annotations.entries()) do
     topics[#topics + 1] = entry.name:match("[^.:]*$")
+    for _, field in ipairs(settings_of(entry)) do
+      local words = lists.join({ field.name }, field.choices)
+      topics = lists.join(topics, lists.filter(words, function(word) return word:find("^%a[%w_-]+$") end))
+    end
   end
   return lists.keys(lists.positions(topics))
+end
+
+---What the functions say of their options that have this name, or that may have this value.
+---@param page lectern.Renderer
+---@param name string
+---@return string[]
+local function pages_for_setting(page, name)
+  local pages, first = {}, nil
+  for _, entry in ipairs(annotations.entries()) do
+    local fields = lists.filter(
+      settings_of(entry),
+      function(field) return field.name == name or lists.positions(field.choices)[name] end
+    )
+    if fields[1] then
+      first = first or entry
+      table.insert(pages, page.fields(entry.name, fields))
+    end
+  end
+  if first then
+    table.insert(pages, ('help "%s" gives the rest, and an example.'):format(first.name))
+  end
+  return pages
 end
 
 ---@param page lectern.Renderer
@@ -95,6 +131,9 @@ local function pages_for_name(page, name)
   if summary then
     local template = "The protocol %s: %s.\nIn the shell, lectern %s --help lists its options."
     pages[#pages + 1] = template:format(name, summary, name)
+  end
+  if not pages[1] then
+    pages = pages_for_setting(page, name)
   end
   return pages[1] and pages or pages_for_unknown_name(page, name)
 end

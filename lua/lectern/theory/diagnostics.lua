@@ -3,6 +3,7 @@ local core = require("lectern.core")
 local dataset = require("lectern.data.dataset")
 local frame = require("lectern.frame")
 local lists = require("lectern.base.lists")
+local measures = require("lectern.frame.measures")
 local public = require("lectern.base.public")
 local text = require("lectern.base.text")
 
@@ -36,12 +37,16 @@ end
 function diagnostics.onset(history, column, rise)
   public.check(history, frame.class, "onset: the history")
   local factor = 1 + check.number(rise or 0.05, "onset: the rise", "not negative")
-  local errors = frame.numbers(history, column, "onset")
+  local values = frame.numbers(history, column, "onset")
+  local followed = measures.column(column, measures.declared(history, column, "onset"))
   local best
   local min = math.huge
   local peak = -math.huge -- since the best row
   for row = 1, #history do
-    local error = errors[row] or (0 / 0)
+    local error = values[row] or (0 / 0)
+    if followed.facts.higher_is_better then
+      error = measures.shortfall(followed, error, "onset")
+    end
     if error < min then
       best, min = row, error
       peak = -math.huge
@@ -49,7 +54,7 @@ function diagnostics.onset(history, column, rise)
       peak = error
     end
   end
-  if best and peak >= factor * min then
+  if best and peak > min and peak >= factor * min then
     return history[best]
   end
   return nil

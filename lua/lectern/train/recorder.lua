@@ -2,6 +2,7 @@
 local core = require("lectern.core")
 local frame = require("lectern.frame")
 local lists = require("lectern.base.lists")
+local measures = require("lectern.frame.measures")
 local public = require("lectern.base.public")
 
 local check = core.check
@@ -9,6 +10,10 @@ local check = core.check
 ---@class lectern.Recorder: lectern.Rows
 ---@field trainer lectern.Trainer
 ---@field job lectern.Job
+---@field sets table<string, boolean> the names of the watched sets
+---@field watched string[] the names of their columns
+---@field private measures string[]
+---@field private declares boolean whether the history needs a column that names the measure
 ---@field private lists any[][] the same columns, as the job keeps them
 ---@field private start? userdata a snapshot of the network before the run
 local Recorder = {}
@@ -17,15 +22,20 @@ Recorder.__index = Recorder
 ---@param trainer lectern.Trainer
 ---@param last integer the update at which to end
 ---@param times integer|integer[] when to measure: at each multiple of one number, or at those in a list
----@param measure string
+---@param measure string|string[] a list, even of one, puts the measures in the names of the columns
 ---@param has_rule boolean
 ---@return lectern.Recorder
 function Recorder.new(trainer, last, times, measure, has_rule)
   local job, filled = core.job(trainer, last, times, has_rule)
+  local single = type(measure) == "string" and measure or nil
   return setmetatable({
     trainer = trainer,
     job = job,
-    measure = measure,
+    measure = single,
+    measures = lists.of(measure),
+    declares = single ~= nil and single ~= "rms",
+    sets = {},
+    watched = {},
     names = { "updates", "epoch" },
     columns = { updates = filled[1], epoch = filled[2] },
     lists = filled,
@@ -46,16 +56,35 @@ function Recorder:add(monitor)
   end
 end
 
----A monitor of the error on a dataset.
----@param name string
+---The names of the columns for a watched set.
+---@param set string
+---@return string[]
+function Recorder:columns_for(set)
+  local measure = self.measure
+  if not measure then
+    return lists.map(self.measures, function(each) return set .. "_" .. each end)
+  elseif core.measures[measure].is_share and measures.column(set, measure).measure ~= measure then
+    local message = "trainer:run: watch: %q is the name of a monitor's error; give the set another name"
+    check.fail(message:format(set))
+  end
+  -- A set with a name such as test_loss must not be taken for what that name says.
+  self.declares = self.declares or measures.in_name(set) ~= nil
+  return { set }
+end
+
+---A monitor of the run's measures on a dataset.
+---@param set string
 ---@param data any
 ---@return lectern.Monitor
-function Recorder:watcher(name, data)
-  local what = "trainer:run: watch." .. name
+function Recorder:watcher(set, data)
+  local what = "trainer:run: watch." .. set
   public.check(data, core.classes.dataset, what)
+  local trainer, names = self.trainer, self:columns_for(set)
+  self.sets[set] = true
+  self.watched = lists.join(self.watched, names)
   return core.monitor(
     "error",
-    { network = self.trainer.network, data = data, measure = self.measure, names = { name } },
+    { network = trainer.network, trainer = trainer, data = data, measures = self.measures, names = names },
     what
   )
 end
@@ -65,7 +94,8 @@ end
 ---@param need lectern.Need
 ---@return table<string, any>? reading
 function Recorder:provide(need)
-  if self.columns[need.column] or not public.is(self.trainer.data, core.classes.dataset) then
+  local is_met = self.columns[need.column] or self.sets[need.column]
+  if is_met or not public.is(self.trainer.data, core.classes.dataset) then
     return nil
   end
   local row, net = #self.columns.updates, self.trainer.network
@@ -91,7 +121,7 @@ end
 ---@return lectern.Frame
 function Recorder:history()
   local count = #self.columns.updates
-  if self.measure == "rms" then
+  if not self.declares then
     return frame.of_columns(self.names, self.columns, count)
   end
   local measure, column = self.measure, {}

@@ -2,38 +2,52 @@
 local core = require("lectern.core")
 local frame = require("lectern.frame")
 local lists = require("lectern.base.lists")
+local measures = require("lectern.frame.measures")
 local public = require("lectern.base.public")
 local rule_state = require("lectern.train.rule_state")
 local stop = require("lectern.train.stop")
 
 local check = core.check
 
----The measure that a history names, or else the given one, or else RMS, which no history names.
+---Among a sweep's results are its parameters, and empty columns that only other runs filled.
+---@param history lectern.Frame
+---@return string[] names
+local function numeric_columns(history)
+  return lists.filter(history._names, function(name)
+    local _, value = next(history._columns[name])
+    return type(value) == "number"
+  end)
+end
+
+---The measure of a history's errors: the one that it declares, or else the given one, or else RMS. There
+---is none if the names of the columns say.
 ---@param history lectern.Frame
 ---@param errors string[] the names of its columns of errors
 ---@param given any
----@return string
+---@return string?
 local function measure_of(history, errors, given)
-  local measures = lists.keys(core.measures)
   if given ~= nil then
-    check.choice(given, "stop.replay: the measure", measures)
+    check.choice(given, "stop.replay: the measure", measures.NAMES)
   end
-  local named
-  if history._columns[frame.MEASURE] and errors[1] then
-    local column = history._columns[errors[1]] -- which has a gap in the row for a sweep's failed runs
-    named =
-      frame.measure_in(history, lists.filter(lists.range(1, #history), function(row) return column[row] end))
+  local declared = errors[1] and measures.declared(history, errors[1], "stop.replay")
+  if declared and given and given ~= declared then
+    check.fail(("stop.replay: the history's measure is %q, not %q"):format(declared, given))
+  elseif declared then
+    return declared
   end
-  if named == "mixed" then
-    check.fail("stop.replay: the history mixes measures of error; choose one run's rows with where")
-  elseif named == nil then
-    return given or "rms"
+  local named = lists.filter(numeric_columns(history), measures.in_name)
+  for _, name in ipairs(named) do
+    local measure = measures.in_name(name)
+    if given and given ~= measure then
+      local message =
+        "stop.replay: the column %s holds %q, not %q; leave the measure out, and name a column in on"
+      check.fail(message:format(name, measure, given))
+    end
   end
-  check.choice(named, "stop.replay: the history's " .. frame.MEASURE, measures)
-  if given and given ~= named then
-    check.fail(("stop.replay: the history's measure is %q, not %q"):format(named, given))
+  if named[1] and not given then
+    return nil
   end
-  return named
+  return given or "rms"
 end
 
 ---Refuses the rows of several runs, such as all that a sweep returned.
@@ -66,7 +80,7 @@ end
 
 ---@param rule lectern.Rule
 ---@param history lectern.Frame
----@param measure? lectern.Measure
+---@param measure? lectern.RunMeasure
 ---@return table chosen
 ---@return table last
 ---@return string ending
@@ -74,7 +88,7 @@ return function(rule, history, measure)
   if not public.is(history, frame.class) or #history == 0 then
     check.expected(history, "stop.replay: the history", "a frame with rows")
   end
-  local errors = stop.error_columns(history._names)
+  local errors = stop.error_columns(numeric_columns(history))
   local rows =
     { names = history._names, columns = history._columns, measure = measure_of(history, errors, measure) }
   check_one_run(history)

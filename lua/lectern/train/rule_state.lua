@@ -7,11 +7,11 @@ local rule_state = {}
 ---@class lectern.Rows what a rule is applied to. A run's is its recorder.
 ---@field names string[]
 ---@field columns table<string, any[]>
----@field measure string
+---@field measure? string none if the names of the columns say
 ---@field trainer? lectern.Trainer none in a replay
 ---@field provide? fun(self: lectern.Rows, need: lectern.Need): table<string, any>?
 
----@class lectern.Need a column that a rule wants a run to have
+---@class lectern.Need a column, or a watched set, that a rule wants a run to have
 ---@field column string
 ---@field monitor fun(recorder: lectern.Recorder): lectern.Monitor
 

@@ -4,6 +4,7 @@ local core = require("lectern.core")
 local divergence = require("lectern.train.divergence")
 local frame = require("lectern.frame")
 local lists = require("lectern.base.lists")
+local measures = require("lectern.frame.measures")
 local public = require("lectern.base.public")
 local rule_state = require("lectern.train.rule_state")
 local terminal = require("lectern.base.terminal")
@@ -12,7 +13,6 @@ local check = core.check
 local run = {}
 
 local OPTIONS = { "updates", "epochs", "watch", "measure", "at", "every", "monitor", "stop", "live" }
-local MEASURES = lists.keys(core.measures)
 local MAX_UPDATES = 1 << 53
 local POINTS_ON_A_STREAM = 100
 local LIVE_ROWS = 400
@@ -71,6 +71,25 @@ local function watched_names(watch)
   return lists.keys(watch)
 end
 
+---@param measure any
+---@return string|string[]
+local function checked_measure(measure)
+  if measure == nil then
+    return "rms"
+  elseif type(measure) ~= "table" then
+    return check.choice(measure, "trainer:run: measure", measures.NAMES)
+  end
+  local list = check.list(measure, "trainer:run: measure", "a measure, or a list of them")
+  local chosen = {}
+  for i = 1, #lists.keys(list) do
+    chosen[i] = check.choice(list[i], "trainer:run: each measure", measures.NAMES)
+    if lists.positions(chosen)[chosen[i]] < i then
+      check.fail(("trainer:run: measure has %q twice"):format(chosen[i]))
+    end
+  end
+  return chosen
+end
+
 ---@param trainer lectern.Trainer
 ---@param options lectern.RunOptions
 ---@return lectern.Recorder
@@ -79,9 +98,7 @@ local function prepare(trainer, options)
   local watched, monitors = watched_names(options.watch), lists.of(options.monitor)
   local has_rule = options.stop ~= nil
   local last, times = schedule(trainer, options, watched[1] ~= nil or monitors[1] ~= nil or has_rule)
-  local measure = options.measure == nil and "rms"
-    or check.choice(options.measure, "trainer:run: measure", MEASURES)
-  local recorder = Recorder.new(trainer, last, times, measure, has_rule)
+  local recorder = Recorder.new(trainer, last, times, checked_measure(options.measure), has_rule)
   for _, name in ipairs(watched) do
     recorder:add(recorder:watcher(check.string(name, "trainer:run: a name in watch"), options.watch[name]))
   end
@@ -100,15 +117,23 @@ end
 ---The live figure of a history, from a few hundred of its rows.
 ---@param history lectern.Frame
 ---@param options lectern.RunOptions
+---@param recorder lectern.Recorder
 ---@return lectern.Figure
-local function live_figure(history, options)
+local function live_figure(history, options, recorder)
   local rows = lists.sorted(lists.range(#history, 1, -math.ceil(#history / LIVE_ROWS)))
   local plot_options = { x = options.epochs and "epoch" or "updates" }
-  if options.watch and next(options.watch) then
-    plot_options.y = lists.keys(options.watch)
-    plot_options.ylabel = (options.measure or "rms") .. " error"
+  if recorder.watched[1] then
+    local labels = lists.map(
+      lists.of(options.measure or "rms"),
+      function(name) return core.measures[name].label end
+    )
+    plot_options.y = recorder.watched
+    plot_options.ylabel = table.concat(labels, ", ")
   end
   if options.live ~= true then
+    if options.live.y then -- the label is for the default columns
+      plot_options.ylabel = nil
+    end
     plot_options = lists.merge(plot_options, options.live --[[@as table]])
   end
   return require("lectern.plot.from_frame")(frame.take(history, rows), plot_options)
@@ -133,7 +158,7 @@ local function open_live(options, recorder)
   for _, name in ipairs(recorder.names) do
     columns[name] = { 1, 2 }
   end
-  live_figure(frame.of_columns(recorder.names, columns, 2), options)
+  live_figure(frame.of_columns(recorder.names, columns, 2), options, recorder)
   return require("lectern.plot.screen").live()
 end
 
@@ -161,7 +186,7 @@ function run.run(trainer, options)
     if progress then
       progress:show(trainer.updates - first)
     elseif live and rows > 1 then
-      live:update(function() return live_figure(recorder:history(), options) end)
+      live:update(function() return live_figure(recorder:history(), options, recorder) end)
     end
   until outcome
 

@@ -6,6 +6,7 @@
 local core = require("lectern.core")
 local frame = require("lectern.frame")
 local lists = require("lectern.base.lists")
+local measures = require("lectern.frame.measures")
 local rule_state = require("lectern.train.rule_state")
 
 local check = core.check
@@ -24,12 +25,10 @@ local NOT_VALIDATION = lists.positions {
   "failure",
 }
 
----The columns that usually hold the error in each role: watched sets, and then those of monitors.
+---What usually has each role: watched sets, and then monitors' columns.
 local USUAL = { train = { "train" }, validation = { "validation", "test" } }
-local FROM_MONITOR = {}
 for _, column in ipairs(core.error_columns) do
   table.insert(USUAL[column.role], column.name)
-  FROM_MONITOR[column.name] = true
 end
 
 ---@type lectern.Need
@@ -56,43 +55,80 @@ function stop.options(name, names, options, run)
   return check.options(options == nil and {} or options, "stop." .. name, names)
 end
 
----@param names string[]
----@return string[] those that may hold a validation error
-local function candidates(names)
-  return lists.filter(names, function(name) return not NOT_VALIDATION[name] end)
-end
+---@param name string of a column, or of a watched set
+---@return string set
+local function set_of(name) return measures.column(name).set end
 
----The columns of a history that hold errors: those with the usual names, or else all that may.
+---The columns of a history that hold errors: those of the usual sets, or else all that may.
 ---@param names string[]
 ---@return string[]
 function stop.error_columns(names)
   local is_usual = lists.positions(lists.join(USUAL.train, USUAL.validation))
-  local usual = lists.filter(names, function(name) return is_usual[name] end)
-  return usual[1] and usual or candidates(names)
+  local usual = lists.filter(names, function(name) return is_usual[set_of(name)] end)
+  return usual[1] and usual or lists.filter(names, function(name) return not NOT_VALIDATION[set_of(name)] end)
 end
 
----Finds the column that a rule is to follow.
+---The columns of numbers in the newest row, with the measures in their order of preference.
+---@param now table<string, any>
 ---@param run lectern.RunState
+---@return lectern.Column[]
+local function columns_of(now, run)
+  local names = lists.filter(run.names, function(name) return type(now[name]) == "number" end)
+  local columns = lists.map(names, function(name) return measures.column(name, run.measure) end)
+  return lists.sorted(columns, function(column) return column.facts.rank end)
+end
+
+---@param columns lectern.Column[]
+---@param field "name"|"set"|"measure"
+---@param value any
+---@return lectern.Column[] those that have this value
+local function having(columns, field, value)
+  return lists.filter(columns, function(column) return column[field] == value end)
+end
+
+---The columns of the set that has a role: the first of the usual ones, or else the only other.
+---@param columns lectern.Column[]
 ---@param who string
----@param wanted? string
 ---@param role "train"|"validation"
----@return string
-local function find_column(run, who, wanted, role)
-  local present = lists.positions(run.names)
-  if wanted and not present[wanted] then
-    check.fail(("%s: the history has no column %q%s"):format(who, wanted, check.hint(wanted, run.names)))
+---@return lectern.Column[]
+local function columns_in_role(columns, who, role)
+  for _, set in ipairs(USUAL[role]) do
+    if having(columns, "set", set)[1] then
+      return having(columns, "set", set)
+    end
   end
-  local found = wanted or lists.filter(USUAL[role], function(name) return present[name] end)[1]
-  local others = candidates(run.names)
-  if not found and #others ~= 1 then
+  local others = lists.filter(columns, function(column) return not NOT_VALIDATION[column.set] end)
+  if not others[1] or #having(others, "set", others[1].set) < #others then
     local message =
       "%s: cannot tell which error to follow; give the run watch = {%s = data}, or name a column in on"
     check.fail(message:format(who, role))
   end
-  return found or others[1]
+  return others
 end
 
----A rule that follows a validation error, and keeps the weights where that was least.
+---The columns that a rule may follow, the preferred one first. There is at least one.
+---@param columns lectern.Column[]
+---@param who string
+---@param on? string a column, a watched set, or a measure
+---@param role "train"|"validation"
+---@return lectern.Column[]
+local function find_columns(columns, who, on, role)
+  if on == nil then
+    return columns_in_role(columns, who, role)
+  end
+  local found = lists.join(having(columns, "name", on), having(columns, "set", on))
+  if not found[1] and having(columns, "measure", on)[1] then
+    found = having(columns_in_role(columns, who, role), "measure", on)
+  end
+  if not found[1] then
+    local names = lists.sorted(lists.map(columns, function(column) return column.name end))
+    check.fail(("%s: the history has no column %q%s"):format(who, on, check.hint(on, names)))
+  end
+  return found
+end
+
+---A rule that follows a validation error, and keeps the weights where that was least. For an accuracy,
+---the error is the share misclassified.
 ---@param name string
 ---@param on? string
 ---@param should_stop fun(now: table, run: table, error: number): boolean
@@ -103,9 +139,13 @@ local function validation_rule(name, on, should_stop)
     check.string(on, who .. ": on")
   end
   return function(now, run)
-    run.column = run.column or find_column(run, who, on, "validation")
+    run.column = run.column or find_columns(columns_of(now, run), who, on, "validation")[1]
     run.count = (run.count or 0) + 1
-    local error = now[run.column]
+    local column = run.column
+    local error = now[column.name]
+    if column.facts.higher_is_better then
+      error = measures.shortfall(column, error, who)
+    end
     if error < (run.best or math.huge) then
       run.best, run.best_at = error, run.count
       run:keep()
@@ -131,24 +171,18 @@ function stop.patience(...)
   end)
 end
 
----Prechelt's rules are stated for the mean square error. A monitor's errors are always RMS errors.
----@param run lectern.RunState
----@param column string
+---Prechelt's rules are stated for the mean square error.
+---@param column lectern.Column
 ---@param error number
 ---@return number
-local function squared(run, column, error)
-  if FROM_MONITOR[column] or core.measures[run.measure].is_root then
-    return error * error
-  end
-  return error
-end
+local function squared(column, error) return column.facts.is_root and error * error or error end
 
 ---GL, in per cent.
 ---@param run table
 ---@param error number
 ---@return number
 local function generalization_loss(run, error)
-  return 100 * (squared(run, run.column, error) / squared(run, run.column, run.best) - 1)
+  return 100 * (squared(run.column, error) / squared(run.column, run.best) - 1)
 end
 
 ---@param ... lectern.LossOptions?
@@ -164,6 +198,24 @@ function stop.gl(...)
   )
 end
 
+---The training error whose progress PQ takes: in the measure that the rule follows, unless that is a
+---share of the examples, which stands still between its steps however well training goes.
+---@param now table<string, any>
+---@param run table
+---@return lectern.Column
+local function training_column(now, run)
+  local columns = columns_of(now, run)
+  local known = lists.filter(USUAL.train, function(set) return having(columns, "set", set)[1] end)
+  local found = find_columns(columns, "stop.pq", known[1] or "train", "train")
+  local smooth = lists.filter(found, function(column) return not column.facts.is_share end)
+  if not smooth[1] then
+    local message = "stop.pq: %s moves in steps, and so does not show the progress of training; "
+      .. 'give the run measure = {"loss", %q}, or use stop.patience'
+    check.fail(message:format(found[1].measure, found[1].measure))
+  end
+  return having(smooth, "measure", run.column.measure)[1] or smooth[1]
+end
+
 ---@param ... lectern.QuotientOptions?
 ---@return lectern.Rule
 function stop.pq(...)
@@ -171,11 +223,8 @@ function stop.pq(...)
   local alpha = check.number(options.alpha or 3, "stop.pq: alpha", "not negative")
   local strip = check.count(options.strip or 5, "stop.pq: strip", 2)
   local rule = validation_rule("pq", options.on, function(now, run, error)
-    if not run.training then
-      local known = lists.filter(USUAL.train, function(name) return now[name] end)
-      run.training = find_column(run, "stop.pq", known[1] or "train", "train")
-    end
-    local training = squared(run, run.training, now[run.training])
+    run.training = run.training or training_column(now, run)
+    local training = squared(run.training, now[run.training.name])
     run.sum = (run.sum or 0) + training
     run.min = math.min(run.min or training, training)
     if run.count % strip ~= 0 then
@@ -207,19 +256,53 @@ function stop.up(...)
   end)
 end
 
+---The first of some columns that suits a goal for the accuracy, or else one for an error.
+---@param found lectern.Column[]
+---@param for_accuracy boolean
+---@return lectern.Column
+local function column_for_goal(found, for_accuracy)
+  local suited = lists.filter(
+    found,
+    function(column) return column.facts.higher_is_better == for_accuracy end
+  )
+  if not suited[1] then
+    local advice = for_accuracy and 'give the rule an error, or the run measure = "accuracy"'
+      or "give the rule an accuracy in place of an error"
+    check.fail(
+      ("stop.target: the column %s holds %s; %s"):format(found[1].name, found[1].facts.label, advice)
+    )
+  end
+  return suited[1]
+end
+
 ---@param ... lectern.TargetOptions
 ---@return lectern.Rule
 function stop.target(...)
-  local options = stop.options("target", { "error", "on" }, ...)
-  local goal = check.number(options.error, "stop.target: error", "not negative")
+  local options = stop.options("target", { "error", "accuracy", "on" }, ...)
+  local for_accuracy = options.accuracy ~= nil
+  local goal
+  if not for_accuracy then
+    goal = check.number(options.error, "stop.target: error", "not negative")
+  elseif options.error ~= nil then
+    check.fail("stop.target: give either error or accuracy")
+  else
+    goal = check.number(options.accuracy, "stop.target: accuracy", "not negative")
+    if goal > 1 then
+      check.expected(goal, "stop.target: accuracy", "a share from 0 to 1")
+    end
+  end
   local on = options.on
   local needs = {}
-  if on == nil or check.string(on, "stop.target: on") == "train" then
+  if on == nil or set_of(check.string(on, "stop.target: on")) == "train" or core.measures[on] then
     needs = { TRAINING_ERROR }
   end
   return rule_state.with_needs(needs, function(now, run)
-    run.column = run.column or find_column(run, "stop.target", on, "train")
-    return now[run.column] <= goal and "target"
+    run.column = run.column
+      or column_for_goal(find_columns(columns_of(now, run), "stop.target", on, "train"), for_accuracy)
+    if for_accuracy then
+      return now[run.column.name] >= goal and "target"
+    end
+    return now[run.column.name] <= goal and "target"
   end)
 end
 

@@ -18,6 +18,7 @@ Lectern trains small neural networks and shows how they generalise. Try:
 
 local TIPS = [[
 help(lectern.sweep), help "sweep" and ?sweep explain a function, and help(net) an object.
+?momentum and ?accuracy find an option and a value.
 Tab completes names and options. _ holds the last value. Ctrl-C stops what is running.]]
 
 ---A type as the manual writes it: `lectern.Frame|string` becomes "frame | string".
@@ -101,6 +102,7 @@ end
 
 ---@class lectern.Renderer
 ---@field entry fun(entry: lectern.Topic): string
+---@field fields fun(heading: string, fields: lectern.Field[]): string
 ---@field class fun(class: lectern.Class): string
 ---@field index fun(entries: lectern.Topic[]): string
 ---@field overview fun(): string
@@ -129,7 +131,7 @@ function render.for_terminal(paint, width)
 
   local function section(heading, body) return paint("bold", heading) .. "\n" .. body end
 
-  local function field_table(heading, fields)
+  function page.fields(heading, fields)
     local rows = lists.map(fields, function(field) return { field.name, with_choices(field) } end)
     return section(heading, columns(rows))
   end
@@ -143,7 +145,7 @@ function render.for_terminal(paint, width)
   function page.entry(entry)
     local parts = lists.join({ paint("bold", signature(entry)) }, lists.map(entry.prose, wrapped))
     for _, listed in ipairs(tables_of(entry)) do
-      parts[#parts + 1] = field_table(listed.heading, listed.fields)
+      parts[#parts + 1] = page.fields(listed.heading, listed.fields)
     end
     if entry.module and members(entry)[1] then
       parts[#parts + 1] = page.index(members(entry))
@@ -157,7 +159,7 @@ function render.for_terminal(paint, width)
   function page.class(class)
     local parts = lists.map(class.prose, wrapped)
     if class.fields[1] then
-      parts[#parts + 1] = field_table("Fields", class.fields)
+      parts[#parts + 1] = page.fields("Fields", class.fields)
     end
     local rows = lists.map(class.methods, function(method) return { call_form(method), method.summary } end)
     parts[#parts + 1] = section("Methods", columns(rows))
