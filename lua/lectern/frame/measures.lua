@@ -33,7 +33,7 @@ function measures.in_name(name)
   return found, nil
 end
 
----@class lectern.Column a column of errors, or of accuracies
+---@class lectern.MeasuredColumn a column of errors, or of accuracies
 ---@field name string
 ---@field set string what it was measured on: "test" for test_accuracy, and otherwise its name
 ---@field measure string
@@ -41,7 +41,7 @@ end
 
 ---@param name string
 ---@param declared? string the measure that the frame declares
----@return lectern.Column
+---@return lectern.MeasuredColumn
 function measures.column(name, declared)
   local measure, set = declared, nil
   if FROM_MONITOR[name] then
@@ -75,7 +75,7 @@ function measures.declared(history, name, who)
 end
 
 ---The error that goes with a value for which higher is better: for an accuracy, the share misclassified.
----@param column lectern.Column
+---@param column lectern.MeasuredColumn
 ---@param value number
 ---@param who string
 ---@return number

@@ -71,26 +71,26 @@ end
 ---The columns of numbers in the newest row, with the measures in their order of preference.
 ---@param now table<string, any>
 ---@param run lectern.RunState
----@return lectern.Column[]
+---@return lectern.MeasuredColumn[]
 local function columns_of(now, run)
   local names = lists.filter(run.names, function(name) return type(now[name]) == "number" end)
   local columns = lists.map(names, function(name) return measures.column(name, run.measure) end)
   return lists.sorted(columns, function(column) return column.facts.rank end)
 end
 
----@param columns lectern.Column[]
+---@param columns lectern.MeasuredColumn[]
 ---@param field "name"|"set"|"measure"
 ---@param value any
----@return lectern.Column[] those that have this value
+---@return lectern.MeasuredColumn[] those that have this value
 local function having(columns, field, value)
   return lists.filter(columns, function(column) return column[field] == value end)
 end
 
 ---The columns of the set that has a role: the first of the usual ones, or else the only other.
----@param columns lectern.Column[]
+---@param columns lectern.MeasuredColumn[]
 ---@param who string
 ---@param role "train"|"validation"
----@return lectern.Column[]
+---@return lectern.MeasuredColumn[]
 local function columns_in_role(columns, who, role)
   for _, set in ipairs(USUAL[role]) do
     if having(columns, "set", set)[1] then
@@ -107,11 +107,11 @@ local function columns_in_role(columns, who, role)
 end
 
 ---The columns that a rule may follow, the preferred one first. There is at least one.
----@param columns lectern.Column[]
+---@param columns lectern.MeasuredColumn[]
 ---@param who string
 ---@param on? string a column, a watched set, or a measure
 ---@param role "train"|"validation"
----@return lectern.Column[]
+---@return lectern.MeasuredColumn[]
 local function find_columns(columns, who, on, role)
   if on == nil then
     return columns_in_role(columns, who, role)
@@ -172,7 +172,7 @@ function stop.patience(...)
 end
 
 ---Prechelt's rules are stated for the mean square error.
----@param column lectern.Column
+---@param column lectern.MeasuredColumn
 ---@param error number
 ---@return number
 local function squared(column, error) return column.facts.is_root and error * error or error end
@@ -202,7 +202,7 @@ end
 ---share of the examples, which stands still between its steps however well training goes.
 ---@param now table<string, any>
 ---@param run table
----@return lectern.Column
+---@return lectern.MeasuredColumn
 local function training_column(now, run)
   local columns = columns_of(now, run)
   local known = lists.filter(USUAL.train, function(set) return having(columns, "set", set)[1] end)
@@ -257,9 +257,9 @@ function stop.up(...)
 end
 
 ---The first of some columns that suits a goal for the accuracy, or else one for an error.
----@param found lectern.Column[]
+---@param found lectern.MeasuredColumn[]
 ---@param for_accuracy boolean
----@return lectern.Column
+---@return lectern.MeasuredColumn
 local function column_for_goal(found, for_accuracy)
   local suited = lists.filter(
     found,
