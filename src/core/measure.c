@@ -34,15 +34,15 @@ static double share_wrong(const lectern_totals *t) {
 }
 
 const lectern_measure LECTERN_MEASURES[LECTERN_MEASURE_COUNT + 1] = {
-    {"loss", "loss", LECTERN_SUM_LOSS, .of = mean_loss},
-    {"cross_entropy", "cross-entropy", LECTERN_SUM_CROSS_ENTROPY, .of = mean_cross_entropy},
-    [LECTERN_DEFAULT_MEASURE] = {"rms", "rms error", LECTERN_SUM_RESIDUALS, .of = root_mean_square,
-                                 .is_root = true},
-    {"mse", "mse error", LECTERN_SUM_RESIDUALS, .of = mean_square},
-    {"mae", "mae error", LECTERN_SUM_RESIDUALS, .of = mean_absolute},
-    {"accuracy", "accuracy", LECTERN_SUM_RIGHT, .of = share_right, .is_share = true,
+    {"loss", "loss", mean_loss, .needs = LECTERN_SUM_LOSS},
+    {"cross_entropy", "cross-entropy", mean_cross_entropy, .needs = LECTERN_SUM_CROSS_ENTROPY},
+    [LECTERN_DEFAULT_MEASURE] = {"rms", "rms error", root_mean_square,
+                                 .needs = LECTERN_SUM_RESIDUALS, .is_root = true},
+    {"mse", "mse error", mean_square, .needs = LECTERN_SUM_RESIDUALS},
+    {"mae", "mae error", mean_absolute, .needs = LECTERN_SUM_RESIDUALS},
+    {"accuracy", "accuracy", share_right, .needs = LECTERN_SUM_RIGHT, .is_share = true,
      .higher_is_better = true},
-    {"misclassified", "share misclassified", LECTERN_SUM_RIGHT, .of = share_wrong,
+    {"misclassified", "share misclassified", share_wrong, .needs = LECTERN_SUM_RIGHT,
      .is_share = true},
     {0},
 };

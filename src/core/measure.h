@@ -22,8 +22,8 @@ enum {
 
 typedef struct {
     const char *name, *label; /* the label is for an axis */
-    unsigned needs;
     double (*of)(const lectern_totals *totals);
+    unsigned needs;
     bool is_root;          /* of a mean, as an RMS error is */
     bool is_share;         /* of the examples, so that it moves in steps */
     bool higher_is_better; /* then it is a share, and one minus it is an error */

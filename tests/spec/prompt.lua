@@ -165,7 +165,8 @@ describe("the prompt", function()
       ["trainer:run { wat"] = "trainer:run { watch =",
       ["f():run({ epochs = 1, mea"] = "f():run({ epochs = 1, measure =",
       ['lectern.network { activation = "log'] = 'lectern.network { activation = "logistic',
-      ["?doub"] = "?doubling",
+      ["?doubli"] = "?doubling",
+      ["?accur"] = "?accuracy",
       ["trap.absent.x trap.re"] = "trap.absent.x trap.real",
     } do
       t:press("C-u", "C-l")
