@@ -37,23 +37,3 @@ void KERNEL(predict)(const lectern_layer *layers, size_t depth, const void *inpu
         KERNEL(slab_to_rows)(&shape, scratch[depth % 2], results, output_rows, results);
     }
 }
-
-void KERNEL(compare)(const void *outputs, const void *targets, size_t count,
-                     lectern_residuals *sums) {
-    /* The lanes hand over to double precision before their rounding adds up. */
-    const size_t span = (size_t)64 * LANES;
-    for (size_t first = 0; first < count; first += span) {
-        const size_t end = min(first + span, count);
-        vector lanes[3] = {{0}, {0}, {0}};
-        for (size_t i = first; i < end; i += LANES) {
-            vector output = first_lanes(load((const real *)outputs + i), end - i);
-            vector residual = output - first_lanes(load((const real *)targets + i), end - i);
-            lanes[0] += magnitude(residual);
-            lanes[1] += residual * residual;
-            lanes[2] += output;
-        }
-        sums->absolute += sum_lanes(lanes[0]);
-        sums->squared += sum_lanes(lanes[1]);
-        sums->output += sum_lanes(lanes[2]);
-    }
-}

@@ -162,9 +162,9 @@ for name, options in pairs(WAYS) do
       trainer:run {
         updates = 30,
         every = 5,
-        stop = function(state)
-          if state.updates == 10 then
-            state:keep()
+        stop = function(now, run)
+          if now.updates == 10 then
+            run:keep()
           end
         end,
       }
