@@ -73,7 +73,7 @@ typedef struct {
     void *outputs;
     const void *targets;
     size_t rows, columns;
-    void *scratch[2]; /* aligned, each of `lanes` padded rows */
+    void *scratch[2]; /* aligned, each of `lanes` padded rows; for a loss, twice as many */
 } lectern_answers;
 
 /* How numbers stand for classes. */
