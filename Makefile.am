@@ -9,7 +9,7 @@ AM_CFLAGS = -std=c11 -Wall -Wextra -Wpedantic -Wshadow -Wstrict-prototypes -Wmis
 ## The kernels: one source, compiled for each precision and instruction set.
 
 kernel_sources = src/kernel/draw.c src/kernel/one_output.c src/kernel/predict.c src/kernel/reflect.c \
-	src/kernel/train.c src/kernel/variant.c
+	src/kernel/train.c src/kernel/units.c src/kernel/variant.c
 avx2 = -DKERNEL_AVX2 -mavx2 -mfma
 avx512 = -DKERNEL_AVX512 -mfma -mavx512f -mavx512dq -mavx512vl -mavx512bw -mprefer-vector-width=512
 
@@ -37,6 +37,7 @@ noinst_LTLIBRARIES = $(kernels) libcore.la libbind.la
 libcore_la_SOURCES = src/kernel/dispatch.c \
 	src/core/arithmetic.c src/core/array.c src/core/binary.c src/core/committee.c src/core/dataset.c \
 	src/core/host.c src/core/job.c src/core/loss.c src/core/measure.c src/core/network.c src/core/points.c \
+	src/core/orthogonal.c \
 	src/core/probe.c src/core/regression.c src/core/rho.c src/core/rng.c src/core/saad_solla.c \
 	src/core/sort.c src/core/source.c src/core/teacher.c src/core/text/digits.c src/core/text/number.c \
 	src/core/text/scanner.c src/core/text/table.c src/core/text/writer.c src/core/trainer.c
@@ -130,7 +131,7 @@ tests_c_starved_LDADD = libbind.la $(LUA_LIBS) $(CMOCKA_LIBS)
 kernel_specs = tests/spec/protocols.lua tests/spec/fit.lua tests/spec/li_peng.lua tests/spec/data.lua \
 	tests/spec/networks.lua tests/spec/released.lua tests/spec/rules.lua tests/spec/saving.lua \
 	tests/spec/theory.lua tests/spec/training.lua tests/spec/arrays.lua tests/spec/divergence.lua \
-	tests/spec/distance.lua
+	tests/spec/distance.lua tests/spec/units.lua
 # These never start the program anew, which would take it out of the emulator.
 emulated_specs = tests/spec/networks.lua tests/spec/released.lua tests/spec/training.lua
 

@@ -69,9 +69,10 @@ local function arguments(o, folder)
     ["net:biases"] = { 2 },
     ["net:set_weights"] = { 1, { x, x, x } },
     ["net:set_biases"] = { 2, y },
+    ["net:set_parameters"] = { o.net:parameters():totable() },
     ["net:save"] = { out .. ".net" },
     ["lectern.load"] = { folder .. "/model.json" },
-    ["lectern.teacher"] = { { network = o.net, inputs = "binary", noise_sd = 0.1, seed = o.rng } },
+    ["lectern.teacher"] = { { network = o.net, inputs = "binary", noise_sd = 0.1, flip = 0.1, seed = o.rng } },
     ["teacher:sample"] = { 5 },
     ["lectern.dataset"] = {
       { inputs = { x, x }, targets = { 1, 2 }, input_names = { "a", "b" }, target_names = { "c" } },

@@ -4,6 +4,8 @@
 #include "bind/rng.h"
 #include "bind/state.h"
 
+#include <string.h>
+
 const lectern_measure *bind_measure(lua_State *L, int index, const char *what) {
     if (lua_isnoneornil(L, index)) return &LECTERN_MEASURES[0];
     return &LECTERN_MEASURES[bind_descriptor(L, index, what, LECTERN_MEASURES)];
@@ -87,14 +89,18 @@ static int network_error(lua_State *L) {
     return 1;
 }
 
-static void read_example(lua_State *L, lectern_network *net, const char *x, const char *y) {
+/* Reads an example for a step or its gradient. */
+static void read_example(lua_State *L, lectern_network *net, const char *who, const char *x,
+                         const char *y) {
+    bind_host host = bind_host_for(L, who);
+    lectern_network_check_differentiable(&host.core, net);
     bind_reals(L, 2, x, net->kernel, net->input, net->input_count);
     bind_reals(L, 3, y, net->kernel, net->target, net->output_count);
 }
 
 static int network_backprop(lua_State *L) {
     lectern_network *net = self(L);
-    read_example(L, net, "net:backprop: x", "net:backprop: y");
+    read_example(L, net, "net:backprop", "net:backprop: x", "net:backprop: y");
     if (!lectern_network_backprop(net,
                                   bind_number(L, 4, "net:backprop: the rate", BIND_NOT_NEGATIVE)))
         bind_fail(L, "net:backprop: the network has diverged; start again with a smaller rate");
@@ -136,7 +142,7 @@ static void push_layer_gradient(lua_State *L, const lectern_network *net, size_t
 
 static int network_gradient(lua_State *L) {
     lectern_network *net = self(L);
-    read_example(L, net, "net:gradient: x", "net:gradient: y");
+    read_example(L, net, "net:gradient", "net:gradient: x", "net:gradient: y");
     if (!lectern_network_backprop(net, 0)) bind_fail(L, "net:gradient: the network has diverged");
     lua_createtable(L, (int)net->depth, 0);
     for (size_t l = 0; l < net->depth; l++) {
@@ -201,6 +207,26 @@ static int network_set_biases(lua_State *L) {
     return 0;
 }
 
+static int network_parameters(lua_State *L) {
+    const lectern_network *net = self(L);
+    bind_host host = bind_host_for(L, "net:parameters");
+    const lectern_array flat =
+        lectern_vector_new(&host.core, bind_kernel(LECTERN_DOUBLE), net->size);
+    lectern_network_flatten(&host.core, net, net->parameters, &flat);
+    bind_push_array(L, &flat);
+    return 1;
+}
+
+static int network_set_parameters(lua_State *L) {
+    lectern_network *net = self(L);
+    lua_settop(L, 2);
+    bind_host host = bind_host_for(L, "net:set_parameters");
+    const lectern_array flat = lectern_vector_new(&host.core, net->kernel, net->size);
+    bind_reals(L, 2, "net:set_parameters: the parameters", net->kernel, flat.values, net->size);
+    lectern_network_unflatten(&host.core, net, net->parameters, &flat);
+    return 0;
+}
+
 static int network_size(lua_State *L) {
     lua_pushinteger(L, (lua_Integer)self(L)->size);
     return 1;
@@ -221,13 +247,46 @@ static int network_layers(lua_State *L) {
     return 1;
 }
 
+/* Pushes it as the options give it. */
+static void push_activation(lua_State *L, lectern_activation activation,
+                            const lectern_polynomial *polynomial) {
+    if (activation != LECTERN_POLYNOMIAL) {
+        lua_pushstring(L, LECTERN_ACTIVATIONS[activation].name);
+        return;
+    }
+    lua_createtable(L, 0, 1);
+    bind_push_reals(L, bind_kernel(LECTERN_DOUBLE), polynomial->coefficients, polynomial->terms);
+    lua_setfield(L, -2, "polynomial");
+}
+
+static bool same_activation(const lectern_layer *a, const lectern_layer *b) {
+    if (a->activation != b->activation) return false;
+    const lectern_polynomial *p = a->polynomial, *q = b->polynomial;
+    return !p || (p->terms == q->terms &&
+                  memcmp(p->coefficients, q->coefficients, p->terms * sizeof(double)) == 0);
+}
+
+/* One for all the hidden layers if they agree, and else a list. */
 static int network_activation(lua_State *L) {
-    lua_pushstring(L, LECTERN_ACTIVATIONS[self(L)->architecture.hidden].name);
+    const lectern_network *net = self(L);
+    bool agree = true;
+    for (size_t l = 1; l + 1 < net->depth; l++)
+        agree = agree && same_activation(&net->layers[0], &net->layers[l]);
+    if (agree) {
+        push_activation(L, net->architecture.hidden[0], net->layers[0].polynomial);
+        return 1;
+    }
+    lua_createtable(L, (int)net->depth - 1, 0);
+    for (size_t l = 0; l + 1 < net->depth; l++) {
+        push_activation(L, net->layers[l].activation, net->layers[l].polynomial);
+        lua_rawseti(L, -2, (lua_Integer)l + 1);
+    }
     return 1;
 }
 
 static int network_output(lua_State *L) {
-    lua_pushstring(L, LECTERN_ACTIVATIONS[self(L)->architecture.output].name);
+    const lectern_network *net = self(L);
+    push_activation(L, net->architecture.output, net->layers[net->depth - 1].polynomial);
     return 1;
 }
 
@@ -257,6 +316,8 @@ const bind_class BIND_NETWORK = {
                                   {"biases", network_biases},
                                   {"set_weights", network_set_weights},
                                   {"set_biases", network_set_biases},
+                                  {"parameters", network_parameters},
+                                  {"set_parameters", network_set_parameters},
                                   {"size", network_size},
                                   {"clone", network_clone},
                                   {NULL, NULL}},
@@ -269,15 +330,20 @@ const bind_class BIND_NETWORK = {
     .describe = describe,
 };
 
+static void set_trait(lua_State *L, const char *name, bool holds) {
+    lua_pushboolean(L, holds);
+    lua_setfield(L, -2, name);
+}
+
 /* Adds `activations` and `measures`: the facts about each, by its name. */
 static void add_descriptors(lua_State *L) {
     lua_newtable(L);
     for (const struct lectern_activation_facts *a = LECTERN_ACTIVATIONS; a->name; a++) {
-        lua_createtable(L, 0, 2);
-        lua_pushboolean(L, (a->symmetries & LECTERN_MIRRORS) != 0);
-        lua_setfield(L, -2, "mirrors");
-        lua_pushboolean(L, (a->symmetries & LECTERN_SCALES) != 0);
-        lua_setfield(L, -2, "scales");
+        lua_createtable(L, 0, 4);
+        set_trait(L, "mirrors", a->traits & LECTERN_MIRRORS);
+        set_trait(L, "folds", a->traits & LECTERN_FOLDS);
+        set_trait(L, "scales", a->traits & LECTERN_SCALES);
+        set_trait(L, "ambiguous", a->traits & LECTERN_AMBIGUOUS);
         lua_setfield(L, -2, a->name);
     }
     lua_setfield(L, -2, "activations");

@@ -20,22 +20,31 @@ static lectern_network *push_network(lua_State *L, lectern_key key) {
     return bind_push_clone(L, given);
 }
 
+static double read_flip(lua_State *L) {
+    const double flip = lua_type(L, -1) == LUA_TNUMBER ? lua_tonumber(L, -1) : NAN;
+    if (!(flip >= 0 && flip <= 1)) bind_expected(L, -1, "teacher: flip", "a share from 0 to 1");
+    return flip;
+}
+
 static int teacher_new(lua_State *L) {
-    bind_options(
-        L, 1, "teacher",
-        (const char *const[]){BIND_NETWORK_OPTIONS, "network", "inputs", "noise_sd", "seed", NULL});
+    bind_options(L, 1, "teacher",
+                 (const char *const[]){BIND_NETWORK_OPTIONS, "network", "inputs", "noise_sd",
+                                       "flip", "seed", NULL});
     bind_host host = bind_host_for(L, "teacher");
     bind_teacher *object = bind_new(&host, &BIND_TEACHER, sizeof *object);
     if (bind_option(L, 1, "inputs"))
         object->teacher.inputs = bind_choice(L, -1, "teacher: inputs", DISTRIBUTIONS);
     if (bind_option(L, 1, "noise_sd"))
         object->teacher.noise_sd = bind_number(L, -1, "teacher: noise_sd", BIND_NOT_NEGATIVE);
+    object->teacher.labels = bind_option(L, 1, "flip");
+    if (object->teacher.labels) object->teacher.flip = read_flip(L);
     bind_option(L, 1, "seed");
     const lectern_key key = bind_seed(L, -1, "teacher: seed", "teacher");
     object->key = lectern_key_named(key, "examples");
     object->cell = bind_current_cell(L);
     object->teacher.network = push_network(L, key);
     bind_keep(L, host.owner, "network");
+    lectern_teacher_check(&host.core, &object->teacher);
     lua_settop(L, host.owner);
     return 1;
 }
@@ -71,6 +80,15 @@ static int teacher_noise_sd(lua_State *L) {
     return 1;
 }
 
+static int teacher_flip(lua_State *L) {
+    const lectern_teacher *teacher = &self(L)->teacher;
+    if (teacher->labels)
+        lua_pushnumber(L, teacher->flip);
+    else
+        lua_pushnil(L);
+    return 1;
+}
+
 static void describe(lua_State *L, bind_state *state) {
     bind_add_field(state, (bind_field){.name = "key", BIND_KEY, &self(L)->key});
     bind_add_field(state, (bind_field){.name = "cell", BIND_CELL, &self(L)->cell});
@@ -83,6 +101,7 @@ const bind_class BIND_TEACHER = {
     .properties = (const luaL_Reg[]){{"network", teacher_network},
                                      {"inputs", teacher_inputs},
                                      {"noise_sd", teacher_noise_sd},
+                                     {"flip", teacher_flip},
                                      {NULL, NULL}},
     .describe = describe,
 };

@@ -42,7 +42,7 @@ static lectern_committee measure(lectern_host *host, const lectern_network *stud
                                  const lectern_network *teacher, double *room) {
     const size_t K = student->layers[0].units, size = K + teacher->layers[0].units;
     const size_t inputs = student->input_count;
-    const lectern_committee c = {K, size, room, room + size * size, student->architecture.hidden};
+    const lectern_committee c = {K, size, room, room + size * size, student->layers[0].activation};
     double *weights = c.output + size;
     copy_units(host, student, weights, c.output);
     copy_units(host, teacher, weights + K * inputs, c.output + K);
@@ -61,7 +61,7 @@ lectern_committee lectern_committee_of(lectern_host *host, const lectern_network
 }
 
 static void check_one(lectern_host *host, const lectern_network *net, const char *role) {
-    const lectern_activation hidden = net->architecture.hidden;
+    const lectern_activation hidden = net->layers[0].activation;
     if (net->depth != 2 || net->output_count != 1 || net->architecture.output != LECTERN_LINEAR)
         lectern_fail_because(
             host, LECTERN_NO_FORMULA,
@@ -82,7 +82,7 @@ void lectern_committee_check(lectern_host *host, const lectern_network *student,
                              const lectern_network *teacher) {
     check_one(host, student, "student");
     check_one(host, teacher, "teacher");
-    if (student->architecture.hidden != teacher->architecture.hidden)
+    if (student->layers[0].activation != teacher->layers[0].activation)
         lectern_fail(host, "the formula needs the same activation in the student and the teacher");
 }
 

@@ -22,6 +22,15 @@ typedef enum {
     LECTERN_HAS_BIASES, /* or not for networks with biases */
     LECTERN_LACKS_BIASES,
     LECTERN_RAGGED_ROW,
+    LECTERN_SIGN_OUTPUT,
+    LECTERN_NO_PROBABILITY_OUTPUT,
+    LECTERN_NO_BIPOLAR_OUTPUT,
+    LECTERN_NOT_ONE_HOT, /* this and the next three are about targets */
+    LECTERN_NOT_PROBABILITIES,
+    LECTERN_NOT_SIGNS,
+    LECTERN_ZEROS_AND_ONES,
+    LECTERN_NOISY_TEACHER,
+    LECTERN_NO_CLASSES,       /* among a teacher's outputs */
     LECTERN_UNSCALED_TARGETS, /* this and the rest are reasons why rho is undefined */
     LECTERN_NO_CORRELATION,
     LECTERN_WRONG_LAYERS,

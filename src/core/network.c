@@ -1,10 +1,10 @@
 #include "core/network.h"
 
-#include "core/rng.h"
+#include "core/orthogonal.h"
 
 #include <string.h>
 
-#define FACTS(id, name, symmetries, ...) {name, symmetries},
+#define FACTS(id, name, traits, ...) {name, traits},
 const struct lectern_activation_facts LECTERN_ACTIVATIONS[] = {LECTERN_EACH_ACTIVATION(FACTS){0}};
 
 /* Picks the layout with the fewer vector operations. Either way a layer after the first needs one
@@ -13,9 +13,9 @@ static lectern_layer plan_layer(const lectern_architecture *architecture, size_t
     const size_t lanes = architecture->kernel->lanes;
     lectern_layer layer = {.inputs = architecture->sizes[l],
                            .units = architecture->sizes[l + 1],
-                           .activation = l + 1 == architecture->depth ? architecture->output
-                                                                      : architecture->hidden,
+                           .activation = lectern_activation_of(architecture, l),
                            .biased = architecture->biased};
+    if (layer.activation == LECTERN_POLYNOMIAL) layer.polynomial = &architecture->polynomials[l];
     const size_t padded_inputs = lectern_round_up(layer.inputs, lanes);
     const size_t padded_units = lectern_round_up(layer.units, lanes);
     const size_t summing = l == 0 ? (layer.units + 8) * lanes : 0;
@@ -81,7 +81,12 @@ lectern_network *lectern_network_new(lectern_host *host, const lectern_architect
                              .size = size,
                              .layers = (lectern_layer *)(net + 1),
                              .batch = architecture->kernel->tile * (size < 1000 ? 8 : 1)};
-    for (size_t l = 0; l < depth; l++) net->layers[l] = plan_layer(architecture, l);
+    if (architecture->polynomials) {
+        const size_t bytes = depth * sizeof(lectern_polynomial);
+        net->architecture.polynomials =
+            memcpy(lectern_allocate(host, 1, bytes), architecture->polynomials, bytes);
+    }
+    for (size_t l = 0; l < depth; l++) net->layers[l] = plan_layer(&net->architecture, l);
     lay_out(net, lectern_allocate(host, lay_out(net, NULL), net->kernel->real_bytes));
     return net;
 }
@@ -135,20 +140,59 @@ void lectern_network_import(lectern_host *host, lectern_network *net, void *bloc
     }
 }
 
+/* The parts of a flat vector that hold a layer, from `*next` on. It moves that past them. */
+static lectern_layer_arrays part_of(const lectern_array *flat, const lectern_layer *layer,
+                                    size_t *next) {
+    lectern_layer_arrays arrays = {.weights = {flat->kernel, layer->units, layer->inputs, false,
+                                               lectern_real_at(flat->kernel, flat->values, *next)}};
+    *next += layer->units * layer->inputs;
+    if (!layer->biased) return arrays;
+    arrays.biases = (lectern_array){flat->kernel, layer->units, 1, true,
+                                    lectern_real_at(flat->kernel, flat->values, *next)};
+    *next += layer->units;
+    return arrays;
+}
+
+void lectern_network_flatten(lectern_host *host, const lectern_network *net, const void *block,
+                             const lectern_array *flat) {
+    for (size_t l = 0, next = 0; l < net->depth; l++) {
+        const lectern_layer_arrays arrays = part_of(flat, &net->layers[l], &next);
+        lectern_network_export(host, net, block, l, &arrays);
+    }
+}
+
+void lectern_network_unflatten(lectern_host *host, lectern_network *net, void *block,
+                               const lectern_array *flat) {
+    for (size_t l = 0, next = 0; l < net->depth; l++) {
+        const lectern_layer_arrays arrays = part_of(flat, &net->layers[l], &next);
+        lectern_network_import(host, net, block, l, &arrays);
+    }
+}
+
 void lectern_network_randomize(lectern_host *host, lectern_network *net, size_t layer,
                                lectern_init init, lectern_key key) {
     const size_t inputs = net->layers[layer].inputs, units = net->layers[layer].units;
     const bool glorot = init.kind == LECTERN_GLOROT;
     const double scale = glorot ? sqrt(6.0 / (double)(inputs + units)) : init.scale;
-    const size_t drawn = inputs + (net->layers[layer].biased && !glorot);
+    const bool orthogonal = init.kind == LECTERN_ORTHOGONAL_INIT;
+    const size_t drawn = inputs + (net->layers[layer].biased && !glorot && !orthogonal);
     net->revision++;
     lectern_rng rng;
     lectern_rng_start(&rng, net->kernel, lectern_key_numbered(key, layer));
+    const double *basis = NULL;
+    if (orthogonal)
+        basis = lectern_orthonormal_rows(host, &rng, lectern_min(units, inputs),
+                                         lectern_max(units, inputs));
     for (size_t unit = 0; unit < units; unit++)
         for (size_t input = 0; input < drawn; input++) {
-            lectern_poll_at(host, rng.position);
-            double draw = init.kind == LECTERN_NORMAL_INIT ? lectern_rng_normal(&rng)
-                                                           : 2 * lectern_rng_uniform(&rng) - 1;
+            lectern_poll_at(host, unit * drawn + input);
+            double draw;
+            if (orthogonal)
+                draw = basis[units <= inputs ? unit * inputs + input : input * units + unit];
+            else if (init.kind == LECTERN_NORMAL_INIT)
+                draw = lectern_rng_normal(&rng);
+            else
+                draw = 2 * lectern_rng_uniform(&rng) - 1;
             if (!lectern_real_fits(net->kernel, scale * draw))
                 lectern_fail(host, "init is %g, which is too large for this precision", scale);
             lectern_real_set(net->kernel,
@@ -160,6 +204,12 @@ void lectern_network_randomize(lectern_host *host, lectern_network *net, size_t 
 const void *lectern_network_forward(lectern_network *net) {
     net->kernel->forward(net->layers, net->depth, net->input);
     return net->layers[net->depth - 1].values[0];
+}
+
+void lectern_network_check_differentiable(lectern_host *host, const lectern_network *net) {
+    if (net->architecture.output == LECTERN_SIGN)
+        lectern_fail_because(host, LECTERN_SIGN_OUTPUT,
+                             "a sign output has no gradient, so it suits only a teacher");
 }
 
 bool lectern_network_backprop(lectern_network *net, double rate) {
@@ -196,6 +246,10 @@ void lectern_network_check_shape(lectern_host *host, const lectern_network *net,
     if (input_count != net->input_count)
         lectern_fail(host, "%s has %zu input%s, but the network takes %zu", what, input_count,
                      input_count == 1 ? "" : "s", net->input_count);
+    if (target_count == 1 && net->architecture.output == LECTERN_SOFTMAX)
+        lectern_fail_because(host, LECTERN_NOT_ONE_HOT,
+                             "%s has 1 target, but the network gives %zu probabilities", what,
+                             net->output_count);
     if (target_count != net->output_count)
         lectern_fail(host, "%s has %zu target%s, but the network gives %zu", what, target_count,
                      target_count == 1 ? "" : "s", net->output_count);

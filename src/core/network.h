@@ -10,16 +10,24 @@ enum { LECTERN_MAX_UNITS = 100000, LECTERN_MAX_WEIGHTS = 100000000 };
 /* By lectern_activation, and then an entry without a name. */
 extern const struct lectern_activation_facts {
     const char *name;
-    unsigned symmetries;
+    unsigned traits;
 } LECTERN_ACTIVATIONS[];
 
 typedef struct {
     const lectern_kernel *kernel;
     size_t depth;                         /* layers of weights, from 1 to LECTERN_MAX_LAYERS */
     size_t sizes[LECTERN_MAX_LAYERS + 1]; /* each from 1 to LECTERN_MAX_UNITS */
-    lectern_activation hidden, output;
+    lectern_activation hidden[LECTERN_MAX_LAYERS], output; /* softmax needs 2 units or more */
     bool biased;
+    /* NULL, or one for each layer of weights, for those that have that activation. A network keeps
+     * its own copy. */
+    const lectern_polynomial *polynomials;
 } lectern_architecture;
+
+static inline lectern_activation lectern_activation_of(const lectern_architecture *architecture,
+                                                       size_t layer) {
+    return layer + 1 == architecture->depth ? architecture->output : architecture->hidden[layer];
+}
 
 typedef struct {
     lectern_architecture architecture;
@@ -70,6 +78,13 @@ void lectern_network_export(lectern_host *host, const lectern_network *net, cons
 void lectern_network_import(lectern_host *host, lectern_network *net, void *block, size_t layer,
                             const lectern_layer_arrays *arrays);
 
+/* The same for all the layers, and one vector of `size` numbers: layer by layer, first the weights
+ * unit by unit, and then the biases if the network has them. */
+void lectern_network_flatten(lectern_host *host, const lectern_network *net, const void *block,
+                             const lectern_array *flat);
+void lectern_network_unflatten(lectern_host *host, lectern_network *net, void *block,
+                               const lectern_array *flat);
+
 /* The place in `block` that corresponds to one in `parameters`. */
 static inline void *lectern_network_place(const lectern_network *net, const void *block,
                                           const void *parameter) {
@@ -77,17 +92,26 @@ static inline void *lectern_network_place(const lectern_network *net, const void
 }
 
 typedef struct {
-    enum { LECTERN_GLOROT, LECTERN_UNIFORM_INIT, LECTERN_NORMAL_INIT } kind;
-    double scale; /* the bound or the standard deviation */
+    enum {
+        LECTERN_GLOROT,
+        LECTERN_UNIFORM_INIT,
+        LECTERN_NORMAL_INIT,
+        LECTERN_ORTHOGONAL_INIT
+    } kind;
+    double scale; /* the bound, the standard deviation or the gain */
 } lectern_init;
 
-/* Draws one layer's weights. Glorot's rule is uniform on +-sqrt(6 / (inputs + units)) and leaves
- * the biases at zero; the others draw them too. */
+/* Draws one layer's weights. Glorot's rule is uniform on +-sqrt(6 / (inputs + units)). The
+ * orthogonal one makes the rows or the columns, whichever are fewer, orthogonal and as long as the
+ * gain. Those two leave the biases at zero; the others draw them too. */
 void lectern_network_randomize(lectern_host *host, lectern_network *net, size_t layer,
                                lectern_init init, lectern_key key);
 
 /* The outputs for net->input. They last until the network is next used. */
 const void *lectern_network_forward(lectern_network *net);
+
+/* Fails if the outputs have no useful derivative. */
+void lectern_network_check_differentiable(lectern_host *host, const lectern_network *net);
 
 /* One step on net->input and net->target at the same rate in every layer. At a rate of zero it
  * only fills the layers' values[0] and deltas. Returns false if the network has diverged. */

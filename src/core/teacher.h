@@ -8,7 +8,14 @@ typedef struct {
     lectern_network *network;
     lectern_distribution inputs;
     double noise_sd;
+    /* With `labels` the outputs become class labels before any noise, and a share `flip` of those
+     * are wrong. */
+    bool labels;
+    double flip;
 } lectern_teacher;
+
+/* Fails if the teacher is to give labels, but its outputs stand for no classes. */
+void lectern_teacher_check(lectern_host *host, const lectern_teacher *teacher);
 
 /* Room for `rows` of the teacher's examples, in the precision of `kernel`. */
 lectern_dataset lectern_teacher_dataset(lectern_host *host, const lectern_teacher *teacher,

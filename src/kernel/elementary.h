@@ -158,17 +158,83 @@ INLINE vector vector_softplus(vector u) {
     return at_least(u, 0) + (vector_log(sum) + (small - (sum - 1)) / sum);
 }
 
+/* u / (1 + exp(-u)). It is zero where the logistic function has stopped falling. */
+INLINE vector vector_silu(vector u) {
+    return choose(u < -2 * EXP_RANGE, broadcast(0), u * vector_logistic(u));
+}
+
+INLINE vector vector_normal_cdf(vector u) {
+    return multiply_add(vector_erf(u), broadcast((real)0.5), broadcast((real)0.5));
+}
+
+INLINE vector vector_normal_density(vector u) {
+    return vector_bell(u) * (ROOT_OF_2_OVER_PI / 2);
+}
+
+/* Taylor's series for sin(x) / x and cos x, in powers of x^2. */
+static const double SINE[] = {1,
+                              -1 / 6.0,
+                              1 / 120.0,
+                              -1 / 5040.0,
+                              1 / 362880.0,
+                              -1 / 39916800.0,
+                              1 / 6227020800.0,
+                              -1 / 1307674368000.0};
+static const double COSINE[] = {1,
+                                -1 / 2.0,
+                                1 / 24.0,
+                                -1 / 720.0,
+                                1 / 40320.0,
+                                -1 / 3628800.0,
+                                1 / 479001600.0,
+                                -1 / 87178291200.0,
+                                1 / 20922789888000.0};
+
+#define SINE_RANGE ((real)BY_PRECISION(6000, 1e6))
+
+/* Mends the lanes of `sines` that are out of range, through the C library. */
+static __attribute__((noinline, cold, const, unused)) vector far_sines(vector u, int quarter_turns,
+                                                                       vector sines) {
+    for (int lane = 0; lane < LANES; lane++) {
+        const double angle = u[lane];
+        if (fabs(angle) > SINE_RANGE) sines[lane] = (real)(quarter_turns ? cos(angle) : sin(angle));
+    }
+    return sines;
+}
+
+/* sin u, or cos u with one quarter turn more. It splits u into k pi / 2 + r as Cody and Waite do:
+ * the first three parts of pi / 2 are so short that their products with k are exact. */
+INLINE vector vector_sine(vector u, int quarter_turns) {
+    static const double HALF_PI[] = {
+#if KERNEL_SINGLE
+        0x1.922p+0,
+        -0x1.2aep-18,
+        -0x1.deap-31,
+        0x1.18469898cc517p-44,
+#else
+        0x1.921fb544p+0,
+        0x1.0b4611a6p-34,
+        0x1.3198a2ep-69,
+        0x1.b839a252049c1p-104,
+#endif
+    };
+    vector rounded = multiply_add(u, broadcast((real)M_2_PI), broadcast(ROUNDER));
+    vector k = rounded - ROUNDER, r = u;
+    UNROLLED for (int part = 0; part < 4; part++) {
+        r = multiply_add(k, broadcast((real)-HALF_PI[part]), r);
+    }
+    vector sine = r * polynomial(r * r, SINE, BY_PRECISION(5, 8));
+    vector cosine = polynomial(r * r, COSINE, BY_PRECISION(6, 9));
+    lane_bits quadrant = ((lane_bits)rounded & 3) + quarter_turns;
+    vector sines = choose((quadrant & 1) == 0, sine, cosine);
+    sines = choose((quadrant & 2) == 0, sines, -sines);
+    if (sum_lanes(choose(magnitude(u) > SINE_RANGE, broadcast(1), broadcast(0))) == 0) return sines;
+    return far_sines(u, quarter_turns, sines);
+}
+
 /* The point at angle pi t on the unit circle, for |t| <= 1: Taylor series for a quarter of the
  * angle, doubled twice. */
 INLINE void vector_circle(vector t, vector *cosine, vector *sine) {
-    static const double SINE[] = {1,
-                                  -1 / 6.0,
-                                  1 / 120.0,
-                                  -1 / 5040.0,
-                                  1 / 362880.0,
-                                  -1 / 39916800.0,
-                                  1 / 6227020800.0,
-                                  -1 / 1307674368000.0};
     vector angle = t * (real)(3.14159265358979323846 / 4);
     vector s = angle * polynomial(angle * angle, SINE, BY_PRECISION(5, 8));
     vector c = square_root(multiply_add(-s, s, broadcast(1)));

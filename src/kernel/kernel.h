@@ -17,9 +17,16 @@ enum {
     LECTERN_MAX_LAYERS = 128,  /* of weights */
     LECTERN_VECTOR_BYTES = 64, /* the widest vector, and the alignment of a layer's arrays */
     LECTERN_GROUP = 64,        /* random numbers come this many at a time */
+    LECTERN_MAX_DEGREE = 20,   /* of a polynomial activation */
 };
 
 typedef enum { LECTERN_DOUBLE, LECTERN_SINGLE } lectern_precision;
+
+/* The sum of coefficients[k] u^k over k < terms. */
+typedef struct {
+    size_t terms;
+    double coefficients[LECTERN_MAX_DEGREE + 1];
+} lectern_polynomial;
 
 /* A layer's weights form a matrix whose rows are padded with zeros to whole vectors. There is a
  * row for each input, or, where that would leave many lanes empty, a row for each unit. */
@@ -30,10 +37,11 @@ typedef struct {
     size_t rows, stride;
     void *weights, *biases;
     /* What a training step leaves behind, one number for each unit. */
-    void *values[2]; /* outputs, for this example and the one before in turn */
-    void *slopes;    /* derivatives of the activation */
-    void *deltas;    /* derivatives of the loss by the summed input */
-    void *steps;     /* the deltas times minus the rate */
+    void *values[2];                      /* outputs, for this example and the one before in turn */
+    void *slopes;                         /* derivatives of the activation */
+    void *deltas;                         /* derivatives of the loss by the summed input */
+    void *steps;                          /* the deltas times minus the rate */
+    const lectern_polynomial *polynomial; /* if that is the activation */
 } lectern_layer;
 
 /* The distances in `weights` from one unit to the next, and from one input to the next. */

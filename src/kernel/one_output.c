@@ -2,7 +2,6 @@
  *
  * A step here is one chain of dependent instructions, and the general loop spends a third of it
  * passing vectors through memory. This loop keeps them in registers. */
-#include "kernel/activation.h"
 #include "kernel/stage.h"
 
 enum { WIDEST = 4 }; /* vectors of hidden units */
@@ -37,8 +36,14 @@ INLINE vector sum_first_lanes(vector v, size_t count) {
     return v;
 }
 
-INLINE size_t train(int width, const stage *hidden, const stage *output,
+INLINE response respond(bool plain, const stage *s, vector u) {
+    return plain ? activate_fused(s->activation, u) : KERNEL(respond)(s->layer, u);
+}
+
+INLINE size_t train(bool plain, int width, stage *stages, const lectern_descent *descent,
                     const lectern_examples *examples) {
+    const stage *hidden = &stages[0], *output = &stages[1];
+    const lectern_loss loss = plain ? LECTERN_SQUARED : examples->loss;
     const size_t inputs = hidden->layer->inputs, units = hidden->layer->units;
     const real *last_input = NULL;
     vector steps[WIDEST] = {{0}}, sums[WIDEST];
@@ -48,11 +53,17 @@ INLINE size_t train(int width, const stage *hidden, const stage *output,
         const real *input = (const real *)examples->inputs + row * inputs;
         sum_hidden(width, hidden, last_input, steps, input, sums);
         if (step == examples->count) return step;
+        if (!plain && examples->rate_factors) { /* only now is the last example's decay done */
+            for (int l = 0; l < 2; l++) {
+                scale_steps(&stages[l], &descent[l], examples->rate_factors[step]);
+                scale_decay(&stages[l], &descent[l], examples->rate_factors[step]);
+            }
+        }
 
         vector values[WIDEST], gains[WIDEST], squares = broadcast(0);
         vector sum = load(output->biases.weights); /* the other lanes are padding */
         UNROLLED for (int v = 0; v < width; v++) {
-            response r = activate(hidden->layer->activation, hidden->layer, sums[v]);
+            response r = respond(plain, hidden, sums[v]);
             vector weights = load(output->weights.weights + (size_t)v * LANES);
             sum = multiply_add(weights, r.value, sum);
             squares += sums[v] * sums[v];
@@ -62,8 +73,9 @@ INLINE size_t train(int width, const stage *hidden, const stage *output,
         sum = sum_first_lanes(sum, units);
         if (diverged(squares + sum * sum)) return step;
 
-        response r = activate(output->layer->activation, output->layer, sum);
-        vector delta = (r.value - ((const real *)examples->targets)[row]) * r.slope;
+        response r = respond(plain, output, sum);
+        vector target = broadcast(((const real *)examples->targets)[row]);
+        vector delta = penalize(loss, output->layer->activation, sum, r, target).delta;
         vector output_step = delta * output->minus_rate;
         UNROLLED for (int v = 0; v < width; v++) {
             steps[v] = delta * gains[v];
@@ -75,7 +87,10 @@ INLINE size_t train(int width, const stage *hidden, const stage *output,
     }
 }
 
-size_t KERNEL(train_one_output)(const stage *stages, const lectern_examples *examples) {
-    WITH_CONSTANT(WIDTH, vectors_for(stages[0].layer->units), WIDEST,
-                  return train(WIDTH, &stages[0], &stages[1], examples));
+size_t KERNEL(train_one_output)(stage *stages, const lectern_descent *descent,
+                                const lectern_examples *examples) {
+    const size_t width = vectors_for(stages[0].layer->units);
+    if (is_plain(stages, 2, examples))
+        WITH_CONSTANT(WIDTH, width, WIDEST, return train(true, WIDTH, stages, descent, examples));
+    WITH_CONSTANT(WIDTH, width, WIDEST, return train(false, WIDTH, stages, descent, examples));
 }

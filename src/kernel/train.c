@@ -3,7 +3,6 @@
  * A step finds the deltas and leaves the weights alone. The next step's forward pass applies the
  * change to each weight as it reads it, and one last pass applies the last change. The arithmetic
  * is that of separate passes, so the bits do not depend on where a run is cut. */
-#include "kernel/activation.h"
 #include "kernel/stage.h"
 #include "kernel/variant.h"
 
@@ -32,7 +31,7 @@ INLINE vector finish_units(change_kind kind, const stage *s, const pass *p, size
                            vector sums) {
     const lectern_layer *layer = s->layer;
     sums += changed_biases(kind, s, unit, load((real *)layer->steps + unit));
-    response r = activate(layer->activation, layer, sums);
+    response r = activate_fused(s->activation, sums);
     store(p->values + unit, r.value);
     size_t live = layer->units - unit;
     if (p->target)
@@ -128,67 +127,118 @@ INLINE void backward_layer(const stage *s) {
     }
 }
 
-/* Applies the change left by `last_input`, if any, and fills values[turn]. Returns false if the
- * network has diverged. */
-INLINE bool forward_pass(const stage *stages, size_t depth, const real *input,
-                         const real *last_input, const real *target, size_t turn) {
+/* One example's way through the network. */
+typedef struct {
+    const real *input;
+    const real *last_input; /* whose change is still to be applied, or NULL */
+    size_t turn;            /* which of the layers' `values` it fills */
+    const real *target;     /* NULL if no deltas are wanted */
+    lectern_loss loss;
+    const real *kept; /* this and the next are as for find_deltas */
+    double *sum;
+} visit;
+
+INLINE void drop_out(const lectern_layer *layer, real *values, const real *kept) {
+    real *slopes = layer->slopes;
+    for (size_t unit = 0; unit < layer->units; unit += LANES) {
+        store(values + unit, load(values + unit) * load(kept + unit));
+        store(slopes + unit, load(slopes + unit) * load(kept + unit));
+    }
+}
+
+/* Returns false if the network has diverged. If `plain`, no stage may be finished apart. */
+INLINE bool forward_pass(bool plain, const stage *stages, size_t depth, visit v) {
     vector squares = broadcast(0);
     for (size_t l = 0; l < depth; l++) {
-        pass p = {input, last_input, l + 1 == depth ? target : NULL, stages[l].layer->values[turn]};
-        squares += forward_layer(&stages[l], &p);
-        input = p.values;
-        if (last_input) last_input = stages[l].layer->values[!turn];
+        const stage *s = &stages[l];
+        const bool apart = !plain && s->apart;
+        const real *target = l + 1 == depth ? v.target : NULL;
+        pass p = {v.input, v.last_input, apart ? NULL : target, s->layer->values[v.turn]};
+        squares += forward_layer(s, &p);
+        if (apart && target) KERNEL(penalize_layer)(s, p.values, target, v.loss, v.sum);
+        if (apart && !target) KERNEL(activate_layer)(s->layer, p.values);
+        if (v.kept && l + 1 < depth) {
+            drop_out(s->layer, p.values, v.kept);
+            v.kept += vectors_for(s->layer->units) * LANES;
+        }
+        v.input = p.values;
+        if (v.last_input) v.last_input = s->layer->values[!v.turn];
     }
     return !diverged(squares);
 }
 
+/* Without a `descent` every layer is frozen. A product's own pass can only take the squared loss's
+ * derivative, so anything more needs `loss_apart`. */
+INLINE void set_stages(stage *stages, const lectern_layer *layers, const lectern_descent *descent,
+                       size_t depth, bool loss_apart) {
+    static const lectern_descent FROZEN = {0};
+    for (size_t l = 0; l < depth; l++) {
+        const bool apart = !is_fused(layers[l].activation) || (l + 1 == depth && loss_apart);
+        stages[l] = stage_of(&layers[l], descent ? &descent[l] : &FROZEN, apart);
+    }
+}
+
 bool KERNEL(find_deltas)(const lectern_layer *layers, size_t depth, lectern_loss loss,
                          const real *input, const real *target, const real *kept, double *sum) {
-    (void)loss, (void)kept, (void)sum;
     stage stages[LECTERN_MAX_LAYERS];
-    for (size_t l = 0; l < depth; l++)
-        stages[l] = stage_of(&layers[l], &(const lectern_descent){0});
-    if (!forward_pass(stages, depth, input, NULL, target, 0)) return false;
+    set_stages(stages, layers, NULL, depth, loss != LECTERN_SQUARED || sum);
+    const visit v = {input, .target = target, .loss = loss, .kept = kept, .sum = sum};
+    if (!forward_pass(false, stages, depth, v)) return false;
     for (size_t l = depth - 1; l > 0; l--) backward_layer(&stages[l]);
     return true;
 }
 
 void KERNEL(forward)(const lectern_layer *layers, size_t depth, const void *input) {
     stage stages[LECTERN_MAX_LAYERS];
-    for (size_t l = 0; l < depth; l++)
-        stages[l] = stage_of(&layers[l], &(const lectern_descent){0});
-    forward_pass(stages, depth, input, NULL, NULL, 0);
+    set_stages(stages, layers, NULL, depth, false);
+    forward_pass(false, stages, depth, (visit){.input = input});
 }
 
-static size_t train(const stage *stages, size_t depth, const lectern_examples *examples) {
+/* An example's steps are found in its own pass, but its decay is applied in the next one's. */
+INLINE size_t train(bool plain, stage *stages, const lectern_descent *descent, size_t depth,
+                    const lectern_examples *examples) {
     const size_t inputs = stages[0].layer->inputs, outputs = stages[depth - 1].layer->units;
+    const double *factors = plain ? NULL : examples->rate_factors;
     const real *last_input = NULL;
     for (size_t step = 0; step < examples->count; step++) {
         prefetch_example(examples, step, inputs, outputs);
         const size_t row = examples->order[step];
         const real *input = (const real *)examples->inputs + row * inputs;
         const real *target = (const real *)examples->targets + row * outputs;
-        if (!forward_pass(stages, depth, input, last_input, target, step % 2)) return step;
+        if (factors)
+            for (size_t l = 0; l < depth; l++) scale_steps(&stages[l], &descent[l], factors[step]);
+        const visit v = {input, last_input, step % 2, target, .loss = examples->loss};
+        if (!forward_pass(plain, stages, depth, v)) return step;
         for (size_t l = depth - 1; l > 0; l--) backward_layer(&stages[l]);
+        if (factors)
+            for (size_t l = 0; l < depth; l++) scale_decay(&stages[l], &descent[l], factors[step]);
         last_input = input;
     }
-    forward_pass(stages, depth, last_input, last_input, NULL, examples->count % 2);
+    forward_pass(plain, stages, depth,
+                 (visit){last_input, last_input, .turn = examples->count % 2});
     return examples->count;
+}
+
+static size_t train_by_best_loop(stage *stages, const lectern_descent *descent, size_t depth,
+                                 const lectern_examples *examples) {
+    if (KERNEL(is_one_output)(stages, depth))
+        return KERNEL(train_one_output)(stages, descent, examples);
+    if (is_plain(stages, depth, examples)) return train(true, stages, descent, depth, examples);
+    return train(false, stages, descent, depth, examples);
 }
 
 size_t KERNEL(train)(const lectern_layer *layers, const lectern_descent *descent, size_t depth,
                      const lectern_examples *examples) {
     if (depth == 0 || examples->count == 0) return 0;
     stage stages[LECTERN_MAX_LAYERS];
-    for (size_t l = 0; l < depth; l++) stages[l] = stage_of(&layers[l], &descent[l]);
+    set_stages(stages, layers, descent, depth, examples->loss != LECTERN_SQUARED);
 #ifdef __SSE__
     /* Velocities and errors decay into the subnormal range, where x86 may take a hundred cycles
      * for a multiplication. */
     unsigned modes = _mm_getcsr();
     _mm_setcsr(modes | _MM_FLUSH_ZERO_ON);
 #endif
-    size_t steps = KERNEL(is_one_output)(stages, depth) ? KERNEL(train_one_output)(stages, examples)
-                                                        : train(stages, depth, examples);
+    const size_t steps = train_by_best_loop(stages, descent, depth, examples);
 #ifdef __SSE__
     _mm_setcsr(modes);
 #endif

@@ -14,12 +14,9 @@ static double tolerance_of(const lectern_kernel *kernel) {
 }
 
 static double *weights_of(const lectern_network *net) {
-    double *list = lectern_allocate(host, net->size, sizeof *list), *next = list;
-    for (size_t l = 0; l < net->depth; l++)
-        for (size_t unit = 0; unit < net->layers[l].units; unit++)
-            for (size_t input = 0; input < net->layers[l].inputs + net->layers[l].biased; input++)
-                *next++ = lectern_network_get(net, l, unit, input);
-    return list;
+    const lectern_array flat = lectern_vector_new(host, lectern_doubles(net->kernel), net->size);
+    lectern_network_flatten(host, net, net->parameters, &flat);
+    return flat.values;
 }
 
 static void read_row(const lectern_dataset *data, size_t row, double *values) {
@@ -29,17 +26,22 @@ static void read_row(const lectern_dataset *data, size_t row, double *values) {
         *values++ = lectern_array_get(&data->targets, row, c);
 }
 
-static size_t activation_count(void) {
-    size_t count = 0;
-    while (LECTERN_ACTIVATIONS[count].name) count++;
-    return count;
-}
+/* Hidden units can have the first so many. Softmax comes next, and then sign, which cannot learn.
+ */
+enum { HIDDEN_KINDS = LECTERN_SOFTMAX, OUTPUT_KINDS = LECTERN_SIGN, LOSSES = LECTERN_HINGE + 1 };
+
+static const lectern_polynomial POLYNOMIALS[] = {{4, {0.1, 0.5, -0.2, 0.1}},
+                                                 {3, {-0.2, 0.7, 0.1}},
+                                                 {2, {0.3, -1}},
+                                                 {1, {0.5}},
+                                                 {3, {0, 0, 0.5}}};
 
 /* One input, one unit, and no bias. */
 static lectern_network *lone_unit(const lectern_kernel *kernel, lectern_activation activation,
                                   double weight) {
     lectern_network *net = lectern_network_new(
-        host, &(lectern_architecture){kernel, 1, {1, 1}, activation, activation, false});
+        host, &(lectern_architecture){
+                  kernel, 1, {1, 1}, .output = activation, .polynomials = POLYNOMIALS});
     lectern_real_set(kernel, net->layers[0].weights, 0, weight);
     return net;
 }
@@ -71,34 +73,49 @@ static void check_evaluation(lectern_network *net, const lectern_dataset *data) 
     assert_close(means.squared, squared / count, tolerance_of(kernel));
 }
 
-static lectern_trainer *trainer_for(lectern_network *net, const lectern_dataset *data,
-                                    size_t variety) {
-    lectern_trainer *trainer = lectern_allocate(host, 1, sizeof *trainer);
-    *trainer = (lectern_trainer){.network = net,
-                                 .source = {.kind = &LECTERN_ORDERS[FIXED_ORDER], .data = data},
-                                 .momentum = variety % 4 >= 2 ? 0.5 : 0,
-                                 .weight_decay = variety % 2 ? 0.1 : 0};
-    assert_string_equal(trainer->source.kind->name, "fixed");
-    lectern_trainer_start(host, trainer);
-    for (size_t l = 0; l < net->depth; l++) /* now and then a layer is frozen */
-        trainer->descent[l].rate = (variety + l) % 11 == 10 ? 0 : 0.02 / (double)(l + 1);
-    return trainer;
+/* The bits of `variety` pick decay and momentum, and now and then a layer is frozen. */
+static lectern_descent *descent_for(const lectern_network *net, size_t variety) {
+    lectern_descent *descent = lectern_allocate(host, net->depth, sizeof *descent);
+    void *velocity = lectern_allocate(host, net->parameter_count, net->kernel->real_bytes);
+    for (size_t l = 0; l < net->depth; l++)
+        descent[l] = (lectern_descent){(variety + l) % 11 == 10 ? 0 : 0.02 / (double)(l + 1),
+                                       variety % 4 >= 2 ? 0.5 : 0, variety % 2 ? 0.1 : 0,
+                                       lectern_network_place(net, velocity, net->layers[l].weights),
+                                       lectern_network_place(net, velocity, net->layers[l].biases)};
+    return descent;
 }
 
-static void check_training(lectern_network *net, const lectern_dataset *data, size_t variety) {
+/* One call, against the reference and against a call for each step. */
+static void check_training(lectern_network *net, const lectern_dataset *data, lectern_loss loss,
+                           size_t variety) {
+    static const double FACTORS[STEPS] = {0.3, 0, 1.7, 1, 0, 0, 0.6}, ONE = 1;
     lectern_network *twin = lectern_network_new(host, &net->architecture);
     lectern_network_copy(twin, net);
     double *expected = weights_of(net),
            *velocity = lectern_allocate(host, net->size, sizeof *velocity);
-    lectern_trainer *whole = trainer_for(net, data, variety),
-                    *stepwise = trainer_for(twin, data, variety);
-    assert_true(lectern_trainer_advance(host, whole, STEPS));
-    for (size_t step = 0, r = 0; step < STEPS; step++, r = r + 1 < data->inputs.rows ? r + 1 : 0) {
-        double row[2 * WIDEST];
-        read_row(data, r, row);
-        reference_step(&net->architecture, whole->descent, expected, velocity, row,
-                       row + net->input_count);
-        assert_true(lectern_trainer_advance(host, stepwise, step + 1));
+    const lectern_descent *descent = descent_for(net, variety),
+                          *twin_descent = descent_for(twin, variety);
+    uint32_t order[STEPS];
+    for (size_t step = 0; step < STEPS; step++) order[step] = (uint32_t)(step % data->inputs.rows);
+    const lectern_examples all = {data->inputs.values,
+                                  data->targets.values,
+                                  order,
+                                  STEPS,
+                                  loss,
+                                  variety % 3 == 0 ? FACTORS : NULL};
+    assert_int_equal(net->kernel->train(net->layers, descent, net->depth, &all), STEPS);
+    for (size_t step = 0; step < STEPS; step++) {
+        /* Where there were no factors, a factor of one must change no bit. */
+        const lectern_examples one = {all.inputs,   all.targets,
+                                      &order[step], 1,
+                                      loss,         all.rate_factors ? &FACTORS[step] : &ONE};
+        assert_int_equal(net->kernel->train(twin->layers, twin_descent, net->depth, &one), 1);
+        double row[2 * WIDEST], *gradient = lectern_allocate(host, net->size, sizeof *gradient);
+        read_row(data, order[step], row);
+        reference_gradient(&net->architecture, loss, expected, row, row + net->input_count, NULL,
+                           gradient);
+        reference_step(&net->architecture, descent, *one.rate_factors, gradient, expected,
+                       velocity);
     }
     const double *actual = weights_of(net);
     for (size_t i = 0; i < net->size; i++)
@@ -111,29 +128,57 @@ static void fill_at_random(const lectern_array *a, lectern_rng *rng) {
         lectern_real_set(a->kernel, a->values, i, 2 * lectern_rng_uniform(rng) - 1);
 }
 
-/* `variety` picks the activations, the biases, the kind of update and the number of rows. */
+/* Small random weights and examples. `variety` picks them, and the number of rows. */
+static lectern_network *random_case(const lectern_architecture *shape, lectern_loss loss,
+                                    size_t variety, lectern_dataset *data) {
+    const lectern_key key = lectern_key_numbered((lectern_key){{0}}, variety);
+    lectern_network *net = lectern_network_new(host, shape);
+    for (size_t l = 0; l < net->depth; l++)
+        lectern_network_randomize(
+            host, net, l, (lectern_init){LECTERN_UNIFORM_INIT, 1 / sqrt((double)shape->sizes[l])},
+            key);
+    *data = lectern_dataset_new(host, net->kernel, 1 + variety * 13 % ROWS, net->input_count,
+                                net->output_count);
+    lectern_rng rng;
+    lectern_rng_start(&rng, net->kernel, key);
+    fill_at_random(&data->inputs, &rng);
+    fill_at_random(&data->targets, &rng);
+    for (size_t i = 0; i < lectern_array_count(&data->targets); i++) {
+        double y = lectern_real_get(net->kernel, data->targets.values, i);
+        if (loss == LECTERN_HINGE) y = copysign(1, y);
+        if (loss == LECTERN_CROSS_ENTROPY) y = fabs(y) / (double)net->output_count;
+        lectern_real_set(net->kernel, data->targets.values, i, y);
+    }
+    return net;
+}
+
+/* `variety` picks the activations, the biases and the loss. Returns the last. */
+static lectern_loss vary(lectern_architecture *shape, size_t variety) {
+    for (size_t l = 0; l + 1 < shape->depth; l++)
+        shape->hidden[l] = (lectern_activation)((variety + 5 * l) % HIDDEN_KINDS);
+    shape->output = (lectern_activation)(variety % OUTPUT_KINDS);
+    if (shape->output == LECTERN_SOFTMAX && shape->sizes[shape->depth] == 1)
+        shape->output = LECTERN_LOGISTIC;
+    shape->biased = variety % 7 != 0;
+    shape->polynomials = POLYNOMIALS;
+    const lectern_loss loss = (lectern_loss)(variety / HIDDEN_KINDS / OUTPUT_KINDS % LOSSES);
+    const bool gives_probabilities =
+        shape->output == LECTERN_SOFTMAX || shape->output == LECTERN_LOGISTIC;
+    return loss == LECTERN_CROSS_ENTROPY && !gives_probabilities ? LECTERN_SQUARED : loss;
+}
+
+/* The counts of kinds share no factor, so this many varieties cover every combination. */
+enum { COMBINATIONS = HIDDEN_KINDS * OUTPUT_KINDS * LOSSES };
+
 static void check_shape(size_t depth, const size_t *sizes, size_t variety) {
-    const size_t kinds = activation_count();
     for (size_t k = 0; kernel_number(k); k++) {
-        lectern_architecture shape = {.kernel = kernel_number(k),
-                                      .depth = depth,
-                                      .hidden = (lectern_activation)(variety % kinds),
-                                      .output = (lectern_activation)(variety / kinds % kinds),
-                                      .biased = variety % 7 != 0};
+        lectern_architecture shape = {.kernel = kernel_number(k), .depth = depth};
         memcpy(shape.sizes, sizes, (depth + 1) * sizeof *sizes);
-        const lectern_key key = lectern_key_numbered((lectern_key){{0}}, variety);
-        lectern_network *net = lectern_network_new(host, &shape);
-        for (size_t l = 0; l < depth; l++)
-            lectern_network_randomize(
-                host, net, l, (lectern_init){LECTERN_UNIFORM_INIT, 1 / sqrt((double)sizes[l])},
-                key);
-        const lectern_dataset data = lectern_dataset_new(
-            host, shape.kernel, 1 + variety * 13 % ROWS, sizes[0], sizes[depth]);
-        lectern_rng rng;
-        lectern_rng_start(&rng, shape.kernel, key);
-        fill_at_random(&data.inputs, &rng);
-        fill_at_random(&data.targets, &rng);
-        check_training(net, &data, variety);
+        const lectern_loss loss = vary(&shape, variety);
+        lectern_dataset data;
+        lectern_network *net = random_case(&shape, loss, variety, &data);
+        /* The kind of update must not go with the hidden units' kind. */
+        check_training(net, &data, loss, variety + variety / HIDDEN_KINDS);
         check_evaluation(net, &data); /* after training, which must have left the padding alone */
         free_everything(NULL);
     }
@@ -146,12 +191,15 @@ static void every_size_from_1_to_70(void **state) {
         check_shape(2, (size_t[]){n, 71 - n, 1 + n % 3}, 3 * n + 1);
         check_shape(2, (size_t[]){1 + n % 9, n, 1}, 7 * n + 2);
         check_shape(2, (size_t[]){3, 1 + n % 4, n}, 9 * n + 3);
+        for (size_t loss = 0; loss < LOSSES; loss++) /* under softmax */
+            check_shape(2, (size_t[]){3, 5, n},
+                        OUTPUT_KINDS * (loss * HIDDEN_KINDS + n % HIDDEN_KINDS) + LECTERN_SOFTMAX);
     }
 }
 
-static void every_activation_with_every_update(void **state) {
+static void every_activation_with_every_loss(void **state) {
     (void)state;
-    for (size_t variety = 0; variety < 4 * activation_count() * activation_count(); variety++) {
+    for (size_t variety = 0; variety < COMBINATIONS; variety++) {
         check_shape(2, (size_t[]){6, 9, 1}, variety);
         check_shape(2, (size_t[]){40, 3, 18}, variety);
     }
@@ -159,32 +207,68 @@ static void every_activation_with_every_update(void **state) {
 
 static void shallow_deep_and_wide_networks(void **state) {
     (void)state;
-    for (size_t variety = 1; variety <= 8; variety++) {
-        check_shape(1, (size_t[]){9, variety}, variety);
-        check_shape(5, (size_t[]){7, 33, 2, 18, 50, 4}, variety);
-        check_shape(3, (size_t[]){300, 20, 120 + 25 * variety, 3}, variety);
+    for (size_t n = 1; n <= 8; n++) {
+        check_shape(1, (size_t[]){9, n}, 77 * n);
+        check_shape(5, (size_t[]){7, 33, 2, 18, 50, 4}, 71 * n);
+        check_shape(3, (size_t[]){300, 20, 120 + 25 * n, 3}, 73 * n);
     }
 }
 
-/* The greatest error of an activation over its whole range, in units of the last place. */
+/* A step at a rate of one moves each weight by minus the slope of the loss. */
+static void check_differences(lectern_architecture shape, size_t variety) {
+    const lectern_loss loss = vary(&shape, variety);
+    lectern_dataset data;
+    lectern_network *net = random_case(&shape, loss, variety, &data);
+    double *before = weights_of(net), *unused = weights_of(net), row[2 * WIDEST];
+    read_row(&data, 0, row);
+    const lectern_examples example = {data.inputs.values, data.targets.values, (uint32_t[]){0}, 1,
+                                      .loss = loss};
+    net->kernel->train(net->layers, (lectern_descent[]){{.rate = 1}, {.rate = 1}}, 2, &example);
+    const double *after = weights_of(net), h = 1e-6;
+    for (size_t i = 0; i < net->size; i++) {
+        const double weight = before[i], *y = row + net->input_count;
+        before[i] = weight + h;
+        const double above = reference_gradient(&shape, loss, before, row, y, NULL, unused);
+        before[i] = weight - h;
+        const double below = reference_gradient(&shape, loss, before, row, y, NULL, unused);
+        before[i] = weight;
+        assert_close(weight - after[i], (above - below) / (2 * h), 1e-8);
+    }
+    free_everything(NULL);
+}
+
+static void the_online_loop_follows_finite_differences(void **state) {
+    (void)state;
+    const lectern_kernel *kernel = lectern_kernel_find(NULL, LECTERN_DOUBLE);
+    for (size_t variety = 0; variety < COMBINATIONS; variety++) {
+        check_differences((lectern_architecture){kernel, 2, .sizes = {2, 3, 3}}, variety);
+        check_differences((lectern_architecture){kernel, 2, .sizes = {2, 5, 1}}, variety);
+    }
+}
+
+/* The greatest error of an activation over its whole range, in units of the last place. For gelu
+ * they are those of the summed input. */
 static double worst_ulps(const lectern_kernel *kernel, lectern_activation activation) {
     const int digits = kernel->precision == LECTERN_SINGLE ? FLT_MANT_DIG : DBL_MANT_DIG;
-    const double tiny = kernel->precision == LECTERN_SINGLE ? 1e-36 : 1e-300;
+    const double tiny = kernel->precision == LECTERN_SINGLE ? 1e-35 : 1e-300;
     lectern_network *net = lone_unit(kernel, activation, 1);
     double worst = 0;
     for (int i = -120000; i <= 120000;
          i++) { /* evenly up to 20, and by octaves from tiny to huge */
-        const double u = i % 2 ? i / 6000.0 : copysign(pow(tiny, (abs(i) - 60000) / 60000.0), i);
+        double u = i % 2 ? i / 6000.0 : copysign(pow(tiny, (abs(i) - 60000) / 60000.0), i);
+        if (activation == LECTERN_SIN && i % 4 == 0) /* its zeros are the hardest */
+            u = M_PI * round(pow(1e7, abs(i) / 120000.0));
         lectern_real_set(kernel, net->input, 0, u);
         const long double exact =
-            reference_value(activation, lectern_real_get(kernel, net->input, 0));
+            reference_value(activation, NULL, lectern_real_get(kernel, net->input, 0));
+        const long double scale = activation == LECTERN_GELU ? u : exact;
         const long double error =
             fabsl(lectern_real_get(kernel, lectern_network_forward(net), 0) - exact);
         assert_false(isnan(error));
-        if (fabsl(exact) < tiny)
+        if (fabsl(scale) < tiny)
             assert_true(error < tiny);
         else
-            worst = fmax(worst, (double)ldexpl(error, digits - 1 - ilogbl(exact)));
+            worst = fmax(worst, (double)ldexpl(error, digits - 1 - ilogbl(scale)));
     }
     return worst;
 }
@@ -197,6 +281,11 @@ static void activations_are_within_their_stated_ulps(void **state) {
         assert_close(worst_ulps(kernel_number(k), LECTERN_ERF), 0, 8);
         assert_close(worst_ulps(kernel_number(k), LECTERN_RELU), 0, 0);
         assert_close(worst_ulps(kernel_number(k), LECTERN_SOFTSIGN), 0, 2);
+        assert_close(worst_ulps(kernel_number(k), LECTERN_SOFTPLUS), 0, 6);
+        assert_close(worst_ulps(kernel_number(k), LECTERN_SILU), 0, 6);
+        assert_close(worst_ulps(kernel_number(k), LECTERN_GELU), 0, 4);
+        assert_close(worst_ulps(kernel_number(k), LECTERN_SIN), 0, 3);
+        assert_close(worst_ulps(kernel_number(k), LECTERN_SIGN), 0, 0);
     }
 }
 
@@ -207,6 +296,16 @@ static void activations_pass_a_nan_on(void **state) {
             lectern_network *net = lone_unit(kernel_number(k), a, NAN);
             assert_true(isnan(lectern_real_get(net->kernel, lectern_network_forward(net), 0)));
         }
+}
+
+static lectern_trainer *trainer_for(lectern_network *net, const lectern_dataset *data) {
+    lectern_trainer *trainer = lectern_allocate(host, 1, sizeof *trainer);
+    *trainer = (lectern_trainer){.network = net,
+                                 .source = {.kind = &LECTERN_ORDERS[FIXED_ORDER], .data = data}};
+    assert_string_equal(trainer->source.kind->name, "fixed");
+    lectern_trainer_start(host, trainer);
+    lectern_trainer_set_rate(trainer, 0, 0.02);
+    return trainer;
 }
 
 /* What the job gives from now to its end, as a sum over its rows. */
@@ -225,7 +324,7 @@ static void a_copy_of_a_jobs_bytes_is_the_same_job(void **state) {
     fill_at_random(&data.inputs, &rng);
     lectern_subject subject = {.network = lone_unit(kernel_number(0), LECTERN_TANH, 1),
                                .data = &data};
-    lectern_trainer *trainer = trainer_for(subject.network, &data, 0);
+    lectern_trainer *trainer = trainer_for(subject.network, &data);
     lectern_probe probe = {0};
     LECTERN_PROBES[0]->start(host, &probe, &subject);
     lectern_job *job =
@@ -238,7 +337,7 @@ static void a_copy_of_a_jobs_bytes_is_the_same_job(void **state) {
     const double weight = lectern_network_get(subject.network, 0, 0, 0);
     const lectern_subject twin = {.network = lone_unit(kernel_number(0), LECTERN_TANH, weight),
                                   .data = &data};
-    lectern_trainer *other = trainer_for(twin.network, &data, 0);
+    lectern_trainer *other = trainer_for(twin.network, &data);
     other->updates = trainer->updates;
     const double expected = rest_of(job, trainer, &subject);
     memset(job, 0xFF, job->bytes);
@@ -250,7 +349,8 @@ static void a_copy_of_a_jobs_bytes_is_the_same_job(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_size_from_1_to_70),
-        cmocka_unit_test(every_activation_with_every_update),
+        cmocka_unit_test(every_activation_with_every_loss),
+        cmocka_unit_test(the_online_loop_follows_finite_differences),
         cmocka_unit_test(shallow_deep_and_wide_networks),
         cmocka_unit_test(activations_are_within_their_stated_ulps),
         cmocka_unit_test(activations_pass_a_nan_on),

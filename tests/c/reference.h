@@ -4,13 +4,24 @@
 
 #include "core/network.h"
 
-long double reference_value(lectern_activation activation, long double u);
-long double reference_slope(lectern_activation activation, long double u);
+/* `p` is needed only by a polynomial. Softmax, which needs a whole layer, counts as linear here. */
+long double reference_value(lectern_activation activation, const lectern_polynomial *p,
+                            long double u);
+long double reference_slope(lectern_activation activation, const lectern_polynomial *p,
+                            long double u);
 
-/* `weights` and `velocity` go layer by layer and unit by unit, with the bias last. */
+/* `weights`, `gradient` and `velocity` are in the order of lectern_network_flatten. */
 void reference_forward(const lectern_architecture *shape, const double *weights, const double *x,
                        double *outputs);
+
+/* Returns one example's loss, and adds its gradient to `gradient`. `kept` is NULL, or has dropout's
+ * factor for each hidden unit, layer by layer and unpadded. */
+double reference_gradient(const lectern_architecture *shape, lectern_loss loss,
+                          const double *weights, const double *x, const double *y,
+                          const double *kept, double *gradient);
+
+/* One step down a gradient, with every layer's rate multiplied by `factor`. */
 void reference_step(const lectern_architecture *shape, const lectern_descent *descent,
-                    double *weights, double *velocity, const double *x, const double *y);
+                    double factor, const double *gradient, double *weights, double *velocity);
 
 #endif

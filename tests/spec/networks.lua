@@ -2,7 +2,20 @@ local helper = require("helper")
 local lectern = require("lectern")
 
 local refuses = helper.refuses
-local ACTIVATIONS = { "tanh", "logistic", "relu", "erf", "linear", "softsign" }
+local ACTIVATIONS = {
+  "tanh",
+  "logistic",
+  "relu",
+  "erf",
+  "linear",
+  "softsign",
+  "square",
+  "softplus",
+  "silu",
+  "gelu",
+  "sin",
+  { polynomial = { 0.1, -0.5, 0.3, 0.2 } },
+}
 
 describe("a network", function()
   local x, y = { 0.3, -0.7, 0.9 }, { 0.2, -0.4 }
@@ -24,30 +37,34 @@ describe("a network", function()
   end
 
   for _, activation in ipairs(ACTIVATIONS) do
-    it("has the gradient of finite differences with " .. activation, function()
-      for _, output in ipairs(ACTIVATIONS) do
-        local net = lectern.network {
-          layers = { 3, 6, 4, 2 },
-          activation = activation,
-          output = output,
-          init = { uniform = 0.8 },
-          seed = 5,
-        }
-        for l, gradient in ipairs(net:gradient(x, y)) do
-          local weights, biases = net:weights(l), net:biases(l)
-          local function apply()
-            net:set_weights(l, weights)
-            net:set_biases(l, biases)
-          end
-          for unit, row in ipairs(weights) do
-            assert.near(difference(net, biases, unit, apply), gradient.biases[unit], 1e-8)
-            for input in ipairs(row) do
-              assert.near(difference(net, row, input, apply), gradient.weights[unit][input], 1e-8)
+    it(
+      "has the gradient of finite differences with "
+        .. (activation.polynomial and "a polynomial" or activation),
+      function()
+        for _, output in ipairs { "softmax", table.unpack(ACTIVATIONS) } do
+          local net = lectern.network {
+            layers = { 3, 6, 4, 2 },
+            activation = activation,
+            output = output,
+            init = { uniform = 0.8 },
+            seed = 5,
+          }
+          for l, gradient in ipairs(net:gradient(x, y)) do
+            local weights, biases = net:weights(l), net:biases(l)
+            local function apply()
+              net:set_weights(l, weights)
+              net:set_biases(l, biases)
+            end
+            for unit, row in ipairs(weights) do
+              assert.near(difference(net, biases, unit, apply), gradient.biases[unit], 1e-8)
+              for input in ipairs(row) do
+                assert.near(difference(net, row, input, apply), gradient.weights[unit][input], 1e-8)
+              end
             end
           end
         end
       end
-    end)
+    )
   end
 
   it("steps down its gradient, and takes no step to find it", function()

@@ -50,7 +50,7 @@ describe("a saved network", function()
     for _, foreign in ipairs { "os.exit(3)", '{"weights": [1]}', "[1, 2]", "FANN_FLO_2.1\n", ("["):rep(300000) } do
       refuses("is not a network, trainer or model", lectern.load, helper.file(foreign))
     end
-    refuses("from a newer Lectern", lectern.load, helper.file((content:gsub('"version": 1', '"version": 2'))))
+    refuses("from a newer Lectern", lectern.load, helper.file((content:gsub('"version": 1', '"version": 3'))))
     refuses(
       "is damaged: a layer's weights must be a list of 9000",
       lectern.load,

@@ -57,7 +57,7 @@
 ---@field observe fun(observer: fun(name: string, first: any, second: any))
 ---@field check lectern.Check
 ---@field classes table<string, table>
----@field activations table<string, { mirrors: boolean, scales: boolean }>
+---@field activations table<string, { mirrors: boolean, folds: boolean, scales: boolean, ambiguous: boolean }>
 ---@field measures table<string, { is_root: boolean }>
 ---@field error_columns { name: string, role: string }[]
 ---@field zone_floors table<string, number>

@@ -3,16 +3,17 @@
 -- Networks
 
 ---@alias lectern.Seed integer|lectern.Rng
----@alias lectern.Activation "tanh"|"logistic"|"relu"|"erf"|"linear"|"softsign"
+---@alias lectern.Activation "tanh"|"logistic"|"relu"|"erf"|"linear"|"softsign"|"square"|"softplus"|"silu"|"gelu"|"sin"|{ polynomial: number[] }
+---@alias lectern.OutputActivation lectern.Activation|"softmax"|"sign"
 ---@alias lectern.Measure "rms"|"mse"|"mae"
----@alias lectern.Init { uniform: number }|{ normal: number }
+---@alias lectern.Init { uniform: number }|{ normal: number }|{ orthogonal: number }
 
 ---@class lectern.ShapeOptions
 ---@field layers? integer[] The sizes of the layers, the inputs first and the outputs last.
----@field activation? lectern.Activation The hidden units' function; "erf" is erf(u/√2), and "softsign" u/(1 + |u|). Default: "tanh".
----@field output? lectern.Activation The output units' function. Default: "linear".
+---@field activation? lectern.Activation|lectern.Activation[] The hidden units' function, or a list with one for each hidden layer. "erf" is erf(u/√2), "softsign" u/(1 + |u|), "softplus" ln(1 + exp u), "silu" u/(1 + exp(−u)), "gelu" u times the Gaussian distribution function, and `{polynomial = {c0, c1, c2}}` is c0 + c1 u + c2 u². Default: "tanh".
+---@field output? lectern.OutputActivation The output units' function. "softmax" gives probabilities that sum to 1, for 2 units or more. "sign" gives −1, or 1 from 0 up; it has no gradient, so it is for teachers. Default: "linear".
 ---@field bias? boolean Whether the units have biases. Default: true.
----@field init? lectern.Init|lectern.Init[] `{uniform = a}` draws weights and biases from ±a and `{normal = sd}` from a Gaussian; a list gives one for each layer. Default: Glorot's uniform weights, and biases of zero.
+---@field init? lectern.Init|lectern.Init[] `{uniform = a}` draws weights and biases from ±a and `{normal = sd}` from a Gaussian. `{orthogonal = gain}` makes the rows of weights, or the columns if they are fewer, random, orthogonal and of that length, and the biases zero. A list gives one for each layer. Default: Glorot's uniform weights, and biases of zero.
 ---@field precision? "double"|"single" Single is the fast path. Default: "double".
 
 ---@class lectern.NetworkOptions: lectern.ShapeOptions
@@ -23,6 +24,12 @@
 ---```lua
 ---local net = lectern.network { layers = { 2, 5, 1 }, init = { uniform = 0.5 } }
 ---print(net:forward({ 0.5, -1 })[1])
+---print(lectern.network {
+---  layers = { 4, 8, 8, 3 },
+---  activation = { "gelu", { polynomial = { 0, 1, 0.5 } } },
+---  output = "softmax",
+---  init = { orthogonal = 1 },
+---})
 ---```
 ---@param options lectern.NetworkOptions
 ---@return lectern.Network net
@@ -31,8 +38,8 @@ function lectern.network(options) end
 ---A network. Layer 1 holds the weights that feed the first hidden layer.
 ---@class lectern.Network
 ---@field layers integer[] The sizes of the layers.
----@field activation string The hidden units' function.
----@field output string The output units' function.
+---@field activation lectern.Activation|lectern.Activation[] The hidden units' function, or a list if the hidden layers differ in it.
+---@field output lectern.OutputActivation The output units' function.
 ---@field bias boolean Whether the units have biases.
 ---@field precision string "double" or "single".
 local net = {} -- network
@@ -129,6 +136,25 @@ function net:set_weights(layer, rows) end
 ---@param biases number[]
 function net:set_biases(layer, biases) end
 
+---A copy of all the weights and biases, as one vector. It goes layer by layer: first the weights as
+---`[unit][input]`, and then the biases if the network has them.
+---
+---```lua
+---local net = lectern.network { layers = { 2, 3, 1 } }
+---print(#net:parameters(), net:parameters():norm())
+---```
+---@return lectern.Array parameters
+function net:parameters() end
+
+---Replaces all the weights and biases, in the order of `net:parameters`.
+---
+---```lua
+---local net = lectern.network { layers = { 2, 3, 1 } }
+---net:set_parameters(0.5 * net:parameters())
+---```
+---@param parameters lectern.Array|number[]
+function net:set_parameters(parameters) end
+
 ---The number of weights and biases.
 ---
 ---```lua
@@ -169,13 +195,20 @@ function lectern.load(path) end
 ---@field network? lectern.Network A network to copy, in place of the options that describe one.
 ---@field inputs? "normal"|"binary"|"uniform" Standard Gaussian, ±1, or uniform between. Default: "normal".
 ---@field noise_sd? number Gaussian noise on the targets, in output units. Default: 0.
+---@field flip? number The share of wrong class labels, from 0 to 1. With it, even at 0, the targets are labels: ±1 for sign outputs, 0 or 1 for logistic ones, and one-hot rows for softmax. Default: the targets are the outputs as they are.
 ---@field seed? lectern.Seed Fixes the weights and the samples. Default: the next child of the root stream.
 
 ---Makes a teacher: a fixed network that answers random inputs, and so defines a task.
 ---
+---With `flip` it gives class labels. The right one is the likeliest class, and a wrong one is any other with
+---equal chance. Each sign or logistic output is a label of its own. Under one seed, a greater `flip` leaves the
+---inputs the same, and spoils the same labels and more. Any Gaussian noise comes last.
+---
 ---```lua
 ---local teacher = lectern.teacher { layers = { 10, 3, 1 }, inputs = "binary", noise_sd = 0.1 }
 ---print(teacher:sample(200))
+---local classes = lectern.teacher { layers = { 10, 3 }, output = "softmax", flip = 0.1 }
+---print(classes:sample(4):targets())
 ---```
 ---@param options lectern.TeacherOptions
 ---@return lectern.Teacher teacher
@@ -186,6 +219,7 @@ function lectern.teacher(options) end
 ---@field network lectern.Network Its own network.
 ---@field inputs string The distribution of the inputs.
 ---@field noise_sd number The noise on the targets.
+---@field flip? number The share of wrong labels, if it gives labels.
 local teacher = {} -- teacher
 
 ---Draws examples, fresh ones at each call.

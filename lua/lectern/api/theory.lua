@@ -112,6 +112,7 @@ function lectern.theory.saad_solla(options) end
 ---`duplicates`, `silent` and `extra`, and the frame `units` has a row for each. `distance` is how far
 ---the weights then lie from the teacher's, as a share of the teacher's size. It is 0 for the same function,
 ---also where units are duplicated, cancel each other, are dead or are constant, and it covers the output biases.
+---It is NaN if both have square, sin, polynomial or sign outputs. Hidden units of those kinds are refused.
 ---
 ---```lua
 ---local teacher = lectern.teacher { layers = { 5, 3, 2 } }

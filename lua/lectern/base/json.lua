@@ -14,6 +14,10 @@ local MARK = "\0" -- which dkjson itself never writes
 ---@return table value that dkjson writes as `encode` says
 local function custom(encode) return setmetatable({}, { __tojson = encode }) end
 
+---@param value any
+---@return boolean
+local function is_string(value) return type(value) == "string" end
+
 ---A value as dkjson takes it.
 ---@param value any
 ---@param marked (number|lectern.Array)[] gains the numbers for each mark, as it is written
@@ -32,7 +36,7 @@ local function prepare(value, marked, order)
     end)
   elseif type(value) ~= "table" then
     return value
-  elseif type(value[1]) == "string" then
+  elseif value[1] and #lists.filter(value, is_string) == #value then
     local words = lists.map(value, function(word) return dkjson.quotestring(word) end)
     return custom(function() return "[" .. table.concat(words, ", ") .. "]" end)
   end

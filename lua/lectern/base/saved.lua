@@ -18,7 +18,7 @@ local FORMAT = "lectern"
 local HEAD_BYTES = 1 << 18 -- far more than the header of any .npy file of numbers
 
 ---@param value any
----@return { version: integer, key?: string }?
+---@return lectern.FileKind?
 local function file_of(value)
   local description = state.description_of(value)
   return description and description.file
@@ -34,7 +34,8 @@ local function write(output, object)
   else
     fields, names = state.of(object)
   end
-  local heading = { format = FORMAT, version = file.version, kind = getmetatable(object).__name }
+  local version = file.version_for and file.version_for(object) or file.version
+  local heading = { format = FORMAT, version = version, kind = getmetatable(object).__name }
   json.write(output, lists.merge(fields, heading), lists.join({ "format", "version", "kind" }, names))
   output:write("\n")
 end
@@ -86,7 +87,7 @@ local function parse(source, name)
 end
 
 ---The kinds of file, for the classes that are loaded.
----@return table<string, { version: integer, key?: string }>
+---@return table<string, lectern.FileKind>
 local function kinds()
   local found = {}
   for name, class in pairs(public.classes) do

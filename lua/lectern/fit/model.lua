@@ -2,6 +2,7 @@
 local core = require("lectern.core")
 local dataset = require("lectern.data.dataset")
 local lists = require("lectern.base.lists")
+local network = require("lectern.train.network")
 local public = require("lectern.base.public")
 local scalers = require("lectern.data.scaler")
 local state = require("lectern.base.state")
@@ -70,7 +71,7 @@ public.methods(model.class, Model)
 
 state.describe(model.class, {
   fields = { "input_names", "target_names", "origin", "least", "greatest", "scaler", "network" },
-  file = { version = 1 },
+  file = { version = 2, version_for = function(self) return network.file_version(self.network) end },
   get = function(self)
     local scaler = { method = self.scaler.method, offsets = self.scaler.offsets, scales = self.scaler.scales }
     return lists.merge(

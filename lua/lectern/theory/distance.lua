@@ -13,6 +13,24 @@ local distance = {}
 ---Inputs are of order one, so a unit's summed input stays within so many lengths of its weights from its bias.
 local REACH = 5
 
+---Whether weights can change in ways that are not followed here, and leave the function the same.
+---@param activation any a name or a polynomial
+---@return boolean
+function distance.is_ambiguous(activation)
+  return type(activation) == "table" or core.activations[activation].ambiguous
+end
+
+---The part of a number for each output that matters. Softmax ignores what all have in common.
+---@param net lectern.Network
+---@param by_output lectern.Array
+---@return lectern.Array
+function distance.effective(net, by_output)
+  if net.output == "softmax" then
+    return by_output - by_output:mean()
+  end
+  return by_output
+end
+
 ---@class lectern.Term a hidden unit in a sum of networks
 ---@field incoming lectern.Array with the bias last
 ---@field outgoing? lectern.Array nil once the unit has been taken out
@@ -23,6 +41,7 @@ local REACH = 5
 ---@class lectern.Sum networks of one activation, added with signs
 ---@field activate fun(sum: number): number
 ---@field mirrors boolean
+---@field folds boolean
 ---@field scales boolean
 ---@field terms lectern.Term[]
 ---@field constant lectern.Array for each output
@@ -39,6 +58,7 @@ function Sum.new(like)
   return setmetatable({
     activate = function(sum) return unit:forward({ sum })[1] end,
     mirrors = core.activations[like.activation].mirrors,
+    folds = core.activations[like.activation].folds,
     scales = core.activations[like.activation].scales,
     terms = {},
     constant = 0 * core.array(like:biases(2)),
@@ -58,7 +78,7 @@ end
 ---@param units lectern.Unit[]
 ---@param sign integer
 function Sum:add(net, units, sign)
-  self.constant = self.constant + sign * core.array(net:biases(2))
+  self.constant = self.constant + sign * distance.effective(net, core.array(net:biases(2)))
   for _, unit in ipairs(units) do
     local incoming, outgoing = unit.incoming, sign * unit.outgoing
     local bias = incoming[#incoming]
@@ -66,8 +86,10 @@ function Sum:add(net, units, sign)
       self:add_linear(incoming, outgoing)
     else
       local length = math.max(incoming:norm(), 1)
-      local range = self.activate(bias + REACH * unit.spread) - self.activate(bias - REACH * unit.spread)
-      local swing = math.min(unit.spread / length, math.abs(range))
+      local middle = self.activate(bias)
+      local above = math.abs(self.activate(bias + REACH * unit.spread) - middle)
+      local below = math.abs(self.activate(bias - REACH * unit.spread) - middle)
+      local swing = math.min(unit.spread / length, above + below)
       table.insert(
         self.terms,
         { incoming = incoming, outgoing = outgoing, bias = bias, length = length, swing = swing }
@@ -91,13 +113,13 @@ function Sum:merge(weak, strong)
     weak, strong = strong, weak
   end
   local outgoing = assert(weak.outgoing)
-  local sign = (self.mirrors or self.scales) and weak.incoming:dot(strong.incoming) < 0 and -1 or 1
+  local sign = (self.mirrors or self.folds) and weak.incoming:dot(strong.incoming) < 0 and -1 or 1
   local gap = (weak.incoming - sign * strong.incoming):norm() / math.max(weak.length, strong.length)
   self.cost = self.cost + (gap * outgoing:norm()) ^ 2
   if sign < 0 and self.mirrors then -- g(−u) = 2 g(0) − g(u)
     self.constant = self.constant + 2 * self.activate(0) * outgoing
     outgoing = -outgoing
-  elseif sign < 0 then -- for a ReLU, g(−u) = g(u) − u
+  elseif sign < 0 then -- for a ReLU and its smooth kin, g(−u) = g(u) − u
     self:add_linear(strong.incoming, -outgoing)
   end
   strong.outgoing = strong.outgoing + outgoing
@@ -112,7 +134,7 @@ function Sum:moves()
   local terms = self.terms
   local firsts, seconds = lists.join(terms), lists.join(terms)
   local gaps = lists.map(terms, function(term) return term.swing end)
-  local count, may_flip = #terms, self.mirrors or self.scales
+  local count, may_flip = #terms, self.mirrors or self.folds
   local incoming = terms[1] and core.array(lists.map(terms, function(term) return term.incoming end))
   local squares = {}
   for i, term in ipairs(terms) do
@@ -164,8 +186,13 @@ end
 ---@param theirs lectern.Unit[]
 ---@return number
 function distance.between(student, ours, teacher, theirs)
-  if student.output ~= teacher.output then
+  if
+    student.output ~= teacher.output
+    and (type(student.output) == "string" or type(teacher.output) == "string")
+  then
     return math.huge
+  elseif teacher.output ~= "softmax" and distance.is_ambiguous(teacher.output) then
+    return 0 / 0
   end
   local difference, alone = Sum.new(teacher), Sum.new(teacher)
   difference:add(teacher, theirs, 1)

@@ -39,7 +39,7 @@ local function units_of(net)
   local outputs = core.array(net:weights(2)):transpose()
   return lists.map(net:weights(1), function(weights, j)
     table.insert(weights, biases[j])
-    local incoming, outgoing = core.array(weights), outputs[j]
+    local incoming, outgoing = core.array(weights), distance.effective(net, outputs[j])
     local length = math.sqrt(square(incoming))
     if (length + square(outgoing)) * 0 ~= 0 then -- NaN or infinite
       check.fail("match_units: a network has diverged")
@@ -95,6 +95,12 @@ return function(student, teacher, options)
   local tolerance = check.number(options.tolerance or 0.05, "match_units: tolerance", "fraction")
   student, teacher = theory.networks(student, teacher, "match_units")
   local a, b = student.layers, teacher.layers
+  if #a == 3 and distance.is_ambiguous(student.activation) then
+    check.fail(
+      "match_units: square, sin and polynomial units can give one function from quite different weights; "
+        .. "compare the networks with net:error or lectern.theory.overlaps"
+    )
+  end
   if #a ~= 3 or #b ~= 3 or a[1] ~= b[1] or a[3] ~= b[3] or student.activation ~= teacher.activation then
     check.fail(
       "match_units: the networks must have one hidden layer each, and the same inputs, outputs and activation"

@@ -8,14 +8,26 @@ local text = require("lectern.base.text")
 local check, classes = core.check, core.classes
 local network = {}
 
+---@param activation lectern.Activation|lectern.OutputActivation|lectern.Activation[]
+---@return string
+local function activation_text(activation)
+  if type(activation) == "string" then
+    return activation
+  elseif activation.polynomial then
+    local coefficients = lists.map(activation.polynomial, function(c) return text.plain(c, 6) end)
+    return ("polynomial {%s}"):format(table.concat(coefficients, ", "))
+  end
+  return table.concat(lists.map(activation, activation_text), " then ")
+end
+
 ---@param net lectern.Network
 ---@return string
 local function shape_of(net)
-  local hidden = #net.layers > 2 and net.activation .. " hidden, " or ""
+  local hidden = #net.layers > 2 and activation_text(net.activation) .. " hidden, " or ""
   return ("%s (%s%s output, %s%s, %s precision)"):format(
     table.concat(net.layers, "-"),
     hidden,
-    net.output,
+    activation_text(net.output),
     text.count(net:size(), "weight"),
     net.bias and "" or ", no biases",
     net.precision
@@ -30,7 +42,9 @@ function classes.network.__tostring(net) return "network " .. shape_of(net) end
 ---@return string
 function classes.teacher.__tostring(teacher)
   local noise = teacher.noise_sd > 0 and ", noise " .. text.plain(teacher.noise_sd, 6) or ""
-  return ("teacher %s, %s inputs%s"):format(shape_of(teacher.network), teacher.inputs, noise)
+  local labels = teacher.flip and (", labels with a share of %s wrong"):format(text.plain(teacher.flip, 6))
+    or ""
+  return ("teacher %s, %s inputs%s%s"):format(shape_of(teacher.network), teacher.inputs, labels, noise)
 end
 
 ---@param value any an array, or a list from a file
@@ -88,11 +102,18 @@ function network.options_in(fields, names)
   return options
 end
 
+local IN_VERSION_1 = lists.positions { "tanh", "logistic", "relu", "erf", "linear" }
+
+---The earliest version of a network's or a model's file that can hold a network.
+---@param net lectern.Network
+---@return integer
+function network.file_version(net) return IN_VERSION_1[net.activation] and IN_VERSION_1[net.output] and 1 or 2 end
+
 local NETWORK_SETTINGS = { "layers", "activation", "output", "bias", "precision" }
 
 state.describe(classes.network, {
   fields = NETWORK_SETTINGS,
-  file = { version = 1, key = "network" },
+  file = { version = 2, version_for = network.file_version, key = "network" },
   new = function(fields)
     check.boolean(fields.bias, "bias")
     local parameters = network.parameters_in(fields.parameters, fields, "parameters")
@@ -105,9 +126,10 @@ state.describe(classes.network, {
 local TEACHER_SETTINGS = { "inputs", "noise_sd", "network" }
 
 state.describe(classes.teacher, {
-  fields = TEACHER_SETTINGS,
+  fields = lists.join({ "flip" }, TEACHER_SETTINGS),
   new = function(fields)
     local options = network.options_in(fields, TEACHER_SETTINGS)
+    options.flip = fields.flip
     options.network = state.build("network", fields.network)
     return core.set_state(core.teacher(options), fields)
   end,
