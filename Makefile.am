@@ -131,7 +131,7 @@ tests_c_starved_LDADD = libbind.la $(LUA_LIBS) $(CMOCKA_LIBS)
 kernel_specs = tests/spec/protocols.lua tests/spec/fit.lua tests/spec/li_peng.lua tests/spec/data.lua \
 	tests/spec/networks.lua tests/spec/released.lua tests/spec/rules.lua tests/spec/saving.lua \
 	tests/spec/theory.lua tests/spec/training.lua tests/spec/arrays.lua tests/spec/divergence.lua \
-	tests/spec/distance.lua tests/spec/units.lua
+	tests/spec/distance.lua tests/spec/units.lua tests/spec/losses.lua
 # These never start the program anew, which would take it out of the emulator.
 emulated_specs = tests/spec/networks.lua tests/spec/released.lua tests/spec/training.lua
 

@@ -31,24 +31,25 @@ INLINE void scale_decay(stage *s, const lectern_descent *descent, double factor)
     s->weights.shrink = (real)(-descent->rate * factor * descent->weight_decay);
 }
 
-INLINE stage stage_of(const lectern_layer *layer, const lectern_descent *descent, bool apart) {
-    stage s = {.layer = layer,
-               .kind = change_for(descent),
-               .activation = apart ? LECTERN_LINEAR : layer->activation,
-               .apart = apart,
-               .biased = layer->biased};
-    s.weights = (matrix){.weights = layer->weights,
-                         .velocity = descent->weight_velocity,
-                         .rows = layer->rows,
-                         .columns = layer->row_per_unit ? layer->inputs : layer->units,
-                         .stride = layer->stride,
+/* It fills the stage in place, as copying one would take much of a small network's step. */
+INLINE void set_stage(stage *s, const lectern_layer *layer, const lectern_descent *descent,
+                      bool apart) {
+    s->layer = layer;
+    s->kind = change_for(descent);
+    s->activation = apart ? LECTERN_LINEAR : layer->activation;
+    s->apart = apart;
+    s->biased = layer->biased;
+    s->weights = (matrix){.weights = layer->weights,
+                          .velocity = descent->weight_velocity,
+                          .rows = layer->rows,
+                          .columns = layer->row_per_unit ? layer->inputs : layer->units,
+                          .stride = layer->stride,
+                          .momentum = (real)descent->momentum};
+    s->biases = (matrix){.weights = layer->biases,
+                         .velocity = descent->bias_velocity,
                          .momentum = (real)descent->momentum};
-    s.biases = (matrix){.weights = layer->biases,
-                        .velocity = descent->bias_velocity,
-                        .momentum = s.weights.momentum};
-    scale_steps(&s, descent, 1);
-    scale_decay(&s, descent, 1);
-    return s;
+    scale_steps(s, descent, 1);
+    scale_decay(s, descent, 1);
 }
 
 /* Whether training needs none of units.c, and the rate is constant. Each loop has a copy of its own

@@ -174,7 +174,7 @@ INLINE void set_stages(stage *stages, const lectern_layer *layers, const lectern
     static const lectern_descent FROZEN = {0};
     for (size_t l = 0; l < depth; l++) {
         const bool apart = !is_fused(layers[l].activation) || (l + 1 == depth && loss_apart);
-        stages[l] = stage_of(&layers[l], descent ? &descent[l] : &FROZEN, apart);
+        set_stage(&stages[l], &layers[l], descent ? &descent[l] : &FROZEN, apart);
     }
 }
 

@@ -53,7 +53,8 @@ long double reference_slope(lectern_activation activation, const lectern_polynom
     case LECTERN_SIN: return cosl(u);
     case LECTERN_SIGN: return 0;
     case LECTERN_POLYNOMIAL:
-        for (size_t k = 1; k < p->terms; k++) sum += k * p->coefficients[k] * powl(u, k - 1);
+        for (size_t k = 1; k < p->terms; k++)
+            sum += (double)k * p->coefficients[k] * powl(u, k - 1);
         return sum;
     }
     return NAN;
@@ -68,12 +69,13 @@ static void take_softmax(trace *t, size_t l, size_t units) {
 
 static const trace *propagate(const lectern_architecture *shape, const double *weights,
                               const double *x, const double *kept) {
+    static const lectern_polynomial NONE = {0};
     static trace t;
     for (size_t i = 0; i < shape->sizes[0]; i++) t.values[0][i] = x[i];
     for (size_t l = 0, at = 0; l < shape->depth; l++) {
         const size_t inputs = shape->sizes[l], units = shape->sizes[l + 1];
         const lectern_activation activation = lectern_activation_of(shape, l);
-        const lectern_polynomial *p = shape->polynomials ? &shape->polynomials[l] : NULL;
+        const lectern_polynomial *p = shape->polynomials ? &shape->polynomials[l] : &NONE;
         t.starts[l] = at;
         for (size_t j = 0; j < units; j++) {
             long double u = shape->biased ? weights[at + units * inputs + j] : 0;

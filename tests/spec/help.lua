@@ -78,9 +78,10 @@ describe("the annotations", function()
       for word in option.type:gmatch('"(.-)"') do
         found[word] = true
       end
+      found.polynomial = option.type:find("{ polynomial:", 1, true)
       return lists.keys(found)
     end
-    assert.same(lists.keys(core.activations), choices("network", "activation"))
+    assert.same(lists.keys(core.activations), choices("network", "output"))
     assert.same(lists.keys(core.measures), choices("run", "measure"))
   end)
 

@@ -37,34 +37,31 @@ describe("a network", function()
   end
 
   for _, activation in ipairs(ACTIVATIONS) do
-    it(
-      "has the gradient of finite differences with "
-        .. (activation.polynomial and "a polynomial" or activation),
-      function()
-        for _, output in ipairs { "softmax", table.unpack(ACTIVATIONS) } do
-          local net = lectern.network {
-            layers = { 3, 6, 4, 2 },
-            activation = activation,
-            output = output,
-            init = { uniform = 0.8 },
-            seed = 5,
-          }
-          for l, gradient in ipairs(net:gradient(x, y)) do
-            local weights, biases = net:weights(l), net:biases(l)
-            local function apply()
-              net:set_weights(l, weights)
-              net:set_biases(l, biases)
-            end
-            for unit, row in ipairs(weights) do
-              assert.near(difference(net, biases, unit, apply), gradient.biases[unit], 1e-8)
-              for input in ipairs(row) do
-                assert.near(difference(net, row, input, apply), gradient.weights[unit][input], 1e-8)
-              end
+    local name = type(activation) == "string" and activation or "a polynomial"
+    it("has the gradient of finite differences with " .. name, function()
+      for _, output in ipairs { "softmax", table.unpack(ACTIVATIONS) } do
+        local net = lectern.network {
+          layers = { 3, 6, 4, 2 },
+          activation = activation,
+          output = output,
+          init = { uniform = name == "square" and 0.4 or 0.8 }, -- as squares grow quickly
+          seed = 5,
+        }
+        for l, gradient in ipairs(net:gradient(x, y)) do
+          local weights, biases = net:weights(l), net:biases(l)
+          local function apply()
+            net:set_weights(l, weights)
+            net:set_biases(l, biases)
+          end
+          for unit, row in ipairs(weights) do
+            assert.near(difference(net, biases, unit, apply), gradient.biases[unit], 1e-8)
+            for input in ipairs(row) do
+              assert.near(difference(net, row, input, apply), gradient.weights[unit][input], 1e-8)
             end
           end
         end
       end
-    )
+    end)
   end
 
   it("steps down its gradient, and takes no step to find it", function()

@@ -18,7 +18,7 @@ local FORMAT = "lectern"
 local HEAD_BYTES = 1 << 18 -- far more than the header of any .npy file of numbers
 
 ---@param value any
----@return lectern.FileKind?
+---@return lectern.FileFormat?
 local function file_of(value)
   local description = state.description_of(value)
   return description and description.file
@@ -87,7 +87,7 @@ local function parse(source, name)
 end
 
 ---The kinds of file, for the classes that are loaded.
----@return table<string, lectern.FileKind>
+---@return table<string, lectern.FileFormat>
 local function kinds()
   local found = {}
   for name, class in pairs(public.classes) do

@@ -15,9 +15,9 @@ local state = {}
 ---@field get? fun(object: any): table<string, any> Default: the object's own fields of those names.
 ---@field new fun(fields: table<string, any>): any Makes an object. The fields may come from a damaged file.
 ---@field unsaved? fun(object: any): any what else a cell could see of it, which only the digest takes in
----@field file? lectern.FileKind for a class that has a kind of file
+---@field file? lectern.FileFormat for a class that has a kind of file
 
----@class lectern.FileKind
+---@class lectern.FileFormat
 ---@field version integer the newest
 ---@field version_for? fun(object: any): integer the earliest that can hold an object, which is then the one written
 ---@field key? string under which the fields stand
