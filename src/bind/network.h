@@ -25,6 +25,9 @@ lectern_network *bind_push_network(lua_State *L, const char *who,
 lectern_network *bind_push_clone(lua_State *L, const lectern_network *net);
 lectern_network *bind_make_network(lua_State *L, int options, const char *who, lectern_key key);
 
+/* net:gradient(data, loss), which is in gradient.c. */
+int bind_mean_gradient(lua_State *L, const lectern_network *net);
+
 /* Room for a layer's parameters as doubles. */
 lectern_layer_arrays bind_layer_arrays(bind_host *host, const lectern_network *net, size_t layer);
 
