@@ -218,6 +218,13 @@ describe("stock Lua", function()
     assert.equal(output { "-e", code }, helper.run({ lua, "-e", code }, { environment = environment }).output)
   end)
 
+  it("uses the results that the program has stored", function()
+    local code = 'require("lectern").sweep { store = "s.db", run = function() print("computed") end }'
+    local place = { folder = helper.folder(), environment = environment }
+    assert.equal("computed\n", helper.output({ "-e", code }, { folder = place.folder }))
+    contains(helper.run({ lua, "-e", code }, place).errors, "its one run is already there")
+  end)
+
   it("has help, though only the program has protocols", function()
     local code = 'require("lectern").help("rho_monitor")'
     assert.equal(output { "-e", code }, helper.run({ lua, "-e", code }, { environment = environment }).output)

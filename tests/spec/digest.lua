@@ -208,6 +208,7 @@ describe("a sweep is computed afresh after a change to", function()
       'io.open("n", "w"):write("@"):close() local file = io.open("n")',
       'file:read("a")',
     },
+    ["the default input"] = { 'io.open("n", "w"):write("@"):close() io.input("n")', 'io.read("a")' },
     ["the place in a file that is open"] = {
       'io.open("n", "w"):write("abc"):close() local file = io.open("n") file:read(@)',
       'file:read("a")',
@@ -226,6 +227,16 @@ describe("a sweep is computed afresh after a change to", function()
       assert.are_not.equal(value(1, folder), value(2))
       assert.equal(value(2), value(2, folder))
       contains(select(2, value(2, folder)), "already there")
+    end)
+  end
+
+  for _, alias in ipairs { "f", "math.a" } do
+    it("which of Lua's functions the name " .. alias .. " stands for", function()
+      local place = { folder = helper.folder() }
+      local script =
+        '%s = math.%s print(lectern.sweep { store = "s.db", run = function() return { v = %s(2.5) } end }[1].v)'
+      assert.equal("2\n", helper.output({ "-e", script:format(alias, "floor", alias) }, place))
+      assert.equal("3\n", helper.output({ "-e", script:format(alias, "ceil", alias) }, place))
     end)
   end
 

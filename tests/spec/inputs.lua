@@ -50,6 +50,13 @@ describe("a cell is computed again, and no other, after a change to what it read
   for _, case in ipairs {
     { 'io.open(name):read("n")', text },
     { 'io.open(name, "r+b"):read("n")', text },
+    { 'io.open(name, "a+"):read("n")', text },
+    { 'io.input(io.open(name, "a+")) and io.read("n")', text },
+    {
+      "open[name]:lines()()",
+      text,
+      above = 'local open = { a = io.open("a", "a+"), b = io.open("b", "a+") }',
+    },
     { "io.lines(name)()", text },
     { 'io.input(name) and io.read("n")', text },
     { 'open(name):read("n")', text, above = "local open = io.open" },
@@ -142,6 +149,54 @@ describe("a stored cell", function()
     run(place, value)
     write("a", "5")
     assert.equal("", (select(2, run(place, value))))
+  end)
+
+  it("does not depend on a log, or on the state of the machine", function()
+    local value =
+      'log:write("x"):flush() and io.open(name, "a+"):write("x"):close() and io.lines("/proc/self/stat")() and 1'
+    local above = 'local log = io.open("log", "a+")'
+    assert.equal("ab", (select(2, run(place, value, above))))
+    assert.equal("", (select(2, run(place, value, above))))
+  end)
+
+  it("stands while its own cache is as it found it or as it left it", function()
+    local value = '(io.open(name) or io.open(name, "w"):write(1):close() and io.open(name)):read("n")'
+    local function outcome() return { table.unpack({ run(place, value) }, 1, 2) } end
+    assert.same({ 11, "ab" }, outcome())
+    assert.same({ 11, "" }, outcome())
+    os.remove(place.folder .. "/a")
+    write("b", "2")
+    assert.same({ 12, "b" }, outcome())
+  end)
+
+  it("is told of if its input changes during the sweep", function()
+    write("a", "1")
+    write("b", "2")
+    local errors = select(3, run(place, 'io.lines(name)(), w = name == "b" and os.execute("echo 3 > b")'))
+    contains(errors, "for 1 run, this was not as it is here and now: b.")
+  end)
+
+  it("is told of if another shard read other data", function()
+    for shard = 1, 2 do
+      write("data", tostring(shard))
+      helper.output({ "--shard", shard .. "/2", "-e", SCRIPT:format("", 'io.lines("data")()') }, place)
+    end
+    local note = "this was not the same for all its runs: data."
+    contains(helper.lectern({ "merge", "s.db" }, place).errors, note)
+    contains(helper.notes(lectern.results, place.folder .. "/s.db"), note)
+  end)
+
+  it("is not removed with its shard by a run that has results for other data", function()
+    local value = 'io.lines("data")()'
+    write("data", "1")
+    run(place, value)
+    write("data", "2")
+    helper.output({ "--shard", "1/1", "-e", SCRIPT:format("", value) }, place)
+    for number = 1, 2 do
+      write("data", tostring(number))
+      assert.same({ 11 * number, "" }, { table.unpack({ run(place, value) }, 1, 2) })
+    end
+    assert.same({ "data", "s.db" }, helper.files_in(place.folder))
   end)
 
   it("does not depend on a figure that it draws, or a network that it saves", function()

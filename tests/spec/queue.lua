@@ -84,6 +84,15 @@ describe("a job", function()
     assert.equal(1, slurm.calls("sbatch"))
   end)
 
+  it("warns if its tasks read another environment", function()
+    local slurm = cluster { sbatch = "GAIN=2 sh tasks; echo 42" }
+    slurm.write("tools.lua", 'return setmetatable({}, { __index = function() return os.getenv("GAIN") end })')
+    contains(
+      slurm.run("2").errors,
+      "for 4 runs, this was not as it is here and now: the environment variable GAIN"
+    )
+  end)
+
   it("finds the store in one file, though a kill left it with a log", function()
     local slurm = cluster { sbatch = "ls > files; od -An -tu1 -j18 -N1 s.db > mode; sh tasks; echo 42" }
     local killed = 'lectern.sweep { store = "s.db", run = function() os.execute("kill -KILL $ID") end }'
@@ -126,6 +135,21 @@ esac]]
     assert.equal(1, slurm.calls("sbatch"))
     assert.is_true(slurm.calls("squeue") <= 4)
   end)
+
+  for tasks, note in ipairs { "may still be running", "4 of 4 runs are already there" } do
+    it(("takes the results of %d of its 2 tasks, also without --slurm"):format(tasks), function()
+      local slurm = cluster { sbatch = "echo 42" }
+      slurm.leave("HUP")
+      for task = 1, tasks do
+        helper.run({ "env", "SLURM_ARRAY_TASK_ID=" .. task, "sh", "job" }, slurm.place)
+      end
+      local output, errors = helper.output({ "script.lua" }, slurm.place)
+      assert.equal("1 2 3 4\n", output)
+      contains(errors, 2 * tasks .. " of 4 runs are already there")
+      contains(errors, note)
+      assert.equal(tasks == 1, slurm.job_file("job") ~= nil)
+    end)
+  end
 
   it("leaves a task's unfinished write alone while the job runs", function()
     local slurm = cluster { sbatch = "echo 42", squeue = "echo 'RUNNING|None'" }

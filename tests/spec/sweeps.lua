@@ -108,6 +108,22 @@ describe("a sweep", function()
     assert.same({ { 1, 1, 1, 1, 1 }, 0 }, { results:column("count"), count })
   end)
 
+  it("spares its cells a collection that the script was about to make", function()
+    local script = [[
+      local kept = {}
+      for i = 1, 200000 do kept[i] = { i } end
+      collectgarbage()
+      local live = collectgarbage("count")
+      while collectgarbage("count") < 1.8 * live do kept[1] = ("x"):rep(1000) end
+      print(lectern.sweep { run = function()
+        local collected = false
+        setmetatable({}, { __gc = function() collected = true end })
+        for _ = 1, live // 2 do kept[1] = ("x"):rep(1000) end
+        return { collected = collected }
+      end }[1].collected)]]
+    assert.equal("false\n", helper.output { "-e", script })
+  end)
+
   it("can run inside a cell", function()
     local results = lectern.sweep {
       repeats = 2,

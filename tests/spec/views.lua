@@ -52,6 +52,20 @@ describe("the runs that diverge or fail are in", function()
     assert.same({ false, false, true }, outer:column("failed"))
   end)
 
+  it("the means of such a sweep, whose runs with values count whatever their gaps", function()
+    local outer = helper.quietly(lectern.sweep, {
+      grid = { last = { 1, 3, 4 } },
+      on_error = "record",
+      run = function(cell)
+        assert(cell.last ~= 4)
+        lectern.sweep { grid = { n = lectern.range(1, cell.last) }, on_error = "record", run = troubled }
+        return { value = cell.last, extra = cell.last == 1 and 5 or nil }
+      end,
+    })
+    local means = outer:with("double", function(row) return 2 * row.last end):means()[1]
+    assert.same({ 2, 2, 2 }, { means.value, means.runs, means.failed })
+  end)
+
   it("the rows of an inner sweep, each for itself", function()
     local outer = helper.quietly(lectern.sweep, {
       run = function()
@@ -123,8 +137,8 @@ describe("lectern.results and the SQL view", function()
   end)
 
   it("tell of other sweeps, with names or without", function()
-    sweep { name = "pilot", run = function() end }
     for number = 1, 2 do
+      sweep { name = "pilot", run = function() return { number = number } end }
       sweep { run = function() return { number = number } end }
     end
     local notes = helper.notes(lectern.results, path)

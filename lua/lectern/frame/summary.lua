@@ -126,6 +126,7 @@ end
 
 ---Makes a function that counts the runs which gave values in some rows. A run that failed has none, though
 ---its row has parameters and perhaps columns computed from them; so it is told by its flag and its gaps.
+---A run also has that flag if a sweep within it had a failure, and is then told by the columns that it filled.
 ---@param self lectern.Frame
 ---@param of string[] the columns that are averaged
 ---@return fun(rows: integer[]): number
@@ -137,20 +138,26 @@ local function run_counter(self, of)
   end
   local results = columns_of(lists.filter(of, function(name) return not is_parameter[name] end))
   local all = columns_of(lists.filter(self._names, function(name) return not bookkeeping[name] end))
+  local despite_failure = self._traits.despite_failure or {}
+  local filled = columns_of(lists.filter(of, function(name) return despite_failure[name] end))
   local failed = self._columns.failed or {}
   local earlier_counts = bookkeeping.runs and self._columns.runs
+
+  local function has_any(columns, row)
+    for c = 1, #columns do
+      if columns[c][row] ~= nil then
+        return true
+      end
+    end
+    return false
+  end
 
   local function has_values(row)
     if failed[row] == true then
       local gaps = lists.filter(all, function(column) return column[row] == nil end)
-      return #gaps == 0 and #results > 0
+      return has_any(filled, row) or (#gaps == 0 and #results > 0)
     end
-    for c = 1, #results do
-      if results[c][row] ~= nil then
-        return true
-      end
-    end
-    return #results == 0
+    return has_any(results, row) or #results == 0
   end
 
   local is_empty, first = {}, results[1] or {}

@@ -172,7 +172,7 @@ function outcome.join(parameters, count, entry)
   for _, name in ipairs(lists.join(leading, flags)) do
     columns[name] = {}
   end
-  local results = {}
+  local results, despite_failure = {}, {}
   for index = 1, count do
     local cell, result = entry(index)
     for _, name in ipairs(result.names) do
@@ -183,6 +183,9 @@ function outcome.join(parameters, count, entry)
     end
     for _, name in ipairs(flags) do
       local raised, own = outcome.flag(result, name)
+      if raised and name == "failed" then
+        despite_failure = lists.merge(despite_failure, lists.positions(result.names))
+      end
       for row = 1, result.count do
         columns[name][rows + row] = own and own[row] or raised
       end
@@ -203,7 +206,8 @@ function outcome.join(parameters, count, entry)
     table.insert(flags, "failure")
   end
   local names = lists.join(leading, lists.keys(results), flags)
-  return frame.of_columns(names, lists.merge(columns, results), rows, { parameters = parameters })
+  local traits = { parameters = parameters, despite_failure = despite_failure }
+  return frame.of_columns(names, lists.merge(columns, results), rows, traits)
 end
 
 return outcome

@@ -71,6 +71,24 @@ end
 local Submission = {}
 Submission.__index = Submission
 
+---@param resume lectern.Resume
+---@param store lectern.Store
+---@return lectern.Submission
+function Submission.new(resume, store)
+  local tag = core.digest(resume.version.name .. "\0" .. resume.version.digest):sub(1, 12)
+  return setmetatable({
+    resume = resume,
+    store = store,
+    tag = tag,
+    folder = ("%s.tasks/%s"):format(resume.path, tag),
+    job_name = "lectern-" .. core.digest(core.real_path(resume.path) .. tag):sub(1, 12),
+    shares = {},
+  }, Submission)
+end
+
+---@return boolean whether every task has left its mark
+function Submission:has_ended() return #task_files(self.folder, "ended") == #task_files(self.folder, "keys") end
+
 ---@param task string|integer
 ---@return string
 function Submission:log_of(task) return ("%s.logs/%s-%s.log"):format(self.resume.path, self.tag, task) end
@@ -136,7 +154,7 @@ end
 ---@param first_pause? number
 function Submission:wait(job, first_pause)
   local total = #self.resume.order
-  local before, tasks = total - #self.resume:missing(), #task_files(self.folder, "keys")
+  local before = total - #self.resume:missing()
   local progress <close> = terminal.progress(total, "runs", before)
   wait(job, self.folder, function()
     if progress then
@@ -146,11 +164,11 @@ function Submission:wait(job, first_pause)
       end
       progress:show(math.min(done, total))
     end
-    return #task_files(self.folder, "ended") == tasks
+    return self:has_ended()
   end, first_pause)
 end
 
----Moves all that the tasks computed into the store, once they have ended.
+---Copies all that the tasks have computed into the store.
 ---@return table<string, lectern.StoredCell> cells of this version, by key
 function Submission:gather()
   local version, cells = self.resume.version, {}
@@ -166,7 +184,6 @@ function Submission:gather()
       end
     end
   end
-  remove_folder(self.folder)
   return cells
 end
 
@@ -195,25 +212,35 @@ function Submission:fail()
   )
 end
 
+---For a run without --slurm: takes what the job of an earlier run has computed. It needs no Slurm, so it
+---cannot tell a task that is running from one that was killed.
+---@param resume lectern.Resume
+---@param store lectern.Store
+function slurm.collect(resume, store)
+  local self = Submission.new(resume, store)
+  local has_ended = self:has_ended()
+  self:gather()
+  if has_ended then
+    remove_folder(self.folder)
+  else
+    local message =
+      "%s: a Slurm job for this sweep may still be running; with --slurm, Lectern would wait for it"
+    terminal.note(message:format(resume.path))
+  end
+end
+
 ---Fills the outcomes that a sweep lacks. It first waits for any job that an earlier run submitted.
 ---@param resume lectern.Resume
 ---@param store lectern.Store
 function slurm.submit_and_wait(resume, store)
-  local tag = core.digest(resume.version.name .. "\0" .. resume.version.digest):sub(1, 12)
-  local self = setmetatable({
-    resume = resume,
-    store = store,
-    tag = tag,
-    folder = ("%s.tasks/%s"):format(resume.path, tag),
-    job_name = "lectern-" .. core.digest(core.real_path(resume.path) .. tag):sub(1, 12),
-    shares = {},
-  }, Submission)
+  local self = Submission.new(resume, store)
   local earlier = self:earlier_job()
   if earlier then
-    terminal.note(("waiting for the Slurm job %s, which an earlier run submitted"):format(earlier.id))
+    terminal.note(("taking up the Slurm job %s, which an earlier run submitted"):format(earlier.id))
     self:wait(earlier, 0)
   end
   self:gather()
+  remove_folder(self.folder)
   self.edited = nil
   local found = resume:load(store)
   if not resume:missing()[1] then
@@ -222,6 +249,7 @@ function slurm.submit_and_wait(resume, store)
   self:wait(self:submit())
   -- These were computed just now. They stand even if a node's environment differs from this one.
   local fresh = self:gather()
+  remove_folder(self.folder)
   for key, cell in pairs(fresh) do
     if not (resume.sweep.records_errors or outcome.has_rows(outcome.status_of(cell.outcome))) then
       fresh[key] = nil

@@ -82,10 +82,11 @@ static bool is_input_file(int descriptor) {
 }
 
 /* Takes one of Lua's files. If it is open for reading an ordinary file, returns a path to that and
- * the position in it. */
+ * the position in it. One that also appends is left to observe.c. */
 static int input_file_of(lua_State *L) {
     const luaL_Stream *stream = luaL_testudata(L, 1, LUA_FILEHANDLE);
     if (!stream || !stream->closef || !is_input_file(fileno(stream->f))) return 0;
+    if (fcntl(fileno(stream->f), F_GETFL) & O_APPEND) return 0;
     lua_pushfstring(L, "/proc/self/fd/%d", fileno(stream->f));
     lua_pushinteger(L, ftello(stream->f));
     return 2;

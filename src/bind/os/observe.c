@@ -4,6 +4,9 @@
  */
 #include "bind/object.h"
 
+#include <fcntl.h>
+#include <stdio_ext.h>
+
 static const char OBSERVER = 0; /* its address is a key in the registry */
 
 /* The original runs in this function's frame, so its errors and results are exactly its own. It
@@ -16,12 +19,27 @@ static bool library_is_calling(lua_State *L) {
            bind_is_library(L, caller.source);
 }
 
+/* The observer is on top of the stack. A file in the mode "a+" is most often a log, so it becomes
+ * an input only when it is read. Any other open file is known already. */
+static void report_stream(lua_State *L, const luaL_Stream *stream) {
+    if (!stream->closef || !__fwritable(stream->f)) return;
+    if (!(fcntl(fileno(stream->f), F_GETFL) & O_APPEND)) return;
+    lua_pushliteral(L, "read_appended");
+    lua_pushfstring(L, "/proc/self/fd/%d", fileno(stream->f));
+    lua_call(L, 2, 0);
+}
+
 static int call_observed(lua_State *L) {
     const int arguments = lua_gettop(L);
-    if (lua_rawgetp(L, LUA_REGISTRYINDEX, &OBSERVER) != LUA_TNIL && !library_is_calling(L)) {
-        lua_pushvalue(L, lua_upvalueindex(NAME));
-        for (int i = 1; i <= 2 && i <= arguments; i++) lua_pushvalue(L, i);
-        lua_call(L, lua_gettop(L) - arguments - 1, 0);
+    if (lua_rawgetp(L, LUA_REGISTRYINDEX, &OBSERVER) != LUA_TNIL) {
+        const luaL_Stream *stream = luaL_testudata(L, 1, LUA_FILEHANDLE);
+        if (stream) {
+            report_stream(L, stream);
+        } else if (!library_is_calling(L)) {
+            lua_pushvalue(L, lua_upvalueindex(NAME));
+            for (int i = 1; i <= 2 && i <= arguments; i++) lua_pushvalue(L, i);
+            lua_call(L, lua_gettop(L) - arguments - 1, 0);
+        }
     }
     lua_settop(L, arguments);
     return lua_tocfunction(L, lua_upvalueindex(ORIGINAL))(L);
@@ -42,12 +60,10 @@ static int upvalue_count(lua_State *L, int function) {
     return facts.nups;
 }
 
-/* The table of replacements is on top of the stack. */
-static void replace(lua_State *L, const char *library, const char *name) {
-    const int replacements = lua_gettop(L), table = replacements + 2, original = replacements + 3;
-    luaL_getsubtable(L, LUA_REGISTRYINDEX, LUA_LOADED_TABLE);
-    if (lua_getfield(L, -1, library) == LUA_TTABLE &&
-        lua_getfield(L, table, name) == LUA_TFUNCTION &&
+/* On top of the stack are the table of replacements and the function's table, which is popped. */
+static void replace(lua_State *L, const char *name) {
+    const int table = lua_gettop(L), replacements = table - 1, original = table + 1;
+    if (lua_istable(L, table) && lua_getfield(L, table, name) == LUA_TFUNCTION &&
         lua_tocfunction(L, original) != call_observed) {
         if (lua_iscfunction(L, original) && upvalue_count(L, original) <= 1) {
             if (!lua_getupvalue(L, original, 1)) lua_pushnil(L);
@@ -66,10 +82,18 @@ static void replace(lua_State *L, const char *library, const char *name) {
     lua_settop(L, replacements);
 }
 
-/* Takes a function, which from now on gets the name and the first two arguments of each call. */
+/* Takes a function, which from now on gets the name and the first two arguments of each call. The
+ * methods of files are replaced only now, so that reading costs no more outside a cell. */
 static int observe(lua_State *L) {
+    static const char *const METHODS[] = {"read", "lines"};
     lua_settop(L, 1);
     lua_rawsetp(L, LUA_REGISTRYINDEX, &OBSERVER);
+    luaL_getmetatable(L, LUA_FILEHANDLE);
+    lua_newtable(L);
+    for (size_t i = 0; i < sizeof METHODS / sizeof *METHODS; i++) {
+        lua_getfield(L, 1, "__index");
+        replace(L, METHODS[i]);
+    }
     return 0;
 }
 
@@ -81,8 +105,12 @@ void bind_open_observe(lua_State *L) {
         {"_G", "require"}, {"package", "searchpath"}};
     lua_pushcfunction(L, observe);
     lua_setfield(L, -2, "observe");
+    luaL_getsubtable(L, LUA_REGISTRYINDEX, LUA_LOADED_TABLE);
     lua_newtable(L);
-    for (size_t i = 0; i < sizeof FUNCTIONS / sizeof *FUNCTIONS; i++)
-        replace(L, FUNCTIONS[i][0], FUNCTIONS[i][1]);
-    lua_setfield(L, -2, "replacements");
+    for (size_t i = 0; i < sizeof FUNCTIONS / sizeof *FUNCTIONS; i++) {
+        lua_getfield(L, -2, FUNCTIONS[i][0]);
+        replace(L, FUNCTIONS[i][1]);
+    }
+    lua_setfield(L, -3, "replacements");
+    lua_pop(L, 1);
 }

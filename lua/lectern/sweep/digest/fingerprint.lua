@@ -114,7 +114,8 @@ function fingerprint.changes(old_parts, new_parts)
     local fields = lists.filter(changed, function(other) return other:sub(1, #name + 1) == name .. "." end)
     if not fields[1] then
       local is_short = not (old[name]:find("^#") or new[name]:find("^#"))
-      table.insert(words, is_short and ("%s (from %s to %s)"):format(name, old[name], new[name]) or name)
+      local shown = name:gsub("%._columns%.", ".") -- a frame's column, as the user knows it
+      table.insert(words, is_short and ("%s (from %s to %s)"):format(shown, old[name], new[name]) or shown)
     end
   end
   return words[1] and text.list(words, 5) or "something that run uses"

@@ -7,6 +7,7 @@ local core = require("lectern.core")
 local lists = require("lectern.base.lists")
 local paths = require("lectern.sweep.digest.paths")
 local results = require("lectern.sweep.store.results")
+local text = require("lectern.base.text")
 local traceback = require("lectern.base.traceback")
 local values = require("lectern.sweep.values")
 
@@ -60,11 +61,8 @@ local KINDS = {
   results = {
     words = "the results in %s",
     digest = function(_, path, options)
-      return core.digest(values.pack(
-        (
-          results.read(path, require("dkjson").decode(options) --[[@as table]])
-        )
-      ))
+      local choice = require("dkjson").decode(options) --[[@as table]]
+      return core.digest(values.pack((results.read(path, choice))))
     end,
   },
 }
@@ -92,11 +90,28 @@ function inputs.digest(library, id)
   return succeeded and digest or UNKNOWN
 end
 
----@param id string
+---What is recorded for a file that a cell read and then wrote. Each of the two digests matches it.
+---@param before string
+---@param after string
 ---@return string
-function inputs.describe(id)
-  local kind, name = split(id)
-  return kind.words:format(name)
+function inputs.either(before, after) return before == after and after or before .. "\0" .. after end
+
+---@param recorded string
+---@param digest string
+---@return boolean
+local function matches(recorded, digest)
+  return digest ~= UNKNOWN and ("\0" .. recorded .. "\0"):find("\0" .. digest .. "\0", 1, true) ~= nil
+end
+
+---@param ids table<string, boolean>
+---@return string words that name those inputs
+function inputs.describe(ids)
+  local names = {}
+  for id in pairs(ids) do
+    local kind, name = split(id)
+    names[kind.words:format(name)] = true
+  end
+  return text.list(lists.keys(names), 5)
 end
 
 ---@param found lectern.Inputs
@@ -147,7 +162,7 @@ function Present:changed(bytes)
     local found = inputs.unpack(bytes)
     self.changes[key] = lists.filter(
       lists.keys(found),
-      function(id) return found[id] == UNKNOWN or found[id] ~= self:digest(id) end
+      function(id) return not matches(tostring(found[id]), self:digest(id)) end
     )
   end
   return self.changes[key]

@@ -9,16 +9,29 @@ local reads = require("lectern.base.reads")
 ---@field found lectern.Inputs
 ---@field written table<string, boolean> files that the cell has made, and so does not depend on
 ---@field compiled table<string, boolean> the texts and paths whose globals are noted
+---@field required table<string, boolean> the modules that are noted
 ---@field module_path string package.path before the cell
 local Observer = {}
 Observer.__index = Observer
+
+---Whether something says only where or when a cell runs.
+---@param kind string
+---@param name string
+---@return any
+local function is_circumstance(kind, name)
+  if kind == "variable" then
+    return name:find("^SLURM")
+  end
+  return kind == "file" and (name:find("^/proc/") or name:find("^/sys/"))
+end
 
 ---@param kind string
 ---@param name string
 ---@param is_value? boolean whether it is one of the script's own values
 function Observer:note(kind, name, is_value)
   local id = kind .. "\0" .. name
-  if self.found[id] == nil and not ((kind == "file" or kind == "code") and self.written[name]) then
+  local is_own = (kind == "file" or kind == "code") and self.written[name]
+  if self.found[id] == nil and not is_own and not is_circumstance(kind, name) then
     self.found[id] = not is_value and inputs.digest(self.library, id)
   end
 end
@@ -51,10 +64,10 @@ end
 function Observer:note_module(name)
   local has_own_path = package.path ~= self.module_path
   local full_name = has_own_path and name .. "\0" .. package.path or name
-  if name:find("^lectern%f[.\0]") or self.compiled["module " .. name] then
+  if name:find("^lectern%f[.\0]") or self.required[name] then
     return
   end
-  self.compiled["module " .. name] = true
+  self.required[name] = true
   if package.loaded[name] or package.preload[name] then
     return self:note("module", name, true)
   end
@@ -70,24 +83,29 @@ end
 local CALLS = {
   open = function(self, path, mode)
     mode = tostring(mode or "r")
-    if mode:find("^w") then
-      self.written[path] = true
-    elseif mode:find("[r+]") then
+    if mode:find("^r") then
       self:note("file", path)
+    end
+    if mode:find("^w") or mode:find("^r%+") then
+      self.written[path] = true
+    end
+  end,
+  read_appended = function(self, descriptor_path)
+    local path = core.real_path(descriptor_path)
+    if path then
+      self:note("file", path)
+      self.written[path] = true
     end
   end,
   lines = function(self, path) self:note("file", path) end,
+  read = function() end, -- a method, called here on something that is no file
   rename = function(self, from, to) -- which also serves to ask whether a file exists
     self:note("file", from)
     if type(to) == "string" and to ~= from then
       self.written[to] = true
     end
   end,
-  getenv = function(self, name)
-    if not name:find("^SLURM") then -- those say only where the cell runs
-      self:note("variable", name)
-    end
-  end,
+  getenv = function(self, name) self:note("variable", name) end,
   dofile = Observer.note_code,
   load = function(self, source) self:note_globals(source, load) end,
   require = Observer.note_module,
@@ -100,7 +118,7 @@ CALLS.input, CALLS.loadfile = CALLS.lines, CALLS.dofile
 ---@return lectern.Observer
 function Observer.start(library)
   local self = setmetatable(
-    { library = library, found = {}, written = {}, compiled = {}, module_path = package.path },
+    { library = library, found = {}, written = {}, compiled = {}, required = {}, module_path = package.path },
     Observer
   )
   core.observe(function(name, first, second)
@@ -140,6 +158,8 @@ function Observer:finish()
     local path = id:match("^file\0(.*)$") or id:match("^code\0(.*)$")
     if path and digest ~= "absent" and not core.file_kind(path) then
       self.found[id] = nil -- scratch that another program made for the cell
+    elseif path and self.written[path] then -- a cache or a checkpoint, which may also stay as the cell left it
+      self.found[id] = inputs.either(digest --[[@as string]], inputs.digest(self.library, id))
     end
   end
   return inputs.pack(self.found)

@@ -13,7 +13,11 @@ local values = require("lectern.sweep.values")
 local MAX_PARTS, MAX_NAMED_FIELDS = 2000, 64
 local MAX_DEPTH, MAX_NESTED_PAIRS = 10000, 50000
 local PRIMITIVE = { ["nil"] = true, boolean = true, number = true, string = true }
-local STANDARD = { "_G", "coroutine", "debug", "io", "math", "os", "package", "string", "table", "utf8" }
+local STANDARD = { "coroutine", "debug", "io", "math", "os", "package", "string", "table", "utf8" }
+local BASIC_FUNCTIONS =
+  [[assert collectgarbage dofile error getmetatable ipairs load loadfile next pairs pcall print
+  rawequal rawget rawlen rawset require select setmetatable tonumber tostring type warn xpcall]]
+local USES_DEFAULT_INPUT = { [io.input] = true, [io.lines] = true, [io.read] = true }
 
 ---The flags that say where a sweep is computed, and have no part in its results.
 local PLACEMENT = lists.positions { "workers", "shard", "slurm", "sbatch" }
@@ -28,14 +32,16 @@ local PLACEMENT = lists.positions { "workers", "shard", "slurm", "sbatch" }
 local Walk = {}
 Walk.__index = Walk
 
+---A function is known by all its names together, as one of them may be the script's and stand for another
+---function next time.
 ---@param known table<any, string>
 ---@param prefix string
 ---@param functions table
 local function name_c_functions(known, prefix, functions)
   for _, name in ipairs(lists.keys(functions)) do
     local value = rawget(functions, name)
-    if type(value) == "function" and debug.getinfo(value, "S").what == "C" and not known[value] then
-      known[value] = prefix .. tostring(name)
+    if type(value) == "function" and debug.getinfo(value, "S").what == "C" then
+      known[value] = (known[value] or "") .. prefix .. tostring(name)
     end
   end
 end
@@ -52,6 +58,9 @@ local function known_values(library)
   end
   for _, value in next, library do
     known[value] = nil -- a module that is public, such as lectern.functions, is the user's to change
+  end
+  for name in BASIC_FUNCTIONS:gmatch("%a+") do
+    name_c_functions(known, "_G.", { [name] = rawget(_G, name) })
   end
   for _, name in ipairs(STANDARD) do
     name_c_functions(known, name .. ".", package.loaded[name] or {})
@@ -295,6 +304,8 @@ function Walk:visit(value, path)
   if PRIMITIVE[type(value)] then
     self:note(path, path and summary_of(value) or "")
     return encode_primitive(value)
+  elseif USES_DEFAULT_INPUT[value] then
+    return ("<%s>"):format(self.known[value]) .. self:visit_object(io.input())
   elseif self.known[value] or self.seen[value] then
     return ("<%s>"):format(self.known[value] or self.seen[value])
   elseif type(value) == "thread" then

@@ -75,7 +75,6 @@ end
 function Store:start_logging()
   self:sql("PRAGMA journal_mode = WAL")
   self:sql("PRAGMA synchronous = NORMAL")
-  self.logging = true
 end
 
 ---Goes back to one file, as other machines need it. A kill may have left the log there.
@@ -108,13 +107,15 @@ function Store:versions()
   return self:sql("SELECT * FROM sweeps ORDER BY used DESC")
 end
 
----@param wanted { name: string, digest: string }
+---@param a lectern.Version
+---@param b lectern.Version
+---@return boolean
+function Store.is_same_version(a, b) return a.name == b.name and a.digest == b.digest end
+
+---@param wanted lectern.Version
 ---@return lectern.Version?
 function Store:find(wanted)
-  return lists.filter(
-    self:versions(),
-    function(version) return version.name == wanted.name and version.digest == wanted.digest end
-  )[1]
+  return lists.filter(self:versions(), function(version) return Store.is_same_version(version, wanted) end)[1]
 end
 
 ---@param version lectern.Version
@@ -274,7 +275,10 @@ function Store:register(version)
     version.seed,
     version.lectern
   )
-  local own = assert(self:find(version))
+  local own = self:find(version) --[[@as lectern.Version]]
+  if not own then
+    self:fail("its list of sweeps does not match its index", "damaged")
+  end
   self:table_of(own)
   return own
 end

@@ -80,13 +80,46 @@ local function notes_on_others(versions, shown, options)
   return notes
 end
 
----Says if cells come from more than one kernel.
 ---@param cells lectern.StoredCell[]
----@return string?
-function results.note_on_kernels(cells)
+---@return string[] names of the inputs that were not the same for all the cells that read them
+local function disputed_inputs(cells)
+  local records, first, disputed = {}, {}, {}
+  for _, cell in ipairs(cells) do
+    if cell.inputs then
+      records[cell.inputs] = true
+    end
+  end
+  for record in pairs(records) do
+    for id, digests in pairs(values.unpack(record, 1, 1)[1]) do
+      local digest = tostring(digests):match("[^\0]*$") -- as the cell left it
+      first[id] = first[id] or digest
+      if digest ~= first[id] then
+        disputed[id:match("\0([^\0]*)")] = true
+      end
+    end
+  end
+  return lists.keys(disputed)
+end
+
+---Says if cells come from more than one kernel, or from more than one state of an input.
+---@param cells lectern.StoredCell[]
+---@return string[] notes
+function results.notes_on_origins(cells)
+  local notes = {}
   local kernels = lists.keys(lists.positions(lists.map(cells, function(cell) return cell.kernel end)))
-  return kernels[2]
-    and ("its cells come from the kernels %s, whose last bits differ"):format(text.list(kernels))
+  if kernels[2] then
+    table.insert(
+      notes,
+      ("its cells come from the kernels %s, whose last bits differ"):format(text.list(kernels))
+    )
+  end
+  local disputed = disputed_inputs(cells)
+  if disputed[1] then
+    local message =
+      "this was not the same for all its runs: %s. The script will compute the outdated ones again"
+    table.insert(notes, message:format(text.list(disputed, 5)))
+  end
+  return notes
 end
 
 ---Sorts keys as the version's last grid lists their values, and any other values after those.
@@ -177,8 +210,7 @@ function results.read(path, options)
   end
   local cells, damaged = store:cells(shown)
   notes[#notes + 1] = note_on_gaps(shown, cells, #damaged)
-  notes[#notes + 1] = results.note_on_kernels(cells)
-  return frame_of(shown, cells), notes
+  return frame_of(shown, cells), lists.join(notes, results.notes_on_origins(cells))
 end
 
 ---@param path string

@@ -13,6 +13,7 @@ local shards = require("lectern.sweep.store.shards")
 local survey = require("lectern.sweep.store.survey")
 local terminal = require("lectern.base.terminal")
 local text = require("lectern.base.text")
+local traceback = require("lectern.base.traceback")
 require("lectern.sweep.digest.observer") -- each cell would otherwise load it for itself
 
 ---@class lectern.Resume
@@ -213,22 +214,25 @@ end
 ---@param store lectern.Store
 ---@return string? gaps
 function Resume:absorb_shards(store)
-  local merged, count = {}, 0
+  local merged, others, count = {}, {}, 0
   for _, path in ipairs(shards.beside(self.path)) do
     local shares = shards.try_to_read(path)
     local own = lists.filter(
       shares or {},
-      function(share)
-        return share.version.name == self.version.name and share.version.digest == self.version.digest
-      end
+      function(share) return Store.is_same_version(share.version, self.version) end
     )[1]
     if own then
       store:change(function() shards.absorb(store, own) end)
       table.insert(merged, own)
       count = count + #own.cells
     elseif shares then
-      terminal.note(("%s is from other code or another seed, and is not merged"):format(path))
+      table.insert(others, path)
     end
+  end
+  if others[1] then
+    local message =
+      "from other code or another seed, and so not merged: %s. `lectern merge` can keep them as another version"
+    terminal.note(message:format(text.list(others, 3)))
   end
   if merged[1] then
     terminal.note(
@@ -248,16 +252,22 @@ end
 ---@param found lectern.Survey
 function Resume:reopen(store, found)
   local current, version = store:versions()[1], self.version
-  local is_current = current.digest == version.digest
-    and current.name == version.name
-    and current.grid == version.grid
+  local is_current = Store.is_same_version(current, version) and current.grid == version.grid
   if not is_current or found.returning[1] or found.stale[1] then
-    pcall(store.change, store, function() -- a store that cannot be written can still be read
-      store:use(version)
-      self:tidy(store, found)
-    end)
+    local _, problem = pcall(
+      store.change,
+      store,
+      function() -- a store that cannot be written can still be read
+        store:use(version)
+        self:tidy(store, found)
+      end
+    )
+    if traceback.is_interrupt(problem) then
+      error(problem, 0)
+    end
   end
-  terminal.note(("%s: all %s already there"):format(self.path, text.count(#self.order, "run is", "runs are")))
+  local runs = #self.order == 1 and "its one run is" or ("all %d runs are"):format(#self.order)
+  terminal.note(("%s: %s already there"):format(self.path, runs))
 end
 
 ---@private
@@ -272,6 +282,9 @@ function Resume:complete(store, compute)
   end
   self:take_over(store)
   local gaps = self:absorb_shards(store)
+  if not role.slurm_tasks() and core.file_kind(self.path .. ".tasks") then
+    require("lectern.sweep.slurm").collect(self, store)
+  end
   local found = self:prepare(store)
   local missing = #self:missing()
   if missing < #self.order then
@@ -285,6 +298,7 @@ function Resume:complete(store, compute)
   else
     self:compute_into(store, found, self.order, compute)
   end
+  survey.warn_of_changes(self.sweep)
   return found
 end
 

@@ -89,15 +89,17 @@ end
 
 ---The same, but a file that cannot be read is only reported.
 ---@param path string
+---@param quietly? boolean
 ---@return lectern.Share[]?
-function shards.try_to_read(path)
+function shards.try_to_read(path, quietly)
   local succeeded, shares = pcall(shards.read, path)
   if succeeded then
     return shares
   elseif require("lectern.base.traceback").is_interrupt(shares) then
     error(shares, 0)
+  elseif not quietly then
+    terminal.warn(("%s is left out: %s"):format(path, (tostring(shares):gsub("^[^\n]-:%d+: ", ""))))
   end
-  terminal.warn(("%s is left out: %s"):format(path, (tostring(shares):gsub("^[^\n]-:%d+: ", ""))))
   return nil
 end
 
@@ -112,29 +114,37 @@ function shards.absorb(store, share)
   store:plan(version)
 end
 
+---Whether a store has all that a share has to give: a result for each of its cells, from the same inputs.
+---An unfinished share may still be growing, so it counts only if the store has its whole grid.
+---@param store lectern.Store
+---@param share lectern.Share
+---@param whole lectern.Version one of which the store has every cell
+---@return boolean
+local function is_merged(store, share, whole)
+  local function origin_of(cell) return ("s4"):pack(cell.key) .. (cell.inputs or "") end
+  local version = store:find(share.version)
+  local own =
+    lists.positions(lists.map(lists.join((store:cells(version)), store:cells_set_aside(version)), origin_of))
+  for _, cell in ipairs(share.cells) do
+    if not own[origin_of(cell)] and outcome.has_rows(outcome.status_of(cell.outcome)) then
+      return false
+    end
+  end
+  if #share.cells >= (share.version.share or 0) then
+    return true
+  end
+  return #share.cells > 0 and Store.is_same_version(share.version, whole) and share.version.grid == whole.grid
+end
+
 ---Removes the shard files beside a store that have nothing more to give it, so that they do not bring a
 ---deleted store back.
 ---@param store lectern.Store
 ---@param whole lectern.Version one of which the store has every cell
 function shards.remove_merged(store, whole)
-  local function is_merged(share)
-    if
-      share.version.name == whole.name
-      and share.version.digest == whole.digest
-      and share.version.grid == whole.grid
-    then
-      return true
-    end
-    local own = lists.positions(
-      lists.map(store:cells(store:find(share.version)), function(cell) return cell.checksum end)
-    )
-    local is_finished = #share.cells >= (share.version.share or 0)
-    return is_finished
-      and not lists.filter(share.cells, function(cell) return not own[cell.checksum or false] end)[1]
-  end
   for _, path in ipairs(shards.beside(store.path)) do
-    local succeeded, shares = pcall(shards.read, path)
-    if succeeded and shares[1] and #lists.filter(shares, is_merged) == #shares then
+    local shares = shards.try_to_read(path, true) or {}
+    local merged = lists.filter(shares, function(share) return is_merged(store, share, whole) end)
+    if shares[1] and #merged == #shares then
       shards.remove(path)
     end
   end
@@ -224,14 +234,12 @@ function shards.merge(path, named)
   if gaps then
     check.fail(("merge: %s has the %s that there were, but %s"):format(path, text.count(total, "cell"), gaps))
   end
-  local cells = store:cells(version)
   local failed = store:sql("SELECT failed FROM progress WHERE id = ?", version.id)[1].failed
   if failed > 0 then
     terminal.warn(("merge: %d of the cells failed; the script will try them again"):format(failed))
   end
-  local kernels = results.note_on_kernels(cells)
-  if kernels then
-    terminal.note(("%s: %s"):format(path, kernels))
+  for _, note in ipairs(results.notes_on_origins((store:cells(version)))) do
+    terminal.note(("%s: %s"):format(path, note))
   end
   if not named then
     shards.remove_merged(store, version)

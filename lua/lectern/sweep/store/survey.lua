@@ -54,12 +54,11 @@ end
 function survey.explain(self, path, wanted)
   local stale = lists.filter(self.stale, function(cell) return wanted[cell.key] end)
   if stale[1] then
-    local changed = lists.keys(lists.positions(lists.map(lists.keys(self.changed), inputs.describe)))
     terminal.note(
       ("%s: computing %s again, as this changed: %s"):format(
         path,
         text.count(#stale, "run"),
-        text.list(changed, 5)
+        inputs.describe(self.changed)
       )
     )
   end
@@ -70,6 +69,24 @@ function survey.explain(self, path, wanted)
         text.count(#self.damaged, "stored run is", "stored runs are")
       )
     )
+  end
+end
+
+---Warns of new results that are out of date already: an input was edited during the sweep, or a node of a
+---cluster has another one.
+---@param sweep lectern.Sweep
+function survey.warn_of_changes(sweep)
+  local present, count, changed = inputs.present(sweep.library), 0, {}
+  for _, result in ipairs(sweep.outcomes) do
+    local ids = present:changed(result.inputs)
+    for _, id in ipairs(ids) do
+      changed[id] = true
+    end
+    count = count + math.min(#ids, 1)
+  end
+  if count > 0 then
+    local message = "%s: for %s, this was not as it is here and now: %s. Running again computes them afresh"
+    terminal.warn(message:format(sweep.store, text.count(count, "run"), inputs.describe(changed)))
   end
 end
 

@@ -36,7 +36,8 @@ function Table.refresh_view(connection)
   )[1]
   connection:sql("DROP VIEW IF EXISTS results")
   local view = [[CREATE VIEW results AS SELECT *, (SELECT missing FROM progress WHERE id = @) AS _missing,
-    (SELECT count(*) FROM sweeps AS other, sweeps AS own WHERE own.id = @ AND other.id <> own.id
+    (SELECT count(DISTINCT CASE WHEN other.name = own.name THEN other.id ELSE other.name END)
+      FROM sweeps AS other, sweeps AS own WHERE own.id = @ AND other.id <> own.id
       AND (other.name <> own.name OR other.launch = own.launch)) AS _other_sweeps FROM results_@]]
   connection:sql((view:gsub("@", shown.id)))
 end
