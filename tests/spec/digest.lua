@@ -234,9 +234,9 @@ describe("a sweep is computed afresh after a change to", function()
     it("which of Lua's functions the name " .. alias .. " stands for", function()
       local place = { folder = helper.folder() }
       local script =
-        '%s = math.%s print(lectern.sweep { store = "s.db", run = function() return { v = %s(2.5) } end }[1].v)'
-      assert.equal("2\n", helper.output({ "-e", script:format(alias, "floor", alias) }, place))
-      assert.equal("3\n", helper.output({ "-e", script:format(alias, "ceil", alias) }, place))
+        '%s = math.%s print(lectern.sweep { store = "s.db", run = function() return { v = %s(1) > 1 } end }[1].v)'
+      assert.equal("true\n", helper.output({ "-e", script:format(alias, "deg", alias) }, place))
+      assert.equal("false\n", helper.output({ "-e", script:format(alias, "rad", alias) }, place))
     end)
   end
 

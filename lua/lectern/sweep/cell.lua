@@ -45,8 +45,10 @@ function cell.run(sweep, index)
   end
   local inputs = current.observer and current.observer:finish() or ""
   if not succeeded then
-    return { outcome.pack("failed", seconds, result ~= "" and result or "an error without a message"), inputs }
+    local message = result ~= "" and tostring(result) or "an error without a message"
+    return { outcome.pack("failed", seconds, message), inputs }
   end
+  ---@cast result lectern.Frame
   local status = current.diverged.count > 0 and "diverged" or "done"
   local answer = { outcome.pack(status, seconds, current.failure, result), inputs }
   if sweep.store then

@@ -125,7 +125,8 @@ function Submission:submit()
   if not job then
     check.fail("sbatch refused the job: " .. errors)
   end
-  self:record(assert(job))
+  ---@cast job lectern.SlurmJob
+  self:record(job)
   terminal.note(("submitted the Slurm job %s with %s"):format(job.id, text.count(count, "task")))
   return job
 end

@@ -47,7 +47,7 @@ function Observer:note_globals(source, compile)
   end
   for _, chain in ipairs(bytecode.read(chunk).uses[0] or {}) do
     if chain[1] ~= bytecode.ASSIGNMENT then
-      self:note("global", type(chain[1]) == "string" and chain[1] or "_G", true)
+      self:note("global", type(chain[1]) == "string" and tostring(chain[1]) or "_G", true)
     end
   end
 end

@@ -69,11 +69,13 @@ end
 function Resume:take(cells, failures)
   local outcomes = self.sweep.outcomes
   for index, key in ipairs(self.keys) do
-    local cell = not outcomes[index] and cells[key]
-    local result = cell and outcome.unpack(cell.outcome)
-    if result and (failures or not result.message) then
+    local cell = cells[key]
+    if cell and not outcomes[index] then
+      local result = outcome.unpack(cell.outcome)
       result.inputs = cell.inputs
-      outcomes[index] = result
+      if failures or not result.message then
+        outcomes[index] = result
+      end
     end
   end
 end

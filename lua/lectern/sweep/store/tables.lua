@@ -154,6 +154,7 @@ function Table:insert(cell_id, cell, result)
   local signature = table.concat(result.names, "\0")
   self.plans[signature] = self.plans[signature] or self:plan_for(result)
   local plan = self.plans[signature]
+  ---@type table<string, any>, table<string, any[]?>
   local shared, own = { failure = result.message }, lists.merge(result.columns)
   for _, name in ipairs(outcome.FLAGS) do
     shared[name], own[name] = outcome.flag(result, name)
