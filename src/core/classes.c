@@ -44,7 +44,8 @@ static double threshold_for_ones(lectern_host *host, unsigned trained,
     if (trained & LECTERN_HAS_MINUS_ONE) return 0;
     if (trained & LECTERN_HAS_FRACTION) return 0.5;
     if (output && output->activation == LECTERN_LOGISTIC) return 0.5;
-    const bool is_bipolar = output && LECTERN_ACTIVATIONS[output->activation].traits & LECTERN_BIPOLAR;
+    const bool is_bipolar =
+        output && LECTERN_ACTIVATIONS[output->activation].traits & LECTERN_BIPOLAR;
     if (is_bipolar && output->activation != LECTERN_LINEAR) return 0;
     lectern_fail(host, "every target is 1, and neither they nor the outputs show whether the other "
                        "class is 0 or -1; add an example of that class");

@@ -227,7 +227,7 @@ static bool is_quicker_one_by_one(const lectern_batch_plan *plan, size_t count) 
     if (count > LECTERN_FEW_EXAMPLES) return false;
     size_t each = 0, together = 0;
     for (const lectern_layer *layer = plan->layers; layer < plan->layers + plan->depth; layer++) {
-        each += 100 + 2 * layer->rows * layer->stride / LANES;
+        each += 100 + 3 * layer->rows * layer->stride / LANES;
         together += 150 + vectors_for(count) * (layer->inputs + 12) * layer->units;
     }
     return count * each < together;

@@ -86,7 +86,8 @@ double KERNEL(add_losses)(const lectern_answers *answers, const lectern_layer *l
         real *rows = (real *)answers->outputs + first * layer->units;
         real *end = rows + count * layer->units;
         const vector next = load(end); /* which the last row spills into */
-        KERNEL(slab_to_rows)(&(slab_shape){count, 1, LANES}, (real *)u, layer->units, rows, layer->units);
+        KERNEL(slab_to_rows)
+        (&(slab_shape){count, 1, LANES}, (real *)u, layer->units, rows, layer->units);
         store(end, next);
     }
     return sum;

@@ -130,7 +130,8 @@ static double *kept_for(const lectern_network *net, double share, size_t example
     for (size_t l = 0; l + 1 < net->depth; l++)
         for (size_t unit = 0; unit < net->layers[l].units; unit++) {
             uint32_t words[LECTERN_GROUP];
-            net->kernel->words((lectern_key){{0}}, example / 16 << 22 | l << 15 | unit / 4, 1, words);
+            net->kernel->words((lectern_key){{0}}, example / 16 << 22 | l << 15 | unit / 4, 1,
+                               words);
             *next++ = words[unit % 4 * 16 + example % 16] < share * 0x1p32 ? 0 : 1 / (1 - share);
         }
     return kept;
@@ -146,7 +147,8 @@ static void check_batch(lectern_network *net, const lectern_dataset *data, lecte
     batch->plan.dropout = share > 0 ? shares : NULL;
     const size_t first = 500; /* near the end of a window */
     double mean_loss, sum = 0, *weights = weights_of(net);
-    assert_true(lectern_batch_gradient(host, batch, &source, 0, count + 20, NULL)); /* leaves traces */
+    assert_true(
+        lectern_batch_gradient(host, batch, &source, 0, count + 20, NULL)); /* leaves traces */
     assert_true(lectern_batch_gradient(host, batch, &source, first, count, &mean_loss));
     double *expected = lectern_allocate(host, net->size, sizeof *expected);
     for (size_t e = 0; e < count; e++) {
@@ -161,7 +163,8 @@ static void check_batch(lectern_network *net, const lectern_dataset *data, lecte
     lectern_network_flatten(host, net, batch->plan.gradient, &actual);
     double total = 0, padded_total = 0;
     for (size_t i = 0; i < net->size; i++) {
-        assert_close(lectern_array_get(&actual, i, 0), expected[i], tolerance * ((double)count + fabs(expected[i])));
+        assert_close(lectern_array_get(&actual, i, 0), expected[i],
+                     tolerance * ((double)count + fabs(expected[i])));
         total += lectern_array_get(&actual, i, 0) != 0;
     }
     for (size_t i = 0; i < net->parameter_count; i++)
@@ -223,7 +226,8 @@ static void check_shape(size_t depth, const size_t *sizes, size_t variety) {
         const lectern_loss loss = vary(&shape, variety);
         lectern_dataset data;
         lectern_network *net = random_case(&shape, loss, variety, &data);
-        static const size_t BATCHES[] = {1, 2, 3, 5, 8, 9, 15, 16, 17, 33, 47, 63, 64, 65, 66, 100, 131};
+        static const size_t BATCHES[] = {1,  2,  3,  5,  8,  9,  15,  16, 17,
+                                         33, 47, 63, 64, 65, 66, 100, 131};
         check_batch(net, &data, loss, BATCHES[variety % 17], variety % 5 == 0 ? 0.25 : 0);
         /* The kind of update must not go with the hidden units' kind. */
         check_training(net, &data, loss, variety + variety / HIDDEN_KINDS);
@@ -348,7 +352,9 @@ static void activations_pass_a_nan_on(void **state) {
 
 static lectern_trainer *trainer_for(lectern_network *net, const lectern_dataset *data) {
     lectern_trainer *trainer = lectern_allocate(host, 1, sizeof *trainer);
-    *trainer = (lectern_trainer){.network = net, .optimizer = LECTERN_OPTIMIZERS, .batch_size = 1,
+    *trainer = (lectern_trainer){.network = net,
+                                 .optimizer = LECTERN_OPTIMIZERS,
+                                 .batch_size = 1,
                                  .source = {.kind = &LECTERN_ORDERS[LECTERN_FIXED], .data = data}};
     assert_string_equal(trainer->source.kind->name, "fixed");
     lectern_trainer_start(host, trainer);
