@@ -23,25 +23,24 @@ static real bias_derivative(const product *p, const lectern_slab *slab, size_t u
     return sum_lanes(sums);
 }
 
-/* One unit's row of the gradient. The deltas are zero in the slab's spare lanes. */
-static void add_dot_products(const product *p, const real *inputs, size_t count, size_t unit) {
+/* One vector of a unit's row of the gradient, from `input` on. It has `live` inputs or more. The
+ * deltas are zero in the slab's spare lanes. */
+INLINE void add_dot_products(const product *p, const real *inputs, size_t unit, size_t input,
+                             size_t live) {
     const size_t pitch = p->factor_row_stride;
-    const real *deltas = p->factors + unit * pitch;
-    real *row = p->result + unit * p->result_stride;
-    for (size_t input = 0; input < count; input += LANES) {
-        vector sums[LANES];
-        UNROLLED for (size_t i = 0; i < LANES; i++) sums[i] = broadcast(0);
-        ROLLED for (size_t e = 0; e < p->terms; e += LANES) {
-            const vector delta = load(deltas + e);
-            const real *line = inputs + input * pitch + e;
-            UNROLLED for (size_t i = 0; i < LANES; i++) {
-                sums[i] = multiply_add(load(line), delta, sums[i]);
-                ADVANCE(line, pitch);
-            }
+    vector sums[LANES];
+    UNROLLED for (size_t i = 0; i < LANES; i++) sums[i] = broadcast(0);
+    ROLLED for (size_t e = 0; e < p->terms; e += LANES) {
+        const vector delta = load(p->factors + unit * pitch + e);
+        const real *line = inputs + input * pitch + e;
+        UNROLLED for (size_t i = 0; i < LANES; i++) {
+            sums[i] = multiply_add(load(line), delta, sums[i]);
+            ADVANCE(line, pitch);
         }
-        const vector sum = first_lanes(sum_each(sums, LANES), count - input);
-        store(row + input, p->kind == ADD ? load(row + input) + sum : sum);
     }
+    const vector sum = first_lanes(sum_each(sums, LANES), live);
+    real *result = p->result + unit * p->result_stride + input;
+    store(result, p->kind == ADD ? load(result) + sum : sum);
 }
 
 static void add_slab(const lectern_batch_plan *plan, const lectern_slab *slab, size_t l,
@@ -62,11 +61,13 @@ static void add_slab(const lectern_batch_plan *plan, const lectern_slab *slab, s
         p.factor_row_stride = 1;
         p.factor_term_stride = part->across_stride;
     }
-    if (takes_dot_products(layer) && !slab->one_by_one)
-        for (size_t unit = first; unit < end; unit++)
-            add_dot_products(&p, part->inputs, layer->inputs, unit);
-    else
+    if (takes_dot_products(layer) && !slab->one_by_one) {
+        for (size_t input = 0; input < layer->inputs; input += LANES)
+            for (size_t unit = first; unit < end; unit++)
+                add_dot_products(&p, part->inputs, unit, input, layer->inputs - input);
+    } else {
         KERNEL(multiply)(&p, first, end - first, layer->stride / LANES);
+    }
     if (!layer->row_per_unit || !layer->biased) return;
     real *biases = p.result + layer->rows * layer->stride;
     for (size_t unit = first; unit < end; unit++)
