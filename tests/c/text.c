@@ -37,7 +37,8 @@ static void numbers_are_written_as_printf_writes_them(void **state) {
     (void)state;
     lectern_rng rng;
     lectern_rng_start(&rng, kernel_number(0), (lectern_key){{3}});
-    const long rounds = getenv("ROUNDS") ? strtol(getenv("ROUNDS"), NULL, 10) : 20000;
+    const char *asked = getenv("ROUNDS");
+    const long rounds = asked ? strtol(asked, NULL, 10) : 20000;
     for (long i = 0; i < rounds; i++) {
         const double normal = lectern_rng_normal(&rng);
         check_against_printf(ldexp(normal, (int)lectern_rng_index(&rng, 2090) - 1070));

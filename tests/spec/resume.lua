@@ -65,7 +65,10 @@ describe("the same bytes come", function()
       os.remove(place.folder .. "/log")
       local child <close>, id = helper.start({ "--workers", "2", "script.lua" }, place)
       -- Half of the kills fall around the opening of the store, and half among the cells.
-      helper.eventually(function() return kill % 2 == 1 or log_of(place)[1] or not helper.is_alive(id) end)
+      local started = rng:integer(6)
+      helper.eventually(
+        function() return kill % 2 == 1 or log_of(place)[started] or not helper.is_alive(id) end
+      )
       helper.sleep(rng:uniform(0, kill % 2 == 1 and 0.015 or 0.003))
       helper.signal(id, "KILL")
       child:exchange("")
