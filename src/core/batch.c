@@ -4,7 +4,7 @@
 
 /* Sizes of work, in multiply-adds of a forward pass. */
 enum {
-    MIN_WORK_FOR_THREAD = 400000,  /* some ten microseconds, in all three passes */
+    MIN_WORK_FOR_THREAD = 2000000, /* some forty microseconds, in all three passes */
     WORK_BETWEEN_WAITS = 32000000, /* of one thread, which is short enough for Ctrl-C too */
     MAX_SLAB_WORK = 500000000,
 };

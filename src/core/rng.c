@@ -1,5 +1,7 @@
 #include "core/rng.h"
 
+#include "core/host.h"
+
 #include "core/real.h"
 
 #include <Random123/philox.h>
@@ -71,10 +73,21 @@ double lectern_rng_normal(lectern_rng *rng) {
     return rng->normals[position % LECTERN_GROUP];
 }
 
+/* The kernel makes the draws of lectern_rng_index, many at a time. */
 void lectern_rng_shuffle(lectern_rng *rng, uint32_t *order, uint32_t from, uint32_t to) {
-    for (uint32_t i = from; i < to; i++) {
-        uint32_t place = lectern_rng_index(rng, i + 1);
-        order[i] = order[place];
-        order[place] = i;
+    enum { DRAWS_IN_GROUP = LECTERN_GROUP / 2, GROUPS = 8 };
+    for (uint32_t i = from; i < to;) {
+        const size_t skipped = rng->position % DRAWS_IN_GROUP;
+        const size_t count = lectern_min(to - i, GROUPS * DRAWS_IN_GROUP - skipped);
+        uint32_t places[GROUPS * DRAWS_IN_GROUP];
+        rng->kernel->places(rng->key, rng->position / DRAWS_IN_GROUP,
+                            (skipped + count - 1) / DRAWS_IN_GROUP + 1,
+                            (double)i + 1 - (double)skipped, places);
+        for (const uint32_t *place = places + skipped; place < places + skipped + count;
+             place++, i++) {
+            order[i] = order[*place];
+            order[*place] = i;
+        }
+        rng->position += count;
     }
 }

@@ -5,6 +5,7 @@
 #include <pthread.h>
 #include <sched.h>
 #include <signal.h>
+#include <stdalign.h>
 #include <stdatomic.h>
 #include <stdbool.h>
 
@@ -21,11 +22,15 @@ static struct pool {
     atomic_size_t sleeping;
     atomic_bool closing;
     /* The present work. A thread first takes one of the seats, and then tasks while any are left.
-     */
+     * It begins with its own stretch of them, whose data it may have in its cache from the last
+     * time. */
     void (*task)(void *context, size_t number);
     void *context;
-    size_t count;
-    atomic_size_t seats, next, finished_threads;
+    size_t count, stretches;
+    atomic_size_t seats, finished_threads;
+    struct stretch {
+        alignas(64) atomic_size_t next;
+    } in_stretch[LECTERN_MAX_THREADS];
 } pool;
 
 /* The pool belongs to one caller at a time. Any other works alone. */
@@ -47,9 +52,16 @@ static void relax(void) {
 #endif
 }
 
-static void do_tasks(void) {
-    for (size_t number; (number = atomic_fetch_add(&pool.next, 1)) < pool.count;)
-        pool.task(pool.context, number);
+static size_t start_of(size_t stretch) {
+    return pool.count * stretch / pool.stretches;
+}
+
+static void do_tasks(size_t thread) {
+    for (size_t s = 0; s < pool.stretches; s++) {
+        const size_t stretch = (thread + s) % pool.stretches, end = start_of(stretch + 1);
+        for (size_t number; (number = atomic_fetch_add(&pool.in_stretch[stretch].next, 1)) < end;)
+            pool.task(pool.context, number);
+    }
 }
 
 static bool take_seat(void) {
@@ -72,10 +84,12 @@ static void wake_all(void) {
     pthread_mutex_unlock(&pool.mutex);
 }
 
-static void *serve(void *unused) {
+/* Takes its own entry of pool.in_stretch. The caller of lectern_in_parallel is thread 0. */
+static void *serve(void *place) {
+    const size_t thread = (size_t)((struct stretch *)place - pool.in_stretch);
     for (size_t spins = 0; !atomic_load(&pool.closing); spins++) {
         if (take_seat()) {
-            do_tasks();
+            do_tasks(thread);
             atomic_fetch_add(&pool.finished_threads, 1);
             spins = 0;
         } else if (spins < SPINS) {
@@ -85,7 +99,7 @@ static void *serve(void *unused) {
             spins = 0;
         }
     }
-    return unused;
+    return NULL;
 }
 
 static void forget_threads(void) {
@@ -110,8 +124,10 @@ static void start_threads(size_t count) {
     sigset_t all, callers;
     sigfillset(&all);
     pthread_sigmask(SIG_SETMASK, &all, &callers);
-    while (pool.started < count && !pthread_create(&pool.threads[pool.started], NULL, serve, NULL))
-        pool.started++;
+    for (; pool.started < count; pool.started++) {
+        void *stretch = &pool.in_stretch[pool.started + 1];
+        if (pthread_create(&pool.threads[pool.started], NULL, serve, stretch) != 0) break;
+    }
     pthread_sigmask(SIG_SETMASK, &callers, NULL);
 }
 
@@ -126,11 +142,12 @@ void lectern_in_parallel(size_t threads, size_t count, void (*task)(void *contex
     pool.task = task;
     pool.context = context;
     pool.count = count;
-    atomic_store(&pool.next, 0);
+    pool.stretches = threads;
+    for (size_t s = 0; s < threads; s++) atomic_store(&pool.in_stretch[s].next, start_of(s));
     atomic_store(&pool.finished_threads, 0);
     atomic_store(&pool.seats, threads - 1);
     if (atomic_load(&pool.sleeping) > 0) wake_all();
-    do_tasks();
+    do_tasks(0);
     /* A thread that has not come by now is not waited for. */
     const size_t seated = threads - 1 - atomic_exchange(&pool.seats, 0);
     for (size_t spins = 0; atomic_load(&pool.finished_threads) < seated; spins++) {

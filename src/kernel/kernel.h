@@ -171,6 +171,10 @@ typedef struct {
     /* Groups first, first + 1, ... of a stream's random words, the same on every kernel. */
     void (*words)(lectern_key key, uint64_t first, size_t groups, uint32_t *words);
 
+    /* For a shuffle: each pair of those words gives a whole number below a bound, which starts at
+     * `bound` and rises by one. The result is of no use where that is not from 1 to 2^31. */
+    void (*places)(lectern_key key, uint64_t first, size_t groups, double bound, uint32_t *places);
+
     /* Groups of a stream's draws. The two precisions give the same draws, but for rounding. */
     void (*draw)(lectern_key key, lectern_distribution distribution, uint64_t first, size_t groups,
                  void *draws);

@@ -4,23 +4,21 @@
 #include "kernel/product.h"
 
 /* Up to so many columns, moving single numbers is quicker than a transposition. */
-enum { FEW_COLUMNS = LANES / 8 };
+enum { FEW_COLUMNS = LANES / 4 };
 
 /* Long rows are asked of memory so many numbers before they are needed. */
 enum { AHEAD = 384 / sizeof(real) };
 
-INLINE void gather_vector(const real *const rows[LANES], size_t columns, real *slab, size_t pitch) {
-    for (size_t column = 0; columns <= FEW_COLUMNS && column < columns; column++) {
-#define NUMBER_IN_ROW(lane, column) rows[lane][column]
-        store(slab + column * pitch, (vector){EACH_LANE(NUMBER_IN_ROW, column)});
-    }
-    for (size_t column = 0; columns > FEW_COLUMNS && column < columns; column += LANES) {
+/* One vector of examples, whose rows start at these offsets. */
+INLINE void gather_vector(bool long_rows, const real *rows, const size_t offsets[LANES],
+                          size_t columns, real *slab, size_t pitch) {
+    for (size_t column = 0; column < columns; column += LANES) {
         vector square[LANES];
-        const real *const *row = rows;
+        const size_t *offset = offsets;
         UNROLLED for (size_t r = 0; r < LANES; r++) {
-            ADVANCE(row, r > 0);
-            square[r] = load(*row + column);
-            __builtin_prefetch(*row + column + AHEAD);
+            ADVANCE(offset, r > 0);
+            square[r] = load(rows + column + *offset);
+            if (long_rows) __builtin_prefetch(rows + column + *offset + AHEAD);
         }
         transpose(square);
         UNROLLED for (size_t c = 0; c < LANES; c++) {
@@ -33,13 +31,27 @@ INLINE void gather_vector(const real *const rows[LANES], size_t columns, real *s
 void KERNEL(rows_to_slab)(const slab_shape *shape, const real *rows, const uint32_t *order,
                           size_t columns, real *slab) {
     const size_t count = shape->count, pitch = shape->pitch;
-    for (size_t first = 0; first < count; first += LANES) {
-        const real *chosen[LANES];
-        for (size_t r = 0; r < LANES; r++) {
-            const size_t example = min(first + r, count - 1);
-            chosen[r] = rows + (order ? order[example] : example) * columns;
+    for (size_t first = 0; first < count; first += LANES, slab += LANES) {
+        size_t offsets[LANES];
+        if (order && first + LANES <= count) {
+            for (size_t r = 0; r < LANES; r++)
+                offsets[r] = (uint64_t)order[first + r] * (uint32_t)columns;
+        } else {
+            for (size_t r = 0; r < LANES; r++) {
+                const size_t example = min(first + r, count - 1);
+                offsets[r] = (order ? order[example] : example) * columns;
+            }
         }
-        gather_vector(chosen, columns, slab + first, pitch);
+        if (columns > AHEAD) {
+            gather_vector(true, rows, offsets, columns, slab, pitch);
+        } else if (columns > FEW_COLUMNS) {
+            gather_vector(false, rows, offsets, columns, slab, pitch);
+        } else {
+            for (size_t column = 0; column < columns; column++)
+                UNROLLED for (size_t r = 0; r < LANES; r++) {
+                    slab[column * pitch + r] = rows[offsets[r] + column];
+                }
+        }
     }
 }
 

@@ -34,6 +34,7 @@ const lectern_kernel KERNEL(kernel) = {
     .survey = KERNEL(survey),
     .reflect = KERNEL(reflect),
     .words = KERNEL(words),
+    .places = KERNEL(places),
     .draw = KERNEL(draw),
     .peak = peak,
 };

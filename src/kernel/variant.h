@@ -42,6 +42,7 @@ double KERNEL(count_right)(const lectern_answers *answers, lectern_classes class
 unsigned KERNEL(survey)(const void *targets, size_t rows, size_t columns, void *scratch);
 void KERNEL(reflect)(void *top_row, void *block, size_t rows, size_t columns);
 void KERNEL(words)(lectern_key key, uint64_t first, size_t groups, uint32_t *words);
+void KERNEL(places)(lectern_key key, uint64_t first, size_t groups, double bound, uint32_t *places);
 void KERNEL(draw)(lectern_key key, lectern_distribution distribution, uint64_t first, size_t groups,
                   void *draws);
 
