@@ -10,7 +10,7 @@ AM_CFLAGS = -std=c11 -Wall -Wextra -Wpedantic -Wshadow -Wstrict-prototypes -Wmis
 
 kernel_sources = src/kernel/accumulate.c src/kernel/backpropagate.c src/kernel/product.c src/kernel/slab.c src/kernel/step.c \
 	src/kernel/draw.c src/kernel/one_output.c src/kernel/predict.c src/kernel/reflect.c \
-	src/kernel/train.c src/kernel/variant.c
+	src/kernel/algebra.c src/kernel/train.c src/kernel/variant.c
 avx2 = -DKERNEL_AVX2 -mavx2 -mfma
 avx512 = -DKERNEL_AVX512 -mfma -mavx512f -mavx512dq -mavx512vl -mavx512bw -mprefer-vector-width=512
 
@@ -40,6 +40,7 @@ libcore_la_SOURCES = src/kernel/dispatch.c \
 	src/core/arithmetic.c src/core/array.c src/core/binary.c src/core/committee.c src/core/dataset.c \
 	src/core/host.c src/core/job.c src/core/loss.c src/core/measure.c src/core/network.c src/core/points.c \
 	src/core/probe.c src/core/regression.c src/core/rho.c src/core/rng.c src/core/saad_solla.c \
+	src/core/jacobian.c src/core/lapack.c src/core/lbfgs.c src/core/lm.c src/core/objective.c src/core/symmetric.c \
 	src/core/sort.c src/core/source.c src/core/teacher.c src/core/text/digits.c src/core/text/number.c \
 	src/core/text/scanner.c src/core/text/table.c src/core/text/writer.c src/core/trainer.c
 libcore_la_LIBADD = $(kernels) $(GSL_LIBS) $(CSV_LIBS) -lm -lpthread
@@ -129,7 +130,8 @@ tests_c_starved_SOURCES = tests/c/starved.c
 tests_c_starved_LDADD = libbind.la $(LUA_LIBS) $(CMOCKA_LIBS)
 
 # What these find depends on the kernel. To try another: LECTERN_KERNEL=avx2 make check-kernel
-kernel_specs = tests/spec/protocols.lua tests/spec/fit.lua tests/spec/li_peng.lua tests/spec/data.lua \
+kernel_specs = tests/spec/minimizers.lua \
+	tests/spec/protocols.lua tests/spec/fit.lua tests/spec/li_peng.lua tests/spec/data.lua \
 	tests/spec/networks.lua tests/spec/released.lua tests/spec/rules.lua tests/spec/saving.lua \
 	tests/spec/theory.lua tests/spec/training.lua tests/spec/arrays.lua tests/spec/divergence.lua \
 	tests/spec/distance.lua

@@ -30,6 +30,9 @@ PKG_CHECK_MODULES([SQLITE], [sqlite3 >= 3.31], [], [LECTERN_MISSING([libsqlite3-
 PKG_CHECK_MODULES([READLINE], [readline >= 8], [], [LECTERN_MISSING([libreadline-dev])])
 AC_CHECK_HEADER([Random123/philox.h], [], [LECTERN_MISSING([librandom123-dev])])
 AC_CHECK_LIB([csv], [csv_parse], [AC_SUBST([CSV_LIBS], [-lcsv])], [LECTERN_MISSING([libcsv-dev])])
+dnl LAPACK is not linked, but loaded when it is first needed.
+AC_CHECK_HEADER([lapacke.h], [], [LECTERN_MISSING([liblapacke-dev])])
+AC_SEARCH_LIBS([dlopen], [dl])
 
 AC_ARG_VAR([LUA], [the stock Lua 5.4 interpreter])
 AC_PATH_PROGS([LUA], [lua5.4 lua54 lua])

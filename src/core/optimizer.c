@@ -1,12 +1,13 @@
 #include "core/optimizer.h"
 
-#include "core/trainer.h"
+#include "core/objective.h"
 
 /* The bounds stay true in single precision. */
 static const lectern_range FRACTION = {0, 1 - 1e-7, false, "from 0 up to but not including 1"};
 static const lectern_range SHRINKING = {1e-7, 1 - 1e-7, false, "between 0 and 1"};
 static const lectern_range GROWING = {1 + 1e-7, 1e30, false, "more than 1"};
 static const lectern_range POSITIVE = {1e-30, 1e30, false, "from 1e-30 to 1e30"};
+static const lectern_range HISTORY = {1, 1000, true, "a whole number from 1 to 1000"};
 
 /* Adam's memory has, for each layer, the share of each moment that is no longer its start at 0. */
 static void advance_corrections(const lectern_trainer *trainer, size_t layer, double *corrections) {
@@ -87,5 +88,11 @@ const lectern_optimizer LECTERN_OPTIMIZERS[] = {
      .blocks = {"signs", "steps"},
      .start = start_rprop,
      .update = update_rprop},
+    {.name = "lbfgs",
+     .settings = {{"history", 10, &HISTORY}},
+     .wants_full_batch = true,
+     .start = lectern_lbfgs_start,
+     .update = lectern_lbfgs_update},
+    {.name = "lm", .wants_full_batch = true, .start = lectern_lm_start, .update = lectern_lm_update},
     {0},
 };

@@ -28,6 +28,7 @@ struct lectern_trainer {
     void *blocks[LECTERN_MAX_BLOCKS];
     lectern_array memory;
     void *scratch;        /* the optimiser's too, but no part of the state */
+    uint64_t extra_work;  /* of its update beyond a gradient, in weights times examples */
     lectern_batch *batch; /* NULL for plain online descent, which has a loop of its own */
     uint64_t examples_in_batch, batches_in_epoch; /* the second is 0 on a stream */
     double *rate_factors;
@@ -51,7 +52,7 @@ void lectern_trainer_set_schedule(lectern_host *host, lectern_trainer *trainer,
 static inline uint64_t lectern_trainer_updates_in(const lectern_trainer *trainer,
                                                   uint64_t milliseconds) {
     const uint64_t work = (trainer->network->size + 1000) * trainer->examples_in_batch;
-    return 1 + milliseconds * 2000000 / work;
+    return 1 + milliseconds * 2000000 / (work + trainer->extra_work);
 }
 
 /* Trains until `updates` reaches `until`, unless the outcome says otherwise. */

@@ -79,6 +79,16 @@ typedef enum {
     LECTERN_UNIFORM, /* between -1 and 1 */
 } lectern_distribution;
 
+/* Row r of a square result gains the sum over k < terms of factors[r][k] times row k of `rows`. */
+typedef struct {
+    size_t terms;
+    const void *factors;
+    size_t factor_row_stride, factor_term_stride;
+    const void *rows;
+    void *result;
+    size_t stride; /* of both `rows` and `result` */
+} lectern_products;
+
 /* These are in batch.h. */
 typedef struct lectern_slab lectern_slab;
 typedef struct lectern_batch_plan lectern_batch_plan;
@@ -125,6 +135,14 @@ typedef struct {
     /* One Householder reflection of a row that stands on a block of `rows` numbers to a column, a
      * multiple of 64. It moves the length of the block's first column into the row. */
     void (*reflect)(void *top_row, void *block, size_t rows, size_t columns);
+
+    /* These two touch no number past `count`. The second makes base + factor * change, and its
+     * result may be in the place of either. */
+    double (*dot)(const void *left, const void *right, size_t count);
+    void (*combine)(void *result, const void *base, double factor, const void *change, size_t count);
+
+    /* Does the rows from `first` to before `end`, as far as the vector that holds column end - 1. */
+    void (*add_products)(const lectern_products *products, size_t first, size_t end);
 
     /* Groups first, first + 1, ... of a stream's random words, the same on every kernel. */
     void (*words)(lectern_key key, uint64_t first, size_t groups, uint32_t *words);

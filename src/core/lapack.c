@@ -1,0 +1,52 @@
+#include "core/lapack.h"
+
+#include <dlfcn.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* A threaded BLAS reads these as it loads, and may start its threads at once. */
+static const char *const THREAD_COUNTS[] = {"OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS"};
+enum { VARIABLES = sizeof THREAD_COUNTS / sizeof *THREAD_COUNTS };
+
+/* Leaves the environment as it was, for the programs that a script starts. */
+static void *open_without_threads(void) {
+    char *before[VARIABLES];
+    for (size_t v = 0; v < VARIABLES; v++) {
+        const char *value = getenv(THREAD_COUNTS[v]);
+        before[v] = value ? strdup(value) : NULL;
+        setenv(THREAD_COUNTS[v], "1", 1);
+    }
+    void *library = dlopen("liblapacke.so.3", RTLD_LAZY | RTLD_LOCAL);
+    for (size_t v = 0; v < VARIABLES; v++) {
+        if (before[v])
+            setenv(THREAD_COUNTS[v], before[v], 1);
+        else
+            unsetenv(THREAD_COUNTS[v]);
+        free(before[v]);
+    }
+    return library;
+}
+
+static _Noreturn void fail_to_load(lectern_host *host) {
+    lectern_fail(host, "this needs LAPACK, from the packages liblapacke and libopenblas0-serial: %s",
+                 dlerror());
+}
+
+/* ISO C has no cast from dlsym's result to a function, so this copies it. */
+static void find(lectern_host *host, void *library, const char *name, void *function) {
+    void *address = dlsym(library, name);
+    if (!address) fail_to_load(host);
+    memcpy(function, &address, sizeof address);
+}
+
+const lectern_lapack *lectern_lapack_load(lectern_host *host) {
+    static lectern_lapack routines;
+    static const lectern_lapack *loaded;
+    if (loaded) return loaded;
+    void *library = open_without_threads();
+    if (!library) fail_to_load(host);
+#define FIND(name) find(host, library, "LAPACKE_" #name "_work", (void *)&routines.name);
+    LECTERN_EACH_LAPACK_ROUTINE(FIND)
+    loaded = &routines;
+    return loaded;
+}

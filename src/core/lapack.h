@@ -1,0 +1,22 @@
+/* The system's LAPACK. It is loaded when first needed, so that start-up does not pay for it, and is
+ * kept to the calling thread, so that a fork stays safe and the bits do not depend on the cores. */
+#ifndef LECTERN_CORE_LAPACK_H
+#define LECTERN_CORE_LAPACK_H
+
+#include "core/host.h"
+
+#include <lapacke.h>
+
+/* To use another routine, name it here. */
+#define LECTERN_EACH_LAPACK_ROUTINE(X) X(dpotrf) X(dtrtrs)
+
+/* Each is LAPACKE's function of that name with the suffix _work, which allocates nothing. */
+#define LECTERN_LAPACK_FIELD(name) __typeof__(LAPACKE_##name##_work) *(name);
+typedef struct {
+    LECTERN_EACH_LAPACK_ROUTINE(LECTERN_LAPACK_FIELD)
+} lectern_lapack;
+
+/* Fails if it is not installed. */
+const lectern_lapack *lectern_lapack_load(lectern_host *host);
+
+#endif
