@@ -10,12 +10,13 @@ local frame, Frame = {}, {}
 local class = public.class("frame")
 frame.class = class
 
----The column in which a history names its measure of error, unless that is RMS. As data it survives a
+---The column in which a history names its measure; frame/measures.lua says when. As data it survives a
 ---sweep, a file and a copy of the rows. It is the unit of the other columns, so it goes wherever they go.
 frame.MEASURE = "error_measure"
 
 ---@class lectern.Traits what a frame knows of where it came from
 ---@field parameters? string[] a sweep's
+---@field despite_failure? table<string, any> the columns that cells filled although a sweep within them had a failure
 
 ---@class lectern.Frame
 ---@field _names string[]

@@ -3,7 +3,7 @@
 #define LECTERN_BIND_NETWORK_H
 
 #include "bind/object.h"
-#include "core/network.h"
+#include "core/measure.h"
 
 /* The options that describe a network, apart from its seed. */
 #define BIND_NETWORK_OPTIONS "layers", "activation", "output", "bias", "init", "precision"
@@ -24,6 +24,9 @@ lectern_network *bind_push_network(lua_State *L, const char *who,
                                    const lectern_architecture *architecture);
 lectern_network *bind_push_clone(lua_State *L, const lectern_network *net);
 lectern_network *bind_make_network(lua_State *L, int options, const char *who, lectern_key key);
+
+/* net:gradient(data, loss), which is in gradient.c. */
+int bind_mean_gradient(lua_State *L, const lectern_network *net);
 
 /* Room for a layer's parameters as doubles. */
 lectern_layer_arrays bind_layer_arrays(bind_host *host, const lectern_network *net, size_t layer);

@@ -1,5 +1,7 @@
 #include "core/explosion.h"
 
+#include "core/measure.h"
+
 /* The examples for a trainer's first error, and for the quick look that ends each run. A few are
  * enough for an order of magnitude. */
 enum { FIRST_ROWS = 16, QUICK_ROWS = 4 };

@@ -17,9 +17,16 @@ enum {
     LECTERN_MAX_LAYERS = 128,  /* of weights */
     LECTERN_VECTOR_BYTES = 64, /* the widest vector, and the alignment of a layer's arrays */
     LECTERN_GROUP = 64,        /* random numbers come this many at a time */
+    LECTERN_MAX_DEGREE = 20,   /* of a polynomial activation */
 };
 
 typedef enum { LECTERN_DOUBLE, LECTERN_SINGLE } lectern_precision;
+
+/* The sum of coefficients[k] u^k over k < terms. */
+typedef struct {
+    size_t terms;
+    double coefficients[LECTERN_MAX_DEGREE + 1];
+} lectern_polynomial;
 
 /* A layer's weights form a matrix whose rows are padded with zeros to whole vectors. There is a
  * row for each input, or, where that would leave many lanes empty, a row for each unit. */
@@ -30,10 +37,11 @@ typedef struct {
     size_t rows, stride;
     void *weights, *biases;
     /* What a training step leaves behind, one number for each unit. */
-    void *values[2]; /* outputs, for this example and the one before in turn */
-    void *slopes;    /* derivatives of the activation */
-    void *deltas;    /* derivatives of the loss by the summed input */
-    void *steps;     /* the deltas times minus the rate */
+    void *values[2];                      /* outputs, for this example and the one before in turn */
+    void *slopes;                         /* derivatives of the activation */
+    void *deltas;                         /* derivatives of the loss by the summed input */
+    void *steps;                          /* the deltas times minus the rate */
+    const lectern_polynomial *polynomial; /* if that is the activation */
 } lectern_layer;
 
 /* The distances in `weights` from one unit to the next, and from one input to the next. */
@@ -67,6 +75,28 @@ typedef struct {
     double squared;  /* (z - y)^2 */
     double output;   /* z */
 } lectern_residuals;
+
+/* What a network gave for some examples, and what it should have given: two unpadded matrices. */
+typedef struct {
+    void *outputs;
+    const void *targets;
+    size_t rows, columns;
+    void *scratch[2]; /* aligned, each of `lanes` padded rows; for a loss, twice as many */
+} lectern_answers;
+
+/* How numbers stand for classes. */
+typedef struct {
+    bool exclusive;   /* an example has one class, that of its largest number */
+    double threshold; /* or else each number says yes above this, and no below it */
+} lectern_classes;
+
+/* What there may be among targets. */
+enum {
+    LECTERN_HAS_MINUS_ONE = 1,
+    LECTERN_HAS_FRACTION = 2, /* at least 0, and below 1 */
+    LECTERN_HAS_OTHER = 4,    /* none of those, nor 1 */
+    LECTERN_HAS_LABELS = 8,   /* a row that neither has just one yes nor is a distribution */
+};
 
 /* The name of a random stream: Philox's key and the upper half of its counter. */
 typedef struct {
@@ -131,6 +161,18 @@ typedef struct {
     /* Adds `count` outputs and targets to the sums. */
     void (*compare)(const void *outputs, const void *targets, size_t count,
                     lectern_residuals *sums);
+
+    /* Returns `sum` plus each example's loss, added in order. The answers hold the summed inputs of
+     * the last layer in place of its outputs; `to_outputs` then replaces them with those. */
+    double (*add_losses)(const lectern_answers *answers, const lectern_layer *layer,
+                         lectern_loss loss, bool to_outputs, double sum);
+
+    /* The number of examples whose outputs give their class, or all of their labels. A tie is
+     * wrong. It is NaN if an output is not finite. */
+    double (*count_right)(const lectern_answers *answers, lectern_classes classes);
+
+    /* The flags for `rows` rows of targets. `scratch` is as one of those in lectern_answers. */
+    unsigned (*survey)(const void *targets, size_t rows, size_t columns, void *scratch);
 
     /* One Householder reflection of a row that stands on a block of `rows` numbers to a column, a
      * multiple of 64. It moves the length of the block's first column into the row. */

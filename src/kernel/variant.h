@@ -13,6 +13,12 @@ INLINE size_t layer_offset(const lectern_layer *layers, size_t l) {
     return (size_t)((const real *)layers[l].weights - (const real *)layers[0].weights);
 }
 
+/* A layer of very few units finds its gradient as dot products along a slab's lines, which spares
+ * turning its inputs into rows. */
+INLINE bool takes_dot_products(const lectern_layer *layer) {
+    return layer->row_per_unit && layer->units <= LANES / 4;
+}
+
 size_t KERNEL(train)(const lectern_layer *layers, const lectern_descent *descent, size_t depth,
                      const lectern_examples *examples);
 /* Fills each layer's values[0] and deltas for one example, and adds its loss to `sum` if that is
@@ -30,6 +36,10 @@ void KERNEL(predict)(const lectern_layer *layers, size_t depth, const void *inpu
                      void *outputs, void *const scratch[2]);
 void KERNEL(compare)(const void *outputs, const void *targets, size_t count,
                      lectern_residuals *sums);
+double KERNEL(add_losses)(const lectern_answers *answers, const lectern_layer *layer,
+                          lectern_loss loss, bool to_outputs, double sum);
+double KERNEL(count_right)(const lectern_answers *answers, lectern_classes classes);
+unsigned KERNEL(survey)(const void *targets, size_t rows, size_t columns, void *scratch);
 void KERNEL(reflect)(void *top_row, void *block, size_t rows, size_t columns);
 double KERNEL(dot)(const void *left, const void *right, size_t count);
 void KERNEL(combine)(void *result, const void *base, double factor, const void *change, size_t count);

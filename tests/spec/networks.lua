@@ -2,7 +2,20 @@ local helper = require("helper")
 local lectern = require("lectern")
 
 local refuses = helper.refuses
-local ACTIVATIONS = { "tanh", "logistic", "relu", "erf", "linear", "softsign" }
+local ACTIVATIONS = {
+  "tanh",
+  "logistic",
+  "relu",
+  "erf",
+  "linear",
+  "softsign",
+  "square",
+  "softplus",
+  "silu",
+  "gelu",
+  "sin",
+  { polynomial = { 0.1, -0.5, 0.3, 0.2 } },
+}
 
 describe("a network", function()
   local x, y = { 0.3, -0.7, 0.9 }, { 0.2, -0.4 }
@@ -24,13 +37,14 @@ describe("a network", function()
   end
 
   for _, activation in ipairs(ACTIVATIONS) do
-    it("has the gradient of finite differences with " .. activation, function()
-      for _, output in ipairs(ACTIVATIONS) do
+    local name = type(activation) == "string" and activation or "a polynomial"
+    it("has the gradient of finite differences with " .. name, function()
+      for _, output in ipairs { "softmax", table.unpack(ACTIVATIONS) } do
         local net = lectern.network {
           layers = { 3, 6, 4, 2 },
           activation = activation,
           output = output,
-          init = { uniform = 0.8 },
+          init = { uniform = name == "square" and 0.4 or 0.8 }, -- as squares grow quickly
           seed = 5,
         }
         for l, gradient in ipairs(net:gradient(x, y)) do

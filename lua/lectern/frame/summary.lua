@@ -2,6 +2,7 @@
 local check = require("lectern.core").check
 local frame = require("lectern.frame")
 local lists = require("lectern.base.lists")
+local measures = require("lectern.frame.measures")
 local statistics = require("lectern.base.statistics")
 local text = require("lectern.base.text")
 
@@ -115,6 +116,14 @@ function summary.summarize(self, options)
       into[column_for(name, label)] = found[label]
     end
   end)
+  if not prefixed and of[1] then -- a column named "mean" no longer says that it is of test_accuracy
+    local measure, set = measures.in_name(of[1])
+    for _, row in ipairs(rows) do
+      if set and set ~= "" and not row[frame.MEASURE] then
+        row[frame.MEASURE] = measure
+      end
+    end
+  end
   local names = lists.join(by)
   for _, name in ipairs(of) do
     for _, label in ipairs(labels) do
@@ -126,6 +135,7 @@ end
 
 ---Makes a function that counts the runs which gave values in some rows. A run that failed has none, though
 ---its row has parameters and perhaps columns computed from them; so it is told by its flag and its gaps.
+---A run also has that flag if a sweep within it had a failure, and is then told by the columns that it filled.
 ---@param self lectern.Frame
 ---@param of string[] the columns that are averaged
 ---@return fun(rows: integer[]): number
@@ -137,20 +147,26 @@ local function run_counter(self, of)
   end
   local results = columns_of(lists.filter(of, function(name) return not is_parameter[name] end))
   local all = columns_of(lists.filter(self._names, function(name) return not bookkeeping[name] end))
+  local despite_failure = self._traits.despite_failure or {}
+  local filled = columns_of(lists.filter(of, function(name) return despite_failure[name] end))
   local failed = self._columns.failed or {}
   local earlier_counts = bookkeeping.runs and self._columns.runs
+
+  local function has_any(columns, row)
+    for c = 1, #columns do
+      if columns[c][row] ~= nil then
+        return true
+      end
+    end
+    return false
+  end
 
   local function has_values(row)
     if failed[row] == true then
       local gaps = lists.filter(all, function(column) return column[row] == nil end)
-      return #gaps == 0 and #results > 0
+      return has_any(filled, row) or (#gaps == 0 and #results > 0)
     end
-    for c = 1, #results do
-      if results[c][row] ~= nil then
-        return true
-      end
-    end
-    return #results == 0
+    return has_any(results, row) or #results == 0
   end
 
   local is_empty, first = {}, results[1] or {}
