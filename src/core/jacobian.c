@@ -28,7 +28,8 @@ static double start_deltas(const lectern_network *net, size_t output, double *de
 /* Carries a layer's deltas to the layer before it. */
 static void carry_back(const lectern_kernel *kernel, const lectern_layer *layer,
                        const double *deltas, double *restrict before) {
-    const size_t unit_stride = lectern_unit_stride(layer), input_stride = lectern_input_stride(layer);
+    const size_t unit_stride = lectern_unit_stride(layer),
+                 input_stride = lectern_input_stride(layer);
     memset(before, 0, layer->inputs * sizeof *before);
     for (size_t unit = 0; unit < layer->units; unit++) {
         if (deltas[unit] == 0) continue;

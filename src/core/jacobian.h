@@ -15,7 +15,8 @@ typedef struct {
 lectern_jacobian lectern_jacobian_new(lectern_host *host, lectern_network *net,
                                       const lectern_array *inputs);
 
-/* Fills `count` rows from number `first` on, `stride` apart, and the output that each belongs to. */
+/* Fills `count` rows from number `first` on, `stride` apart, and the output that each belongs to.
+ */
 void lectern_jacobian_rows(lectern_host *host, const lectern_jacobian *jacobian, size_t first,
                            size_t count, double *rows, size_t stride, double *outputs);
 

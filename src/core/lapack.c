@@ -28,7 +28,8 @@ static void *open_without_threads(void) {
 }
 
 static _Noreturn void fail_to_load(lectern_host *host) {
-    lectern_fail(host, "this needs LAPACK, from the packages liblapacke and libopenblas0-serial: %s",
+    lectern_fail(host,
+                 "this needs LAPACK, from the packages liblapacke and libopenblas0-serial: %s",
                  dlerror());
 }
 

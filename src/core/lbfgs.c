@@ -5,7 +5,8 @@
 
 #include <string.h>
 
-/* The strong Wolfe conditions: the shares of the first slope that a step must gain, and may keep. */
+/* The strong Wolfe conditions: the shares of the first slope that a step must gain, and may keep.
+ */
 #define MIN_DECREASE 1e-4
 #define MAX_SLOPE 0.9
 
@@ -58,7 +59,8 @@ void lectern_lbfgs_start(lectern_host *host, lectern_trainer *trainer) {
     for (size_t v = 0; v < sizeof vectors / sizeof *vectors; v++)
         *vectors[v] = lectern_objective_vector(host, &w->objective);
     w->shares = lectern_allocate(host, history, sizeof *w->shares);
-    trainer->memory = lectern_vector_new(host, w->objective.doubles, HEAD + history * (1 + 2 * size));
+    trainer->memory =
+        lectern_vector_new(host, w->objective.doubles, HEAD + history * (1 + 2 * size));
 }
 
 static pair pair_in(const lectern_trainer *trainer, size_t slot) {
@@ -67,7 +69,8 @@ static pair pair_in(const lectern_trainer *trainer, size_t slot) {
     return (pair){start, start + 1, start + 1 + size};
 }
 
-/* Finds the loss and the gradient at a point's weights. The loss is not finite after an overflow. */
+/* Finds the loss and the gradient at a point's weights. The loss is not finite after an overflow.
+ */
 static void evaluate(lectern_host *host, lectern_trainer *trainer, point *p) {
     workspace *w = trainer->scratch;
     const uint64_t rows = trainer->examples_in_batch;
@@ -77,7 +80,8 @@ static void evaluate(lectern_host *host, lectern_trainer *trainer, point *p) {
     p->loss = INFINITY;
     if (!lectern_batch_gradient(host, w->batch, &trainer->source, 0, rows, &mean)) return;
     lectern_objective_read(host, &w->objective, w->batch->plan.gradient, p->gradient);
-    p->loss = mean * (double)rows + lectern_objective_penalty(&w->objective, p->weights, p->gradient);
+    p->loss =
+        mean * (double)rows + lectern_objective_penalty(&w->objective, p->weights, p->gradient);
 }
 
 /* Algorithm 7.4, which multiplies minus the gradient by the estimate of the inverse Hessian.
@@ -136,7 +140,8 @@ static double interpolate(sample a, sample b) {
 static bool search_line(lectern_host *host, lectern_trainer *trainer) {
     const workspace *w = trainer->scratch;
     const lectern_objective *o = &w->objective;
-    const sample start = {0, w->here.loss, o->doubles->dot(w->here.gradient, w->direction, o->size)};
+    const sample start = {0, w->here.loss,
+                          o->doubles->dot(w->here.gradient, w->direction, o->size)};
     if (!(start.slope < 0)) return false;
     sample low = start, high = {.length = INFINITY}; /* a minimum lies between them */
     double length = 1;

@@ -1,11 +1,12 @@
-/* Levenberg-Marquardt. With the Jacobian J, the residuals r and the gradient g = J'r, a step s solves
- * (J'J + damping I) s = -g. The damping follows algorithm 3.16 of Madsen, Nielsen and Tingleff,
- * "Methods for non-linear least squares problems".
+/* Levenberg-Marquardt. With the Jacobian J, the residuals r and the gradient g = J'r, a step s
+ * solves (J'J + damping I) s = -g. The damping follows algorithm 3.16 of Madsen, Nielsen and
+ * Tingleff, "Methods for non-linear least squares problems".
  *
  * A wide problem has fewer residuals than weights. There the same step comes from a smaller system:
  * s = -J'u, where (JJ' + damping I) u = r. */
 #include "core/jacobian.h"
 #include "core/loss.h"
+#include "core/measure.h"
 #include "core/objective.h"
 #include "core/symmetric.h"
 
@@ -64,7 +65,8 @@ void lectern_lm_start(lectern_host *host, lectern_trainer *trainer) {
         w->columns = lectern_allocate(host, size * w->system.stride, sizeof(double));
         w->rows = lectern_allocate(host, lectern_min(residuals, WIDE_BLOCK) * size, sizeof(double));
     } else {
-        w->rows = lectern_allocate(host, LECTERN_SYMMETRIC_BLOCK * w->system.stride, sizeof(double));
+        w->rows =
+            lectern_allocate(host, LECTERN_SYMMETRIC_BLOCK * w->system.stride, sizeof(double));
     }
     double **small[] = {&w->residuals, &w->right, &w->solution};
     for (size_t v = 0; v < sizeof small / sizeof *small; v++)
@@ -85,8 +87,8 @@ static double loss_at(lectern_host *host, const lectern_trainer *trainer, double
 }
 
 /* Fills a block of the Jacobian's rows and their residuals, and adds them to the gradient. */
-static void take_rows(lectern_host *host, const lectern_trainer *trainer, size_t first, size_t count,
-                      size_t stride, double *residuals) {
+static void take_rows(lectern_host *host, const lectern_trainer *trainer, size_t first,
+                      size_t count, size_t stride, double *residuals) {
     const workspace *w = trainer->scratch;
     const lectern_objective *o = &w->objective;
     const lectern_array *targets = &trainer->source.data->targets;
@@ -183,7 +185,8 @@ static bool descend(lectern_host *host, lectern_trainer *trainer, double damping
             k->combine(w->trial, w->weights, -1, w->step, o->size);
             const double loss = loss_at(host, trainer, w->trial);
             const double expected = (damping * k->dot(w->step, w->step, o->size) +
-                                     k->dot(w->step, w->gradient, o->size)) / 2;
+                                     k->dot(w->step, w->gradient, o->size)) /
+                                    2;
             if (loss < w->loss) {
                 const double fit = 2 * fmax((w->loss - loss) / expected, 0) - 1;
                 double *memory = trainer->memory.values;

@@ -10,10 +10,9 @@
 typedef struct {
     const lectern_kernel *doubles;
     lectern_network *trial;
-    size_t size;      /* of a point */
-    uint32_t *places; /* of its numbers in the network's padded parameters */
-    double decay;     /* the trainer's, times the number of examples */
-    double rounding;  /* a smaller share of the loss than this cannot be seen */
+    size_t size;     /* of a point */
+    double decay;    /* the trainer's, times the number of examples */
+    double rounding; /* a smaller share of the loss than this cannot be seen */
 } lectern_objective;
 
 /* Fails if the network is too large. */
@@ -25,7 +24,7 @@ static inline double *lectern_objective_vector(lectern_host *host, const lectern
 }
 
 /* Fills a vector from a block that is laid out as the network's parameters. */
-void lectern_objective_read(lectern_host *host, const lectern_objective *o, const void *block,
+void lectern_objective_read(lectern_host *host, const lectern_objective *o, void *block,
                             double *vector);
 
 /* Rounds a point to the network's precision, and gives it to the trial network. */

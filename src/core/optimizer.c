@@ -93,6 +93,9 @@ const lectern_optimizer LECTERN_OPTIMIZERS[] = {
      .wants_full_batch = true,
      .start = lectern_lbfgs_start,
      .update = lectern_lbfgs_update},
-    {.name = "lm", .wants_full_batch = true, .start = lectern_lm_start, .update = lectern_lm_update},
+    {.name = "lm",
+     .wants_full_batch = true,
+     .start = lectern_lm_start,
+     .update = lectern_lm_update},
     {0},
 };

@@ -83,8 +83,8 @@ void lectern_symmetric_add(lectern_host *host, const lectern_symmetric *a, const
     }
 }
 
-/* Solves with the factor L, or with its transpose, from `corner` on and for `count` rows of numbers.
- * LAPACK goes by columns, and so sees the upper triangle L'. */
+/* Solves with the factor L, or with its transpose, from `corner` on and for `count` rows of
+ * numbers. LAPACK goes by columns, and so sees the upper triangle L'. */
 static void divide(lectern_host *host, const lectern_symmetric *a, bool transposed,
                    const double *corner, size_t size, double *rows, size_t count) {
     const lapack_int stride = (lapack_int)a->stride;
@@ -102,14 +102,16 @@ static bool factorize(lectern_host *host, const lectern_symmetric *a) {
     double *corner = a->factor;
     for (size_t left = a->size;; corner += BLOCK * (stride + 1)) {
         const size_t size = lectern_min(left, BLOCK);
-        if (lapack->dpotrf(LAPACK_COL_MAJOR, 'U', (lapack_int)size, corner, (lapack_int)stride) != 0)
+        if (lapack->dpotrf(LAPACK_COL_MAJOR, 'U', (lapack_int)size, corner, (lapack_int)stride) !=
+            0)
             return false;
         left -= size;
         if (left == 0) return true;
         double *below = corner + BLOCK * stride;
         divide(host, a, false, corner, BLOCK, below, left);
         for (size_t row = 0; row < left; row++)
-            for (size_t t = 0; t < BLOCK; t++) a->panel[t * stride + row] = -below[row * stride + t];
+            for (size_t t = 0; t < BLOCK; t++)
+                a->panel[t * stride + row] = -below[row * stride + t];
         const lectern_products products = {.terms = BLOCK,
                                            .factors = below,
                                            .factor_row_stride = stride,
@@ -137,8 +139,9 @@ static void check_solution(lectern_host *host, const lectern_symmetric *a, doubl
     const double bound = MAX_RESIDUAL * (trace + 1e-100) * (largest + 1e-100);
     for (size_t i = 0; i < a->size; i++)
         if (fabs(a->residual[i]) > bound)
-            lectern_fail(host, "this system's LAPACK gave a wrong answer; install another, or if it "
-                               "is OpenBLAS set OPENBLAS_CORETYPE to an older processor");
+            lectern_fail(host,
+                         "this system's LAPACK gave a wrong answer; install another, or if it "
+                         "is OpenBLAS set OPENBLAS_CORETYPE to an older processor");
 }
 
 bool lectern_symmetric_solve(lectern_host *host, const lectern_symmetric *a, double shift,

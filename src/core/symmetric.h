@@ -3,8 +3,8 @@
 #ifndef LECTERN_CORE_SYMMETRIC_H
 #define LECTERN_CORE_SYMMETRIC_H
 
-#include "core/real.h"
 #include "core/host.h"
+#include "core/real.h"
 
 /* So many rows at a time suit lectern_symmetric_add. */
 enum { LECTERN_SYMMETRIC_BLOCK = 128 };

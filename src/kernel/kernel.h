@@ -181,9 +181,11 @@ typedef struct {
     /* These two touch no number past `count`. The second makes base + factor * change, and its
      * result may be in the place of either. */
     double (*dot)(const void *left, const void *right, size_t count);
-    void (*combine)(void *result, const void *base, double factor, const void *change, size_t count);
+    void (*combine)(void *result, const void *base, double factor, const void *change,
+                    size_t count);
 
-    /* Does the rows from `first` to before `end`, as far as the vector that holds column end - 1. */
+    /* Does the rows from `first` to before `end`, as far as the vector that holds column end - 1.
+     */
     void (*add_products)(const lectern_products *products, size_t first, size_t end);
 
     /* Groups first, first + 1, ... of a stream's random words, the same on every kernel. */

@@ -42,7 +42,8 @@ double KERNEL(count_right)(const lectern_answers *answers, lectern_classes class
 unsigned KERNEL(survey)(const void *targets, size_t rows, size_t columns, void *scratch);
 void KERNEL(reflect)(void *top_row, void *block, size_t rows, size_t columns);
 double KERNEL(dot)(const void *left, const void *right, size_t count);
-void KERNEL(combine)(void *result, const void *base, double factor, const void *change, size_t count);
+void KERNEL(combine)(void *result, const void *base, double factor, const void *change,
+                     size_t count);
 void KERNEL(add_products)(const lectern_products *products, size_t first, size_t end);
 void KERNEL(words)(lectern_key key, uint64_t first, size_t groups, uint32_t *words);
 void KERNEL(draw)(lectern_key key, lectern_distribution distribution, uint64_t first, size_t groups,
