@@ -19,6 +19,8 @@ enum { MAX_EQUATIONS = 5000, MAX_WIDE_JACOBIAN = 100000000, WIDE_BLOCK = 8 };
 #define MIN_DAMPING 1e-30
 #define MAX_DAMPING 1e16
 
+enum { MAX_GROWTH = 32 }; /* of the damping, after a step that failed */
+
 /* The trainer's memory. */
 enum {
     LAST_LOSS, /* after the last update; any other shows that the weights have been changed */
@@ -180,7 +182,8 @@ static bool descend(lectern_host *host, lectern_trainer *trainer, double damping
     const lectern_objective *o = &w->objective;
     const lectern_kernel *k = o->doubles;
     damping = fmin(fmax(damping / scale, MIN_DAMPING), 1) * scale;
-    for (double growth = 2; damping < MAX_DAMPING * scale; growth = fmin(2 * growth, 32)) {
+    double growth = 2;
+    while (damping < MAX_DAMPING * scale) {
         if (w->columns ? solve_wide(host, w, damping) : solve_tall(host, w, damping)) {
             k->combine(w->trial, w->weights, -1, w->step, o->size);
             const double loss = loss_at(host, trainer, w->trial);
@@ -198,6 +201,7 @@ static bool descend(lectern_host *host, lectern_trainer *trainer, double damping
             if (fabs(expected) <= o->rounding * w->loss) return false;
         }
         damping *= growth;
+        growth = fmin(2 * growth, MAX_GROWTH);
     }
     return false;
 }

@@ -60,7 +60,13 @@ return function()
   core.limit_threads(core.cores())
   local title = "Seconds of one core for a 2-32-1 student of a 2-8-1 teacher to reach an MSE of 1e-15"
   timing.show(title, rows, { "seed", "seconds", "updates", "error" })
-  if not has_scipy then
+  if has_scipy then
+    print(
+      ("\nSciPy gets %d seconds; where its error is above the goal, the true ratio is greater."):format(
+        MAX_SECONDS
+      )
+    )
+  else
     print("\nTo compare with SciPy, name in PYTHON a Python that has it.")
   end
 end

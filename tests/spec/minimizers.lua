@@ -360,6 +360,12 @@ describe("lm", function()
     assert.equal("there", select(2, trainer:run(options)))
   end)
 
+  it("names the optimisers for the cross-entropy", function()
+    local data = lectern.dataset { inputs = { 0, 1 }, targets = { 0, 1 } }
+    local shape = { layers = { 1, 1 }, output = "logistic" }
+    refuses("use lbfgs or adam", new, "lm", shape, data, { loss = "cross_entropy" })
+  end)
+
   it("fits a few rows with more weights than its limit, and refuses many", function()
     local data = sample({ 50, 1 }, 20, 1)
     assert.near(0, converge(new("lm", { layers = { 50, 200, 1 } }, data)):error(data), 1e-14)
