@@ -71,7 +71,7 @@ static pair pair_in(const lectern_trainer *trainer, size_t slot) {
 
 /* Finds the loss and the gradient at a point's weights. The loss is not finite after an overflow.
  */
-static void evaluate(lectern_host *host, lectern_trainer *trainer, point *p) {
+static void assess(lectern_host *host, lectern_trainer *trainer, point *p) {
     workspace *w = trainer->scratch;
     const uint64_t rows = trainer->examples_in_batch;
     double mean;
@@ -121,7 +121,7 @@ static sample sample_at(lectern_host *host, lectern_trainer *trainer, double len
     workspace *w = trainer->scratch;
     const lectern_objective *o = &w->objective;
     o->doubles->combine(w->trial.weights, w->here.weights, length, w->direction, o->size);
-    evaluate(host, trainer, &w->trial);
+    assess(host, trainer, &w->trial);
     const double slope = o->doubles->dot(w->trial.gradient, w->direction, o->size);
     return (sample){length, isfinite(slope) ? w->trial.loss : INFINITY, slope};
 }
@@ -197,7 +197,7 @@ lectern_outcome lectern_lbfgs_update(lectern_host *host, lectern_trainer *traine
     if (!w->knows_here || memcmp(net->parameters, w->objective.trial->parameters, bytes) != 0) {
         w->knows_here = false;
         lectern_objective_read(host, &w->objective, net->parameters, w->here.weights);
-        evaluate(host, trainer, &w->here);
+        assess(host, trainer, &w->here);
     }
     if (!isfinite(w->here.loss)) return LECTERN_OVERFLOWED;
     const double *memory = trainer->memory.values;
