@@ -8,9 +8,10 @@ AM_CFLAGS = -std=c11 -Wall -Wextra -Wpedantic -Wshadow -Wstrict-prototypes -Wmis
 
 ## The kernels: one source, compiled for each precision and instruction set.
 
-kernel_sources = src/kernel/accumulate.c src/kernel/algebra.c src/kernel/backpropagate.c src/kernel/compare.c \
-	src/kernel/draw.c src/kernel/one_output.c src/kernel/predict.c src/kernel/product.c src/kernel/reflect.c \
-	src/kernel/slab.c src/kernel/step.c src/kernel/train.c src/kernel/units.c src/kernel/variant.c
+kernel_sources = src/kernel/accumulate.c src/kernel/algebra.c src/kernel/backpropagate.c \
+	src/kernel/compare.c src/kernel/draw.c src/kernel/one_output.c src/kernel/predict.c src/kernel/product.c \
+	src/kernel/reflect.c src/kernel/slab.c src/kernel/step.c src/kernel/train.c src/kernel/units.c \
+	src/kernel/variant.c
 avx2 = -DKERNEL_AVX2 -mavx2 -mfma
 avx512 = -DKERNEL_AVX512 -mfma -mavx512f -mavx512dq -mavx512vl -mavx512bw -mprefer-vector-width=512
 
@@ -37,11 +38,11 @@ noinst_LTLIBRARIES = $(kernels) libcore.la libbind.la
 
 libcore_la_SOURCES = src/kernel/dispatch.c src/core/arithmetic.c src/core/array.c src/core/batch.c \
 	src/core/binary.c src/core/classes.c src/core/committee.c src/core/dataset.c src/core/explosion.c \
-	src/core/host.c src/core/job.c src/core/loss.c src/core/measure.c src/core/network.c \
-	src/core/jacobian.c src/core/lapack.c src/core/lbfgs.c src/core/lm.c src/core/objective.c \
-	src/core/optimizer.c src/core/orthogonal.c src/core/points.c src/core/probe.c src/core/rate_schedule.c \
-	src/core/regression.c src/core/rho.c src/core/rng.c src/core/saad_solla.c src/core/sort.c \
-	src/core/source.c src/core/symmetric.c src/core/teacher.c src/core/text/digits.c src/core/text/number.c \
+	src/core/host.c src/core/jacobian.c src/core/job.c src/core/lapack.c src/core/lbfgs.c src/core/lm.c \
+	src/core/loss.c src/core/measure.c src/core/network.c src/core/objective.c src/core/optimizer.c \
+	src/core/orthogonal.c src/core/points.c src/core/probe.c src/core/rate_schedule.c src/core/regression.c \
+	src/core/rho.c src/core/rng.c src/core/saad_solla.c src/core/sort.c src/core/source.c \
+	src/core/symmetric.c src/core/teacher.c src/core/text/digits.c src/core/text/number.c \
 	src/core/text/scanner.c src/core/text/table.c src/core/text/writer.c src/core/threads.c \
 	src/core/trainer.c
 libcore_la_LIBADD = $(kernels) $(GSL_LIBS) $(CSV_LIBS) -lm -lpthread
