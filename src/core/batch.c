@@ -9,7 +9,8 @@ enum {
     MAX_SLAB_WORK = 500000000,
 };
 enum { USUAL_SLAB = 64 }; /* examples */
-enum { MAX_SLABS_FOR_THREAD = 8, SHARES_FOR_THREAD = 4, MIN_WEIGHTS_FOR_THREAD = 20000 };
+enum { MAX_SLABS_FOR_THREAD = 8, SHARES_FOR_THREAD = 2 };
+enum { MIN_EXAMPLES_FOR_THREAD = 128, CACHED_BYTES = 2 << 20 };
 
 /* An odd number of cache lines, so that rows this far apart do not compete for a few places in the
  * cache. */
@@ -51,18 +52,20 @@ static size_t slab_size_for(const lectern_network *net, uint64_t size) {
     return lectern_min(slab, lectern_round_up(size, LECTERN_SLAB_GRAIN));
 }
 
-/* Decides how many threads work, and how many slabs they take before they wait for each other. */
+/* Decides how many threads work, and how many slabs they take before they wait for each other. Each
+ * update sends all the weights from core to core. That pays only with enough examples for each
+ * thread, unless the weights outgrow a core's cache anyway. */
 static void plan_threads(lectern_batch *batch, uint64_t size) {
-    const size_t slab_work = batch->slab_size * batch->network->size;
-    const size_t slabs = lectern_round_up(size, batch->slab_size) / batch->slab_size;
+    const lectern_network *net = batch->network;
+    size_t threads = lectern_max(size, LECTERN_SLAB_GRAIN) * net->size / MIN_WORK_FOR_THREAD;
+    if (net->size * net->kernel->real_bytes < CACHED_BYTES)
+        threads = lectern_min(threads, size / MIN_EXAMPLES_FOR_THREAD);
+    batch->threads = lectern_min(lectern_max(threads, 1), lectern_thread_limit());
+    const size_t slab_work = batch->slab_size * net->size;
     const size_t for_each =
         lectern_min(lectern_max(WORK_BETWEEN_WAITS / slab_work, 1), MAX_SLABS_FOR_THREAD);
-    batch->slab_count = lectern_min(slabs, for_each * lectern_thread_limit());
-    const size_t work =
-        lectern_min(size, batch->slab_count * batch->slab_size) * batch->network->size;
-    batch->threads =
-        lectern_min(lectern_max(work / MIN_WORK_FOR_THREAD, 1), lectern_thread_limit());
-    if (batch->threads == 1) batch->slab_count = 1;
+    const size_t slabs = (size - 1) / batch->slab_size + 1;
+    batch->slab_count = batch->threads == 1 ? 1 : lectern_min(slabs, for_each * batch->threads);
 }
 
 lectern_batch *lectern_batch_new(lectern_host *host, const lectern_network *net, lectern_loss loss,
@@ -147,8 +150,8 @@ bool lectern_batch_gradient(lectern_host *host, lectern_batch *batch, lectern_so
 }
 
 void lectern_batch_step(const lectern_batch *batch, const lectern_step *step) {
-    const size_t worthwhile = lectern_max(batch->network->size / MIN_WEIGHTS_FOR_THREAD, 1);
-    work w = {
-        .batch = batch, .shares = lectern_min(worthwhile, lectern_thread_limit()), .step = step};
+    work w = {.batch = batch,
+              .shares = lectern_min(batch->threads, lectern_thread_limit()),
+              .step = step};
     lectern_in_parallel(w.shares, w.shares, step_share, &w);
 }

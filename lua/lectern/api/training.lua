@@ -3,7 +3,7 @@
 -- Training
 
 ---@alias lectern.Loss "squared"|"absolute"|"cross_entropy"|"hinge"
----@alias lectern.Optimizer "sgd"|"adam"|"rprop"|lectern.AdamSettings|lectern.RpropSettings
+---@alias lectern.Optimizer "sgd"|"adam"|"rprop"|"lbfgs"|"lm"|lectern.AdamSettings|lectern.RpropSettings|lectern.LbfgsSettings
 ---@alias lectern.Schedule lectern.ScheduleSettings|fun(updates: integer): number
 
 ---@class lectern.AdamSettings
@@ -19,6 +19,10 @@
 ---@field min_step? number Default: 1e-6.
 ---@field max_step? number Default: 50.
 
+---@class lectern.LbfgsSettings
+---@field [1] "lbfgs"
+---@field history? integer How many past steps it estimates the curvature from, up to 1000. Each takes 16 bytes for each weight. Default: 10.
+
 ---@class lectern.ScheduleSettings
 ---@field [1] "cosine"|"linear"
 ---@field updates integer The factor falls from 1 to 0 by this many updates from the trainer's start, and then stays 0.
@@ -27,7 +31,7 @@
 ---@class lectern.TrainerOptions
 ---@field network lectern.Network What to train. It changes in place.
 ---@field data lectern.Dataset|lectern.Teacher A dataset, or a teacher for fresh examples at each update.
----@field optimizer? lectern.Optimizer A name, or a name with settings, as in `{"adam", beta2 = 0.95}`. "adam" is PyTorch's AdamW, and "rprop" its Rprop. Default: "sgd".
+---@field optimizer? lectern.Optimizer A name, or a name with settings, as in `{"adam", beta2 = 0.95}`. "adam" is PyTorch's AdamW, and "rprop" its Rprop. "lbfgs" and "lm" (Levenberg–Marquardt) take the full batch and no rate, and go to a minimum. Default: "sgd".
 ---@field rate? number|number[] The learning rate, or one for each layer; for rprop, the first step. 0 freezes a layer. Default: none, and sgd, adam and rprop need one.
 ---@field batch? integer|"full" The examples for an update, whose gradients are averaged. An epoch's last batch may be short. Default: 1 for sgd and adam, and else "full".
 ---@field loss? lectern.Loss For one example: ½Σ(y−z)²; Σ|y−z|; cross-entropy, for softmax or logistic outputs; or Σ max(0, 1−yz), for targets of ±1. Default: "squared".
