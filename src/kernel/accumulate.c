@@ -66,7 +66,10 @@ static void add_slab(const lectern_batch_plan *plan, const lectern_slab *slab, s
             for (size_t unit = first; unit < end; unit++)
                 add_dot_products(&p, part->inputs, unit, input, layer->inputs - input);
     } else {
-        KERNEL(multiply)(&p, first, end - first, layer->stride / LANES);
+        /* With few examples, memory is the limit, and it is quickest to go through it in order. */
+        const size_t band = slab->one_by_one ? ROW_GRAIN : end - first;
+        for (size_t row = first; row < end; row += band)
+            KERNEL(multiply)(&p, row, min(end - row, band), layer->stride / LANES);
     }
     if (!layer->row_per_unit || !layer->biased) return;
     real *biases = p.result + layer->rows * layer->stride;
