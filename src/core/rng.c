@@ -73,21 +73,29 @@ double lectern_rng_normal(lectern_rng *rng) {
     return rng->normals[position % LECTERN_GROUP];
 }
 
-/* The kernel makes the draws of lectern_rng_index, many at a time. */
+enum { DRAWS_IN_GROUP = LECTERN_GROUP / 2, MAX_PLACES = 8 * DRAWS_IN_GROUP };
+
+/* Draws the places for up to `count` newcomers from number `first` on. Returns how many it drew. */
+static size_t draw_places(lectern_rng *rng, uint32_t first, size_t count, uint32_t *places) {
+    const size_t groups = lectern_min(count, MAX_PLACES) / DRAWS_IN_GROUP;
+    const size_t left_in_group = DRAWS_IN_GROUP - rng->position % DRAWS_IN_GROUP;
+    if (groups > 0 && left_in_group == DRAWS_IN_GROUP) { /* the same draws, in vectors */
+        rng->kernel->places(rng->key, rng->position / DRAWS_IN_GROUP, groups, first + 1.0, places);
+        rng->position += groups * DRAWS_IN_GROUP;
+        return groups * DRAWS_IN_GROUP;
+    }
+    count = lectern_min(count, left_in_group);
+    for (uint32_t i = 0; i < count; i++) places[i] = lectern_rng_index(rng, first + i + 1);
+    return count;
+}
+
 void lectern_rng_shuffle(lectern_rng *rng, uint32_t *order, uint32_t from, uint32_t to) {
-    enum { DRAWS_IN_GROUP = LECTERN_GROUP / 2, GROUPS = 8 };
-    for (uint32_t i = from; i < to;) {
-        const size_t skipped = rng->position % DRAWS_IN_GROUP;
-        const size_t count = lectern_min(to - i, GROUPS * DRAWS_IN_GROUP - skipped);
-        uint32_t places[GROUPS * DRAWS_IN_GROUP];
-        rng->kernel->places(rng->key, rng->position / DRAWS_IN_GROUP,
-                            (skipped + count - 1) / DRAWS_IN_GROUP + 1,
-                            (double)i + 1 - (double)skipped, places);
-        for (const uint32_t *place = places + skipped; place < places + skipped + count;
-             place++, i++) {
-            order[i] = order[*place];
-            order[*place] = i;
+    for (uint32_t next = from; next < to;) {
+        uint32_t places[MAX_PLACES];
+        const size_t count = draw_places(rng, next, to - next, places);
+        for (size_t i = 0; i < count; i++, next++) {
+            order[next] = order[places[i]];
+            order[places[i]] = next;
         }
-        rng->position += count;
     }
 }

@@ -192,7 +192,7 @@ typedef struct {
     void (*words)(lectern_key key, uint64_t first, size_t groups, uint32_t *words);
 
     /* For a shuffle: each pair of those words gives a whole number below a bound, which starts at
-     * `bound` and rises by one. The result is of no use where that is not from 1 to 2^31. */
+     * `bound` and rises by one. It must stay below 2^31. */
     void (*places)(lectern_key key, uint64_t first, size_t groups, double bound, uint32_t *places);
 
     /* Groups of a stream's draws. The two precisions give the same draws, but for rounding. */

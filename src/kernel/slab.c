@@ -9,16 +9,19 @@ enum { FEW_COLUMNS = LANES / 4 };
 /* Long rows are asked of memory so many numbers before they are needed. */
 enum { AHEAD = 384 / sizeof(real) };
 
-/* One vector of examples, whose rows start at these offsets. */
-INLINE void gather_vector(bool long_rows, const real *rows, const size_t offsets[LANES],
-                          size_t columns, real *slab, size_t pitch) {
+/* One vector of examples, which are `live` rows from `rows` on, or those that `order` lists. */
+INLINE void gather_vector(const real *rows, const uint32_t *order, size_t live, size_t columns,
+                          real *slab, size_t pitch) {
     for (size_t column = 0; column < columns; column += LANES) {
         vector square[LANES];
-        const size_t *offset = offsets;
+        const real *row = rows + column;
+        const uint32_t *number = order;
         UNROLLED for (size_t r = 0; r < LANES; r++) {
-            ADVANCE(offset, r > 0);
-            square[r] = load(rows + column + *offset);
-            if (long_rows) __builtin_prefetch(rows + column + *offset + AHEAD);
+            const real *start = order ? row + *number * columns : row;
+            square[r] = load(start);
+            if (order && columns > AHEAD) __builtin_prefetch(start + AHEAD);
+            if (order) ADVANCE(number, r + 1 < live);
+            if (!order) ADVANCE(row, r + 1 < live ? columns : 0);
         }
         transpose(square);
         UNROLLED for (size_t c = 0; c < LANES; c++) {
@@ -32,25 +35,21 @@ void KERNEL(rows_to_slab)(const slab_shape *shape, const real *rows, const uint3
                           size_t columns, real *slab) {
     const size_t count = shape->count, pitch = shape->pitch;
     for (size_t first = 0; first < count; first += LANES, slab += LANES) {
-        size_t offsets[LANES];
-        if (order && first + LANES <= count) {
-            for (size_t r = 0; r < LANES; r++)
-                offsets[r] = (uint64_t)order[first + r] * (uint32_t)columns;
-        } else {
-            for (size_t r = 0; r < LANES; r++) {
-                const size_t example = min(first + r, count - 1);
-                offsets[r] = (order ? order[example] : example) * columns;
-            }
-        }
-        if (columns > AHEAD) {
-            gather_vector(true, rows, offsets, columns, slab, pitch);
-        } else if (columns > FEW_COLUMNS) {
-            gather_vector(false, rows, offsets, columns, slab, pitch);
-        } else {
+        const size_t live = min(count - first, LANES);
+        /* Each call is compiled for its own case. */
+        if (!order && live == LANES) {
+            gather_vector(rows + first * columns, NULL, LANES, columns, slab, pitch);
+        } else if (!order) {
+            gather_vector(rows + first * columns, NULL, live, columns, slab, pitch);
+        } else if (columns <= FEW_COLUMNS && live == LANES) {
             for (size_t column = 0; column < columns; column++)
                 UNROLLED for (size_t r = 0; r < LANES; r++) {
-                    slab[column * pitch + r] = rows[offsets[r] + column];
+                    slab[column * pitch + r] = rows[order[first + r] * columns + column];
                 }
+        } else if (live == LANES) {
+            gather_vector(rows, order + first, LANES, columns, slab, pitch);
+        } else {
+            gather_vector(rows, order + first, live, columns, slab, pitch);
         }
     }
 }

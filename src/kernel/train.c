@@ -6,10 +6,6 @@
 #include "kernel/stage.h"
 #include "kernel/variant.h"
 
-#ifdef __SSE__
-#include <xmmintrin.h>
-#endif
-
 /* Kept out of line, each block's loop sets up only what it needs. */
 #define NOINLINE static __attribute__((noinline))
 
@@ -232,15 +228,8 @@ size_t KERNEL(train)(const lectern_layer *layers, const lectern_descent *descent
     if (depth == 0 || examples->count == 0) return 0;
     stage stages[LECTERN_MAX_LAYERS];
     set_stages(stages, layers, descent, depth, examples->loss != LECTERN_SQUARED);
-#ifdef __SSE__
-    /* Velocities and errors decay into the subnormal range, where x86 may take a hundred cycles
-     * for a multiplication. */
-    unsigned modes = _mm_getcsr();
-    _mm_setcsr(modes | _MM_FLUSH_ZERO_ON);
-#endif
+    const unsigned modes = flush_subnormals();
     const size_t steps = train_by_best_loop(stages, descent, depth, examples);
-#ifdef __SSE__
-    _mm_setcsr(modes);
-#endif
+    restore_modes(modes);
     return steps;
 }

@@ -174,6 +174,9 @@ end
 ---@param value any
 ---@return any[]
 function lists.of(value)
+  if type(value) ~= "table" and type(value) ~= "userdata" then
+    return { value }
+  end
   value = lists.plain(value)
   if type(value) == "table" and not getmetatable(value) and not check.named_field(value) then
     return value

@@ -19,6 +19,9 @@ local FROM_MONITOR = lists.positions(lists.map(core.error_columns, function(colu
 ---@return string? measure
 ---@return string? set what stands before it, if nothing follows it
 function measures.in_name(name)
+  if not (core.measures[name] or name:find("_", 1, true)) then -- as with most names
+    return nil, nil
+  end
   local words = "_" .. name .. "_"
   local found, place = nil, 0
   for _, measure in ipairs(measures.NAMES) do

@@ -81,7 +81,7 @@ function Recorder:watcher(set, data)
   public.check(data, core.classes.dataset, what)
   local trainer, names = self.trainer, self:columns_for(set)
   self.sets[set] = true
-  self.watched = lists.join(self.watched, names)
+  table.move(names, 1, #names, #self.watched + 1, self.watched)
   return core.monitor(
     "error",
     { network = trainer.network, trainer = trainer, data = data, measures = self.measures, names = names },
