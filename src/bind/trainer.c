@@ -24,7 +24,8 @@ lectern_trainer *bind_ready_trainer(lua_State *L, bind_trainer *object) {
 }
 
 /* Reads the value on top of the stack, and changes no rate unless all are good. */
-static void set_rates(lua_State *L, lectern_trainer *trainer, const char *what) {
+static void set_rates(bind_host *host, lectern_trainer *trainer, const char *what) {
+    lua_State *L = host->L;
     const int index = lua_gettop(L);
     const size_t depth = trainer->network->depth;
     double rates[LECTERN_MAX_LAYERS];
@@ -35,6 +36,8 @@ static void set_rates(lua_State *L, lectern_trainer *trainer, const char *what) 
         rates[l] =
             bind_number(L, index + 1, bind_for_layer(L, index, what, l, depth), BIND_NOT_NEGATIVE);
         lua_settop(L, index);
+        if (trainer->optimizer->check_rate)
+            trainer->optimizer->check_rate(&host->core, trainer, rates[l]);
     }
     for (size_t l = 0; l < depth; l++) lectern_trainer_set_rate(trainer, l, rates[l]);
 }
@@ -88,7 +91,7 @@ static int trainer_new(lua_State *L) {
     lectern_trainer_start(&host.core, trainer);
     const lectern_optimizer *optimizer = trainer->optimizer;
     if (bind_option(L, 1, "rate"))
-        set_rates(L, trainer, "trainer: rate");
+        set_rates(&host, trainer, "trainer: rate");
     else if (optimizer->usual_rate > 0)
         bind_fail(L, "trainer: rate is missing; with %s, try %f", optimizer->name,
                   optimizer->usual_rate);
@@ -123,8 +126,9 @@ static int exploded_error(lua_State *L) {
 
 static int trainer_set_rate(lua_State *L) {
     lectern_trainer *trainer = self(L);
+    bind_host host = bind_host_for(L, "trainer:set_rate");
     lua_settop(L, 2);
-    set_rates(L, trainer, "trainer:set_rate: the rate");
+    set_rates(&host, trainer, "trainer:set_rate: the rate");
     return 0;
 }
 

@@ -9,6 +9,7 @@ typedef struct {
     lectern_trainer trainer;
     const lectern_source_kind *order; /* as it was given, also for a stream */
     bind_cell cell;
+    bool is_in_schedule; /* while a schedule that is a function runs */
 } bind_trainer;
 
 extern const bind_class BIND_TRAINER;

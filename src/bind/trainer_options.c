@@ -38,11 +38,22 @@ static void push_settings(lua_State *L, const char *what, const char *const *nam
     bind_options(L, given + 1, what, names);
 }
 
+/* Other libraries give these to the optimiser, which is on top of the stack. */
+static void refuse_trainer_options(lua_State *L) {
+    static const char *const NAMES[] = {"rate", "momentum", "weight_decay", NULL};
+    for (const char *const *name = NAMES; *name && lua_istable(L, -1); name++, lua_pop(L, 1))
+        if (lua_getfield(L, -1, *name) != LUA_TNIL)
+            bind_fail(
+                L, "trainer: %s is an option of the trainer; give it beside optimizer, not inside",
+                *name);
+}
+
 void bind_read_optimizer(lua_State *L, int options, lectern_trainer *trainer) {
     const int top = lua_gettop(L);
     trainer->optimizer = &LECTERN_OPTIMIZERS[0];
     if (!bind_option(L, options, "optimizer")) return;
     trainer->optimizer += named_with_settings(L, "trainer: optimizer", LECTERN_OPTIMIZERS);
+    refuse_trainer_options(L);
     const lectern_setting *settings = trainer->optimizer->settings;
     const char *names[LECTERN_MAX_SETTINGS + 1];
     for (size_t s = 0; s <= LECTERN_MAX_SETTINGS; s++) names[s] = settings[s].name;
@@ -97,34 +108,45 @@ const double *bind_read_dropout(bind_host *host, int options, const lectern_netw
     if (!is_list && bind_number(L, given, WHAT, BIND_FRACTION) == 0) return NULL;
     if (hidden == 0) bind_fail(L, "%s is for hidden units, and this network has none", WHAT);
     double *shares = lectern_allocate(&host->core, hidden, sizeof *shares);
+    bool drops = false;
     for (size_t l = 0; l < hidden; l++, lua_settop(L, given)) {
         if (is_list) lua_rawgeti(L, given, (lua_Integer)l + 1);
         shares[l] = bind_number(L, -1, "trainer: each share of dropout", BIND_FRACTION);
+        drops |= shares[l] > 0;
     }
-    return shares;
+    return drops ? shares : NULL;
 }
 
-/* Calls a schedule that the user wrote. Its trainer must not move or change its plan meanwhile. */
+static bind_trainer *owner_of(const lectern_rate_schedule *schedule) {
+    return (bind_trainer *)((uintptr_t)schedule - offsetof(bind_trainer, trainer.schedule));
+}
+
+static void refuse_within_schedule(const bind_host *host, const lectern_rate_schedule *schedule) {
+    if (owner_of(schedule)->is_in_schedule)
+        bind_fail(host->L, "%s: the schedule must not train or reschedule its own trainer",
+                  host->who);
+}
+
+/* Calls a schedule that the user wrote. */
 static double call_function(lectern_host *core, const lectern_rate_schedule *schedule,
                             uint64_t updates) {
     const bind_host *host = (bind_host *)core;
     lua_State *L = host->L;
-    const lectern_trainer *trainer =
-        (const lectern_trainer *)((const char *)schedule - offsetof(lectern_trainer, schedule));
-    const uint64_t before = trainer->updates;
-    const lectern_rate_schedule_kind *kind = schedule->kind;
+    refuse_within_schedule(host, schedule);
     lua_rawgetp(L, LUA_REGISTRYINDEX, &FUNCTIONS);
     lua_rawgetp(L, -1, schedule);
     lua_pushinteger(L, (lua_Integer)updates);
-    lua_call(L, 1, 1);
-    if (trainer->updates != before || schedule->kind != kind)
-        bind_fail(L, "%s: the schedule must not train or reschedule its own trainer", host->who);
+    owner_of(schedule)->is_in_schedule = true;
+    const int status = lua_pcall(L, 1, 1, 0);
+    owner_of(schedule)->is_in_schedule = false;
+    if (status != LUA_OK) lua_error(L);
     const double factor = bind_number(L, -1, "what a schedule returns", BIND_NOT_NEGATIVE);
     lua_pop(L, 2);
     return factor;
 }
 
-static const lectern_rate_schedule_kind FUNCTION = {"function", call_function};
+static const lectern_rate_schedule_kind FUNCTION = {"function", call_function,
+                                                    .sees_training = true};
 
 /* Takes the function on top of the stack. */
 static void remember_function(lua_State *L, const lectern_rate_schedule *schedule) {
@@ -162,6 +184,7 @@ static lectern_rate_schedule named_schedule(lua_State *L, const char *what) {
 void bind_set_schedule(bind_host *host, lectern_trainer *trainer, const char *what) {
     lua_State *L = host->L;
     const int given = lua_gettop(L);
+    refuse_within_schedule(host, &trainer->schedule);
     lectern_rate_schedule schedule = {0};
     if (lua_isfunction(L, given))
         schedule.kind = &FUNCTION;

@@ -57,6 +57,15 @@ static void start_rprop(lectern_host *host, lectern_trainer *trainer) {
         lectern_fail(host, "rprop's min_step must not be greater than its max_step");
 }
 
+static void check_rprop_rate(lectern_host *host, const lectern_trainer *trainer, double rate) {
+    const double min_step = trainer->settings[2], max_step = trainer->settings[3];
+    if (rate != 0 && (rate < min_step || rate > max_step))
+        lectern_fail(host,
+                     "rprop's rate is its first step, and must be from min_step to max_step, %g to "
+                     "%g, not %g",
+                     min_step, max_step, rate);
+}
+
 static lectern_outcome update_rprop(lectern_host *host, lectern_trainer *trainer) {
     return step_by(LECTERN_RPROP_STEP, trainer->settings, host, trainer);
 }
@@ -87,6 +96,7 @@ const lectern_optimizer LECTERN_OPTIMIZERS[] = {
      .wants_full_batch = true,
      .blocks = {"signs", "steps"},
      .start = start_rprop,
+     .check_rate = check_rprop_rate,
      .update = update_rprop},
     {.name = "lbfgs",
      .settings = {{"history", 10, &HISTORY}},

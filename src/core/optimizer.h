@@ -48,6 +48,8 @@ typedef struct {
     const char *blocks[LECTERN_MAX_BLOCKS];
     /* May be NULL. Fails if the trainer does not suit, and makes its `memory` and `scratch`. */
     void (*start)(lectern_host *host, lectern_trainer *trainer);
+    /* Fails on a rate that it could not use. It may be NULL. */
+    void (*check_rate)(lectern_host *host, const lectern_trainer *trainer, double rate);
     /* Makes the next update, without counting it. If the host interrupts it, nothing has changed.
      */
     lectern_outcome (*update)(lectern_host *host, lectern_trainer *trainer);

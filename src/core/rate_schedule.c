@@ -15,7 +15,7 @@ static double cosine(lectern_host *host, const lectern_rate_schedule *s, uint64_
 }
 
 const lectern_rate_schedule_kind LECTERN_RATE_SCHEDULES[] = {
-    {"cosine", cosine},
-    {"linear", linear},
+    {.name = "cosine", .factor = cosine},
+    {.name = "linear", .factor = linear},
     {0},
 };

@@ -4,6 +4,7 @@
 
 #include "core/host.h"
 
+#include <stdbool.h>
 #include <stdint.h>
 
 typedef struct lectern_rate_schedule lectern_rate_schedule;
@@ -12,6 +13,7 @@ typedef struct {
     const char *name;
     /* The factor for the update that follows `updates` others. It may call the host. */
     double (*factor)(lectern_host *host, const lectern_rate_schedule *schedule, uint64_t updates);
+    bool sees_training; /* so that it cannot be asked ahead of time */
 } lectern_rate_schedule_kind;
 
 /* An entry without a name comes last. */

@@ -143,7 +143,7 @@ static lectern_outcome train_online(lectern_host *host, lectern_trainer *trainer
         count = lectern_min(count, lectern_trainer_updates_in(trainer, MILLISECONDS_BETWEEN_POLLS));
     const double *factors = NULL;
     if (trainer->schedule.kind) { /* which is asked once for each update that is then made */
-        count = lectern_min(count, MAX_RATE_FACTORS);
+        count = lectern_min(count, trainer->schedule.kind->sees_training ? 1 : MAX_RATE_FACTORS);
         count = lectern_source_examples(host, &trainer->source, trainer->updates, count).count;
         factors = lectern_trainer_rate_factors(host, trainer, count);
     }

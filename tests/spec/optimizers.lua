@@ -116,6 +116,7 @@ local WAYS = {
   ["batches with momentum"] = { batch = 8, momentum = 0.9, weight_decay = 0.01 },
   ["batches drawn at random"] = { batch = 20, order = "random" },
   ["batches from a stream"] = { batch = 100, stream = true, precision = "single" },
+  ["a list of dropouts that are all 0"] = { dropout = { 0 } },
   ["online steps on a schedule"] = { schedule = { "linear", updates = 70, warmup = 9 }, weight_decay = 0.1 },
   ["online steps with dropout"] = { dropout = 0.3 },
   ["adam"] = { optimizer = "adam", batch = 5, rate = { 0.01, 0.02 }, weight_decay = 0.1 },
@@ -337,7 +338,7 @@ describe("a large run", function()
     local function train()
       local teacher = lectern.teacher { layers = { 50, 3 }, seed = 1 }
       local net = lectern.network { layers = { 50, 300, 150, 3 }, seed = 2 }
-      lectern.trainer { network = net, data = teacher:sample(1100), optimizer = "adam", rate = 0.001, batch = 579,
+      lectern.trainer { network = net, data = teacher:sample(1100), optimizer = "adam", rate = 0.001, batch = 707,
         dropout = 0.1, seed = 3 }:run { updates = 4 }
       return require("lectern.core").digest(net:parameters())
     end
@@ -370,6 +371,39 @@ describe("a large run", function()
   end)
 end)
 
+describe("a schedule that is a function", function()
+  it("sees the trainer as it is before each online update", function()
+    local trainer, seen = helper.trainer(), {}
+    trainer:set_schedule(function()
+      table.insert(seen, trainer.updates)
+      return 1
+    end)
+    trainer:run { updates = 4 }
+    assert.same({ 0, 1, 2, 3 }, seen)
+  end)
+
+  it("cannot train its own trainer, which goes on afterwards", function()
+    local trainer = helper.trainer()
+    trainer:set_schedule(function(made) return made == 3 and trainer:step() or 1 end)
+    refuses("must not train or reschedule", trainer.run, trainer, { updates = 9 })
+    trainer:set_schedule(function() return 1 end)
+    trainer:step()
+    assert.equal(4, trainer.updates)
+  end)
+end)
+
+describe("a printed trainer", function()
+  it("shows how it trains, and no order for a full batch", function()
+    local schedule = { "linear", updates = 9 }
+    local trainer =
+      helper.trainer { batch = 1e6, rate = 0.1, loss = "absolute", dropout = 0.5, schedule = schedule }
+    contains(
+      tostring(trainer),
+      "rows in full batches with the absolute loss at rate 0.1 on a schedule with dropout 0.5,"
+    )
+  end)
+end)
+
 describe("a trainer says what would work in place of", function()
   for words, options in pairs {
     ["adam has beta1 instead"] = { optimizer = "adam", momentum = 0.9 },
@@ -378,7 +412,11 @@ describe("a trainer says what would work in place of", function()
     ['did you mean "adam"'] = { optimizer = "adma" },
     ['did you mean "beta2"'] = { optimizer = { "adam", beta_2 = 0.9 } },
     ["beta1 must be from 0 up to but not including 1"] = { optimizer = { "adam", beta1 = 1 } },
-    ["sgd has no settings"] = { optimizer = { "sgd", momentum = 0.9 } },
+    ["sgd has no settings"] = { optimizer = { "sgd", nesterov = true } },
+    ["momentum is an option of the trainer"] = { optimizer = { "sgd", momentum = 0.9 } },
+    ["weight_decay is an option of the trainer"] = { optimizer = { "adam", weight_decay = 1 } },
+    ["from min_step to max_step, 1e-06 to 50, not 100"] = { optimizer = "rprop", rate = 100 },
+    ["from min_step to max_step, 1e-06 to 50, not 1e-09"] = { optimizer = "rprop", rate = { 0, 1e-9 } },
     ["one share for each hidden layer, and there are 1"] = { dropout = { 0.1, 0.1 } },
     ["schedule.updates"] = { schedule = { "cosine" } },
     ["with adam, try 0.001"] = { optimizer = "adam", rate = false },

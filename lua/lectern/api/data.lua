@@ -29,7 +29,7 @@ function lectern.dataset(options) end
 ---@class lectern.ColumnOptions
 ---@field target? string|integer|(string|integer)[] The columns to predict, by name or number. Default: the last numeric one, or a FANN file's outputs.
 ---@field inputs? string|integer|(string|integer)[] The columns to predict from. Default: the other numeric ones.
----@field one_hot? boolean|string|integer|(string|integer)[] Columns to encode with one input for each value; true takes all text. Default: text is skipped.
+---@field one_hot? boolean|string|integer|(string|integer)[] Columns to encode with one input or target for each value; true takes all text. Default: text is skipped.
 
 ---@class lectern.ReadOptions: lectern.ColumnOptions, lectern.TableOptions
 

@@ -32,7 +32,7 @@
 ---@field network lectern.Network What to train. It changes in place.
 ---@field data lectern.Dataset|lectern.Teacher A dataset, or a teacher for fresh examples at each update.
 ---@field optimizer? lectern.Optimizer A name, or a name with settings, as in `{"adam", beta2 = 0.95}`. "adam" is PyTorch's AdamW, and "rprop" its Rprop. "lbfgs" and "lm" (Levenberg–Marquardt) take the full batch and no rate, and go to a minimum. Default: "sgd".
----@field rate? number|number[] The learning rate, or one for each layer; for rprop, the first step. 0 freezes a layer. Default: none, and sgd, adam and rprop need one.
+---@field rate? number|number[] The learning rate, or one for each layer; for rprop, the first step, from its min_step to its max_step. 0 freezes a layer. Default: none, and sgd, adam and rprop need one.
 ---@field batch? integer|"full" The examples for an update, whose gradients are averaged. An epoch's last batch may be short. Default: 1 for sgd and adam, and else "full".
 ---@field loss? lectern.Loss For one example: ½Σ(y−z)²; Σ|y−z|; cross-entropy, for softmax or logistic outputs; or Σ max(0, 1−yz), for targets of ±1. Default: "squared".
 ---@field schedule? lectern.Schedule Multiplies the rate: `{"cosine", updates = 1000, warmup = 50}`, the same with "linear", or a function of the number of updates made. Default: none.

@@ -12,11 +12,20 @@ local check, classes = core.check, core.classes
 ---@return string
 function classes.monitor.__tostring(monitor) return "monitor of " .. text.list(monitor.names, 12) end
 
+---@param numbers number|number[]
+---@return string
+local function listed(numbers)
+  return table.concat(lists.map(lists.of(numbers), function(number) return text.plain(number, 6) end), ", ")
+end
+
 ---@param trainer lectern.Trainer
 ---@return string
 function classes.trainer.__tostring(trainer)
   local source = "a teacher's stream"
-  if public.is(trainer.data, classes.dataset) then
+  local takes_all_rows = trainer.updates_per_epoch == 1 and trainer.order ~= "random"
+  if takes_all_rows then
+    source = text.count(#trainer.data, "row")
+  elseif public.is(trainer.data, classes.dataset) then
     source = ("%s in %s order"):format(text.count(#trainer.data, "row"), trainer.order)
   end
   local words =
@@ -25,11 +34,20 @@ function classes.trainer.__tostring(trainer)
     table.insert(words, "by " .. trainer.optimizer[1])
   end
   if trainer.batch ~= 1 then
-    table.insert(words, trainer.batch == "full" and "in full batches" or "in batches of " .. trainer.batch)
+    local is_full = trainer.updates_per_epoch == 1
+    table.insert(words, is_full and "in full batches" or "in batches of " .. trainer.batch)
+  end
+  if trainer.loss ~= "squared" then
+    table.insert(words, ("with the %s loss"):format(trainer.loss))
   end
   if trainer.rate then
-    local rates = lists.map(lists.of(trainer.rate), function(rate) return text.plain(rate, 6) end)
-    table.insert(words, "at rate " .. table.concat(rates, ", "))
+    table.insert(words, "at rate " .. listed(trainer.rate))
+  end
+  if trainer.schedule then
+    table.insert(words, "on a schedule")
+  end
+  if trainer.dropout ~= 0 then
+    table.insert(words, "with dropout " .. listed(trainer.dropout))
   end
   return ("%s, after %s"):format(table.concat(words, " "), text.count(trainer.updates, "update"))
 end
