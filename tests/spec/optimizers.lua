@@ -265,6 +265,12 @@ describe("a schedule", function()
     end
   end)
 
+  it("is told of when a run goes past its end", function()
+    local trainer = helper.trainer { schedule = { "linear", updates = 9 } }
+    assert.equal("", (helper.notes(trainer.run, trainer, { updates = 9 })))
+    contains(helper.notes(trainer.run, trainer, { updates = 2 }), "rate is 0 from update 9 on")
+  end)
+
   it("that is a function is asked once for each update, in turn", function()
     local asked = {}
     local function schedule(made)

@@ -162,6 +162,16 @@ local function open_live(options, recorder)
 end
 
 ---@param trainer lectern.Trainer
+---@param last integer
+local function warn_of_spent_schedule(trainer, last)
+  local rates = trainer.schedule
+  if type(rates) == "table" and last > math.max(rates.updates, trainer.updates) then
+    local message = "trainer:run: the schedule's rate is 0 from update %d on, but this run goes to update %d"
+    terminal.warn(message:format(rates.updates, last))
+  end
+end
+
+---@param trainer lectern.Trainer
 ---@param options lectern.RunOptions
 ---@return lectern.Frame history
 ---@return string ending
@@ -169,6 +179,7 @@ function run.run(trainer, options)
   check.options(options, "trainer:run", OPTIONS)
   local first = trainer.updates
   local recorder, last = prepare(trainer, options)
+  warn_of_spent_schedule(trainer, last)
   local rule = options.stop ~= nil and rule_state.apply(options.stop, "trainer:run: stop", recorder)
   local live <close> = open_live(options, recorder)
   local progress <close> = not live and terminal.progress(last - first, "updates") or nil
