@@ -127,18 +127,13 @@ function interfaces.store()
   end
   timing.show("Empty cells with a store, on one worker", rows, { "cells" })
 
-  local count = 300
-  local before = os.clock() -- which leaves out the workers
-  lectern.sweep {
-    repeats = count,
-    store = folder.path .. "/networks.db",
-    run = function() return { net = lectern.network { layers = { 65, 65, 65 } } } end,
-  }
-  print(
-    ("\nA cell that returns a 65-65-65 network costs the writer %.2f ms"):format(
-      1000 * (os.clock() - before) / count
-    )
-  )
+  local writer = [[
+    local before, count = os.clock(), 1000 -- that clock leaves out the workers
+    local function run() return { net = lectern.network { layers = { 65, 65, 65 } } } end
+    lectern.sweep { repeats = count, store = %q, run = run }
+    print(1000 * (os.clock() - before) / count)]]
+  local cost = timing.run { timing.program, "-e", writer:format(folder.path .. "/networks.db") }
+  print(("\nA cell that returns a 65-65-65 network costs the writer %.2f ms"):format(cost))
 end
 
 -- `script` gives the program a terminal.
