@@ -16,7 +16,6 @@ typedef struct {
     lectern_subject *subjects; /* one for each probe */
     double *row;
     lua_Integer rows;
-    uint64_t latest_time; /* of the last row */
     int expected_rows;
     lua_Integer first_undefined; /* the first row with a NaN that a probe could explain, or 0 */
     lectern_cause cause;
@@ -112,7 +111,6 @@ static void record_row(lua_State *L, job_object *object, uint64_t time) {
     lua_pushinteger(L, (lua_Integer)time); /* last, as this column's length counts the whole rows */
     append(L, object, 1);
     object->rows++;
-    object->latest_time = time;
 }
 
 /* Goes on for at most so many rows, and about a tenth of a second. Returns the number of rows so
@@ -145,12 +143,14 @@ static int job_advance(lua_State *L) {
     return 2;
 }
 
-/* Ends a job that has diverged with a row of NaN. */
+/* Ends a job that has diverged with a row of NaN, in place of any that it has for this time. */
 static int job_abandon(lua_State *L) {
     job_object *object = self(L);
     for (size_t i = 0; i < object->job->width; i++) object->row[i] = NAN;
     bind_kept(L, 1, "columns");
-    record_row(L, object, object->trainer->trainer.updates);
+    const uint64_t now = object->trainer->trainer.updates;
+    if (object->rows > 0 && object->job->measured_until > now) object->rows--;
+    record_row(L, object, now);
     return 0;
 }
 
