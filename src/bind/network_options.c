@@ -168,7 +168,8 @@ lectern_network *bind_make_network(lua_State *L, int options, const char *who, l
     lectern_network *net = bind_push_network(L, who, &architecture);
     bind_host host = bind_host_for(L, who);
     for (size_t l = 0; l < architecture.depth; l++) {
-        lectern_network_randomize(&host.core, net, l, inits[l], key);
+        if (inits[l].kind == LECTERN_GLOROT || inits[l].scale > 0) /* else they are zero already */
+            lectern_network_randomize(&host.core, net, l, inits[l], key);
         lua_settop(L, top + 1); /* lets go of its working memory */
     }
     return net;

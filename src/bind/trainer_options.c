@@ -118,7 +118,7 @@ const double *bind_read_dropout(bind_host *host, int options, const lectern_netw
 }
 
 static bind_trainer *owner_of(const lectern_rate_schedule *schedule) {
-    return (bind_trainer *)((uintptr_t)schedule - offsetof(bind_trainer, trainer.schedule));
+    return (bind_trainer *)((const char *)schedule - offsetof(bind_trainer, trainer.schedule));
 }
 
 static void refuse_within_schedule(const bind_host *host, const lectern_rate_schedule *schedule) {

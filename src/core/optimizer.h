@@ -40,8 +40,8 @@ enum {
 typedef struct {
     const char *name;
     lectern_setting settings[LECTERN_MAX_SETTINGS + 1]; /* up to one without a name */
+    double usual_rate;                                  /* to suggest; 0 if it takes no rate */
     unsigned takes;
-    double usual_rate;     /* to suggest; 0 if it takes no rate */
     bool rate_starts_it;   /* a new rate makes it forget what it knew of that layer */
     bool wants_full_batch; /* unless the user says otherwise */
     /* The names of the blocks, laid out as the network's parameters, that it keeps. */

@@ -44,14 +44,15 @@ void KERNEL(words)(lectern_key key, uint64_t first, size_t groups, uint32_t *wor
 void KERNEL(places)(lectern_key key, uint64_t first, size_t groups, double bound,
                     uint32_t *places) {
     enum { PAIRS = LECTERN_GROUP / 2 };
-    for (size_t g = 0; g < groups; g++, places += PAIRS, bound += PAIRS) {
+    for (size_t g = 0; g < groups; g++, places += PAIRS) {
+        const double first_bound = bound + (double)(g * PAIRS);
         uint32_t words[LECTERN_GROUP];
         uint64_t pairs[PAIRS];
         fill_group(key, 0, first + g, words);
         memcpy(pairs, words, sizeof pairs);
         for (int i = 0; i < PAIRS; i++) {
             const double uniform = (double)(int64_t)(pairs[i] >> 11) * 0x1p-53;
-            places[i] = (uint32_t)(int32_t)(uniform * (bound + i));
+            places[i] = (uint32_t)(int32_t)(uniform * (first_bound + i));
         }
     }
 }

@@ -1,6 +1,7 @@
 -- A cell's life, in a process of its own.
 local core = require("lectern.core")
 local divergence = require("lectern.train.divergence")
+local lists = require("lectern.base.lists")
 local outcome = require("lectern.sweep.outcome")
 local role = require("lectern.sweep.role")
 local saved = require("lectern.base.saved")
@@ -51,10 +52,10 @@ function cell.run(sweep, index)
   ---@cast result lectern.Frame
   local status = current.diverged.count > 0 and "diverged" or "done"
   local answer = { outcome.pack(status, seconds, current.failure, result), inputs }
-  if sweep.store then
-    for _, object in ipairs(outcome.objects(result._names, result._columns, #result)) do
-      table.insert(answer, saved.to_text(object))
-    end
+  local objects = sweep.store and outcome.objects(result._names, result._columns, #result)
+  if objects and objects[1] then
+    table.insert(answer, core.digest(answer[1]))
+    table.move(lists.map(objects, saved.to_text), 1, #objects, #answer + 1, answer)
   end
   return answer
 end

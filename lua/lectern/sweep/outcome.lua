@@ -16,8 +16,8 @@ local outcome = {}
 ---@field count integer rows
 ---@field inputs? string what it read, packed
 
----What a cell sends: its packed outcome, its packed inputs, and for a store the JSON of each of its objects.
----That spares the one process that writes the store.
+---What a cell sends: its packed outcome and its packed inputs. If it has objects for a store, there follow
+---the outcome's digest and each object's JSON, which spares the one process that writes the store.
 ---@alias lectern.Answer string[]
 
 ---The columns that say how each row's run ended.

@@ -30,6 +30,7 @@ local check = core.check
 ---@field inputs? string packed
 ---@field kernel string
 ---@field texts? string[] the JSON of its objects, if that is at hand
+---@field outcome_digest? string likewise
 ---@field finished? string
 ---@field checksum? string
 ---@field id? integer
@@ -122,9 +123,8 @@ end
 ---@param cell lectern.StoredCell
 ---@return string
 local function checksum_of(version, cell)
-  return core.digest(
-    ("s4s4s4"):pack(version.digest, cell.key, cell.inputs or "") .. core.digest(cell.outcome)
-  )
+  local outcome_digest = cell.outcome_digest or core.digest(cell.outcome)
+  return core.digest(("s4s4s4"):pack(version.digest, cell.key, cell.inputs or "") .. outcome_digest)
 end
 
 ---@private

@@ -160,7 +160,8 @@ function Resume:compute_into(store, found, cells, compute)
   compute(self:missing(cells), #cells, function(index, result, answer)
     result.inputs = result.inputs and self.present:complete(result.inputs)
     local cell = { key = self.keys[index], kernel = core.kernel, outcome = answer[1], inputs = result.inputs }
-    cell.texts = table.move(answer, 3, #answer, 1, {})
+    cell.outcome_digest = answer[3]
+    cell.texts = table.move(answer, 4, #answer, 1, {})
     if is_tidy then
       return store:transaction(function() store:put(self.version, cell, result) end)
     end
