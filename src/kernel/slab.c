@@ -9,6 +9,9 @@ enum { FEW_COLUMNS = LANES / 4 };
 /* Long rows are asked of memory so many numbers before they are needed. */
 enum { AHEAD = 384 / sizeof(real) };
 
+/* Rows that come in turn are asked for a slab earlier. */
+enum { ROWS_AHEAD = 4 * LANES };
+
 /* One vector of examples, which are `live` rows from `rows` on, or those that `order` lists. */
 INLINE void gather_vector(const real *rows, const uint32_t *order, size_t live, size_t columns,
                           real *slab, size_t pitch) {
@@ -20,6 +23,7 @@ INLINE void gather_vector(const real *rows, const uint32_t *order, size_t live, 
             const real *start = order ? row + *number * columns : row;
             square[r] = load(start);
             if (order && columns > AHEAD) __builtin_prefetch(start + AHEAD);
+            if (!order && live == LANES) __builtin_prefetch(start + ROWS_AHEAD * columns);
             if (order) ADVANCE(number, r + 1 < live);
             if (!order) ADVANCE(row, r + 1 < live ? columns : 0);
         }
