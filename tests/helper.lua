@@ -155,6 +155,13 @@ function helper.bits(net)
   return table.concat(pieces)
 end
 
+-- An object after it has been saved and loaded, and the file's text.
+function helper.reloaded(object)
+  local path = helper.folder() .. "/saved.json"
+  object:save(path)
+  return lectern.load(path), helper.read(path)
+end
+
 function helper.csv(frame)
   return require("lectern.base.files").to_string(require("lectern.frame.csv").content(frame))
 end

@@ -9,7 +9,7 @@ static const lectern_range GROWING = {1 + 1e-7, 1e30, false, "more than 1"};
 static const lectern_range POSITIVE = {1e-30, 1e30, false, "from 1e-30 to 1e30"};
 static const lectern_range HISTORY = {1, 1000, true, "a whole number from 1 to 1000"};
 
-/* Adam's memory has, for each layer, the share of each moment that is no longer its start at 0. */
+/* Adam's memory has 1 - beta^t for each layer and moment, after t updates of that layer. */
 static void advance_corrections(const lectern_trainer *trainer, size_t layer, double *corrections) {
     double *kept = (double *)trainer->memory.values + 2 * layer;
     for (size_t m = 0; m < 2; m++) {

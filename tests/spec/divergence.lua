@@ -13,12 +13,6 @@ local function scalar(rate, options)
   return lectern.trainer { network = net, data = data, rate = rate, divergence_bound = options.bound }
 end
 
-local function reloaded(trainer)
-  local path = helper.folder() .. "/trainer.json"
-  trainer:save(path)
-  return lectern.load(path)
-end
-
 describe("an exploded run", function()
   for _, stream in ipairs { false, true } do
     it("has diverged, however it is watched or cut, on a " .. (stream and "stream" or "dataset"), function()
@@ -39,9 +33,9 @@ describe("an exploded run", function()
       assert.equal(updates, #history)
       assert.is_true(history[updates].test ~= history[updates].test)
       helper.quietly(cut.run, cut, { updates = updates - 1 })
-      cut = reloaded(cut)
+      cut = helper.reloaded(cut)
       assert.equal("diverged", ending_of(cut, { updates = 1 }))
-      assert.equal("diverged", ending_of(reloaded(cut), { updates = 0 }))
+      assert.equal("diverged", ending_of(helper.reloaded(cut), { updates = 0 }))
       for _, trainer in ipairs { plain, watched, cut } do
         assert.equal(helper.bits(stepped.network), helper.bits(trainer.network))
       end
@@ -52,7 +46,7 @@ describe("an exploded run", function()
     local function last_finished(options)
       local trainer = scalar(3, options) -- the error doubles
       while ending_of(trainer, { updates = 1 }) == "finished" do
-        trainer = reloaded(trainer)
+        trainer = helper.reloaded(trainer)
       end
       return trainer.updates - 1
     end

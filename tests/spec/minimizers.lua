@@ -21,12 +21,6 @@ local function converge(trainer)
   return trainer.network
 end
 
-local function reloaded(trainer)
-  local path = helper.folder() .. "/trainer.json"
-  trainer:save(path)
-  return lectern.load(path)
-end
-
 local function all_bits(trainer)
   return bits(trainer.network) .. core.array_bytes(core.get_state(trainer).memory)
 end
@@ -107,7 +101,7 @@ for _, optimizer in ipairs { "lbfgs", "lm" } do
       local trainer = student { weight_decay = 0.01 }
       local net = converge(trainer)
       local before, updates = all_bits(trainer), trainer.updates
-      for _, again in ipairs { trainer, reloaded(trainer) } do
+      for _, again in ipairs { trainer, (helper.reloaded(trainer)) } do
         assert.equal("converged", again:step())
         converge(again)
         assert.same({ before, updates }, { all_bits(again), again.updates })
@@ -125,7 +119,7 @@ for _, optimizer in ipairs { "lbfgs", "lm" } do
         for _ = 1, 5 do
           cut:run { updates = 2, watch = { train = cut.data } }
           cut:step()
-          cut = reloaded(cut)
+          cut = helper.reloaded(cut)
         end
         assert.same({ all_bits(whole), 15 }, { all_bits(cut), cut.updates })
       end)

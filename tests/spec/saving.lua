@@ -3,11 +3,7 @@ local lectern = require("lectern")
 
 local bits, refuses = helper.bits, helper.refuses
 
-local function reloaded(object)
-  local path = helper.folder() .. "/saved.json"
-  object:save(path)
-  return lectern.load(path), helper.read(path)
-end
+local reloaded = helper.reloaded
 
 describe("a saved network", function()
   it("is exact to the bit", function()

@@ -37,8 +37,7 @@ static database *self(lua_State *L) {
     return db;
 }
 
-/* Returns nil, the reason, and for some reasons a word: "busy", "damaged", "foreign" or
- * "unfinished", which is a journal that only a writer could roll back. */
+/* Returns nil, the reason, and for some reasons a word: "busy", "damaged" or "foreign". */
 static int push_failure(lua_State *L, const database *db) {
     const int code = sqlite3_errcode(db->connection), cause = sqlite3_system_errno(db->connection);
     const bool explained = cause && (code == SQLITE_IOERR || code == SQLITE_CANTOPEN);
@@ -47,7 +46,6 @@ static int push_failure(lua_State *L, const database *db) {
     /* Our statements suit every store, so a plain error means that its tables have been spoilt. */
     if (code == SQLITE_CORRUPT || code == SQLITE_ERROR) kind = "damaged";
     if (code == SQLITE_NOTADB) kind = "foreign";
-    if (sqlite3_extended_errcode(db->connection) == SQLITE_READONLY_ROLLBACK) kind = "unfinished";
     lua_pushnil(L);
     lua_pushstring(L, explained ? strerror(cause) : sqlite3_errmsg(db->connection));
     lua_pushstring(L, kind);
