@@ -256,6 +256,17 @@ describe("the prompt", function()
     end)
   end
 
+  it("takes away a progress bar that is interrupted as it first appears", function()
+    local t <close> = open()
+    t:enter(TRAINER)
+    t:enter(
+      "local real = io.stderr; io.stderr = { write = function(_, ...) io.stderr = real; real:write(...); error('cut', 0) end }"
+    )
+    local screen = t:enter("trainer:run { updates = 1e15 }")
+    contains(screen, "cut")
+    lacks(screen, " left")
+  end)
+
   it("drops a half-typed input on Ctrl-C, and gets out of pcall on a second", function()
     local t <close> = open()
     t:answer(function()

@@ -60,9 +60,9 @@ function Progress:show(done)
   local width = math.max(math.min(30, columns - #words - 4), 0)
   local full = math.floor(width * (done / self.total))
   local line = ("[%s%s] %s"):format(("#"):rep(full), ("."):rep(width - full), words)
+  bar_on_screen = true -- first, as Ctrl-C may come straight after the bar is written
   -- The cursor goes back to the margin, so that anything printed meanwhile starts there.
   io.stderr:write(CLEAR_LINE .. line:sub(1, columns - 1) .. "\r")
-  bar_on_screen = true
 end
 
 function Progress.__close()

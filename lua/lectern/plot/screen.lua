@@ -136,9 +136,9 @@ local function draw(self, figure)
   end
   local drawn = screen.characters(figure)
   local erase = self._lines > 0 and ("\r\27[%dA\27[J"):format(self._lines) or ""
+  self._lines = select(2, drawn:gsub("\n", ""))
   io.stdout:write(erase, drawn)
   io.stdout:flush()
-  self._lines = select(2, drawn:gsub("\n", ""))
 end
 
 ---@param figure lectern.Figure|fun(): lectern.Figure
