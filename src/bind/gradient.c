@@ -16,7 +16,7 @@ int bind_mean_gradient(lua_State *L, const lectern_network *net) {
     source.kind->prepare(&host.core, &source, net);
     lectern_loss_check(&host.core, loss, net, source.data, NULL);
     lectern_batch *batch = lectern_batch_new(&host.core, net, loss, &source, rows);
-    if (!lectern_batch_gradient(&host.core, batch, &source, 0, rows, NULL))
+    if (!lectern_batch_gradient(&host.core, batch, &source, (lectern_span){0, rows}, NULL, NULL))
         bind_fail(L, "net:gradient: the network has diverged");
     const lectern_array flat =
         lectern_vector_new(&host.core, bind_kernel(LECTERN_DOUBLE), net->size);

@@ -1,6 +1,7 @@
 #include "core/batch.h"
 
 #include "core/threads.h"
+#include "kernel/subnormals.h"
 
 /* Sizes of work, in multiply-adds of a forward pass. */
 enum {
@@ -15,7 +16,7 @@ enum { MIN_EXAMPLES_FOR_THREAD = 128, CACHED_BYTES = 2 << 20 };
 /* An odd number of cache lines, so that rows this far apart do not compete for a few places in the
  * cache. */
 static size_t spread(const lectern_kernel *kernel, size_t count) {
-    const size_t line = LECTERN_VECTOR_BYTES / kernel->real_bytes;
+    const size_t line = lectern_widest_lanes(kernel);
     return lectern_round_up(count, line) | line;
 }
 
@@ -76,8 +77,7 @@ lectern_batch *lectern_batch_new(lectern_host *host, const lectern_network *net,
     batch->plan = (lectern_batch_plan){
         .layers = net->layers,
         .depth = net->depth,
-        .pitch =
-            batch->slab_size > kernel->tile ? spread(kernel, batch->slab_size) : batch->slab_size,
+        .pitch = spread(kernel, batch->slab_size),
         .gradient = lectern_allocate(host, net->parameter_count, kernel->real_bytes)};
     plan_threads(batch, size);
     batch->slabs = lectern_allocate(host, batch->slab_count, sizeof *batch->slabs);
@@ -92,7 +92,7 @@ lectern_batch *lectern_batch_new(lectern_host *host, const lectern_network *net,
 /* What the threads share. */
 typedef struct {
     const lectern_batch *batch;
-    size_t slabs, shares;
+    size_t threads, slabs, shares;
     const lectern_step *step;
 } work;
 
@@ -109,49 +109,55 @@ static void accumulate(void *context, size_t number) {
 
 static void step_share(void *context, size_t number) {
     const work *w = context;
-    w->batch->network->kernel->step(&w->batch->plan, w->step, &(lectern_share){number, w->shares});
+    w->batch->network->kernel->step(&w->batch->plan, w->step, &(lectern_share){number, w->threads});
+}
+
+/* A small update must not pay for the pool. */
+static inline void do_each(work *w, size_t count, void (*task)(void *context, size_t number)) {
+    if (w->threads == 1)
+        task(w, 0);
+    else
+        lectern_in_parallel(w->threads, count, task, w);
 }
 
 /* Deals examples out to the slabs, and returns how many of those have any. */
-static size_t deal(const lectern_batch *batch, lectern_examples examples, uint64_t position) {
+static size_t deal(const lectern_batch *batch, const lectern_examples *examples,
+                   uint64_t position) {
     size_t slabs = 0;
-    for (size_t done = 0; done < examples.count; done += batch->slab_size) {
+    for (size_t done = 0; done < examples->count; done += batch->slab_size) {
         lectern_slab *slab = &batch->slabs[slabs++];
-        slab->examples = examples;
-        slab->examples.order += done;
-        slab->examples.count = lectern_min(examples.count - done, batch->slab_size);
-        slab->examples.loss = batch->loss;
+        slab->examples = (lectern_examples){
+            examples->inputs, examples->targets, examples->order + done,
+            lectern_min(examples->count - done, batch->slab_size), .loss = batch->loss};
         slab->position = position + done;
     }
     return slabs;
 }
 
 bool lectern_batch_gradient(lectern_host *host, lectern_batch *batch, lectern_source *source,
-                            uint64_t first, uint64_t count, double *loss) {
+                            lectern_span span, double *loss, const lectern_step *step) {
     const size_t threads = lectern_min(batch->threads, lectern_thread_limit());
     const size_t at_once = batch->slab_size * (threads > 1 ? batch->slab_count : 1);
-    work w = {.batch = batch, .shares = threads > 1 ? threads * SHARES_FOR_THREAD : 1};
+    work w = {batch, threads, .shares = threads > 1 ? threads * SHARES_FOR_THREAD : 1, step};
     double sum = 0;
+    bool overflowed = false;
     batch->plan.wants_loss = loss != NULL;
-    for (uint64_t done = 0; done < count; done += at_once) {
+    for (uint64_t done = 0; done < span.count && !overflowed; done += at_once) {
         host->poll(host);
-        const size_t size = lectern_min(count - done, at_once);
-        w.slabs = deal(batch, lectern_source_gather(host, source, first + done, size, &batch->room),
-                       done);
-        lectern_in_parallel(threads, w.slabs, backpropagate, &w);
+        const size_t size = lectern_min(span.count - done, at_once);
+        const lectern_examples examples =
+            lectern_source_gather(host, source, span.first + done, size, &batch->room);
+        w.slabs = deal(batch, &examples, done);
+        const lectern_modes modes = lectern_flush_subnormals();
+        do_each(&w, w.slabs, backpropagate);
         for (size_t s = 0; s < w.slabs; s++) {
-            if (batch->slabs[s].overflowed) return false;
+            overflowed |= batch->slabs[s].overflowed;
             sum += batch->slabs[s].loss;
         }
-        lectern_in_parallel(threads, w.shares, accumulate, &w);
+        if (!overflowed) do_each(&w, w.shares, accumulate);
+        if (!overflowed && step && done + size == span.count) do_each(&w, threads, step_share);
+        lectern_set_modes(modes);
     }
-    if (loss) *loss = sum / (double)count;
-    return true;
-}
-
-void lectern_batch_step(const lectern_batch *batch, const lectern_step *step) {
-    work w = {.batch = batch,
-              .shares = lectern_min(batch->threads, lectern_thread_limit()),
-              .step = step};
-    lectern_in_parallel(w.shares, w.shares, step_share, &w);
+    if (loss) *loss = sum / (double)span.count;
+    return !overflowed;
 }

@@ -18,12 +18,10 @@ typedef struct {
 lectern_batch *lectern_batch_new(lectern_host *host, const lectern_network *net, lectern_loss loss,
                                  const lectern_source *source, uint64_t size);
 
-/* Fills plan.gradient with the sums over `count` of the source's examples from `first` on. If
- * `loss` is not NULL, it gets the mean loss. Returns false if the network has overflowed. */
+/* Fills plan.gradient with the sums over some of the source's examples. If `loss` is not NULL, it
+ * gets the mean loss, and if `step` is not, the network is changed by that. Returns false, with the
+ * network as it was, if that has overflowed. */
 bool lectern_batch_gradient(lectern_host *host, lectern_batch *batch, lectern_source *source,
-                            uint64_t first, uint64_t count, double *loss);
-
-/* Changes the network by that gradient. */
-void lectern_batch_step(const lectern_batch *batch, const lectern_step *step);
+                            lectern_span span, double *loss, const lectern_step *step);
 
 #endif

@@ -78,7 +78,9 @@ static void assess(lectern_host *host, lectern_trainer *trainer, point *p) {
     w->knows_here = false;
     lectern_objective_try(host, &w->objective, p->weights);
     p->loss = INFINITY;
-    if (!lectern_batch_gradient(host, w->batch, &trainer->source, 0, rows, &mean)) return;
+    if (!lectern_batch_gradient(host, w->batch, &trainer->source, (lectern_span){0, rows}, &mean,
+                                NULL))
+        return;
     lectern_objective_read(host, &w->objective, w->batch->plan.gradient, p->gradient);
     p->loss =
         mean * (double)rows + lectern_objective_penalty(&w->objective, p->weights, p->gradient);

@@ -8,9 +8,10 @@
 const struct lectern_activation_facts LECTERN_ACTIVATIONS[] = {LECTERN_EACH_ACTIVATION(FACTS){0}};
 
 /* Picks the layout with the fewer vector operations. Either way a layer after the first needs one
- * product along its rows, which ends by summing across lanes; a first layer can avoid that. */
+ * product along its rows, which ends by summing across lanes; a first layer can avoid that. The
+ * layouts round differently, so every kernel chooses as the one with the widest vectors does. */
 static lectern_layer plan_layer(const lectern_architecture *architecture, size_t l) {
-    const size_t lanes = architecture->kernel->lanes;
+    const size_t lanes = lectern_widest_lanes(architecture->kernel);
     lectern_layer layer = {.inputs = architecture->sizes[l],
                            .units = architecture->sizes[l + 1],
                            .activation = lectern_activation_of(architecture, l),
@@ -21,7 +22,8 @@ static lectern_layer plan_layer(const lectern_architecture *architecture, size_t
     const size_t summing = l == 0 ? (layer.units + 8) * lanes : 0;
     layer.row_per_unit = layer.units * padded_inputs + summing < layer.inputs * padded_units;
     layer.rows = layer.row_per_unit ? layer.units : layer.inputs;
-    layer.stride = layer.row_per_unit ? padded_inputs : padded_units;
+    layer.stride = lectern_round_up(layer.row_per_unit ? layer.inputs : layer.units,
+                                    architecture->kernel->lanes);
     return layer;
 }
 
@@ -67,7 +69,8 @@ lectern_network *lectern_network_new(lectern_host *host, const lectern_architect
                              .output_count = sizes[depth],
                              .size = size,
                              .layers = (lectern_layer *)(net + 1),
-                             .batch = architecture->kernel->tile * (size < 1000 ? 8 : 1)};
+                             .batch = lectern_widest_lanes(architecture->kernel) *
+                                      (size < 1000 ? 32 : 4)};
     if (architecture->polynomials) {
         const size_t bytes = depth * sizeof(lectern_polynomial);
         net->architecture.polynomials =

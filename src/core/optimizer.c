@@ -1,6 +1,9 @@
 #include "core/optimizer.h"
 
 #include "core/objective.h"
+#include "core/rng.h"
+
+#include <string.h>
 
 /* The bounds stay true in single precision. */
 static const lectern_range FRACTION = {0, 1 - 1e-7, false, "from 0 up to but not including 1"};
@@ -9,33 +12,34 @@ static const lectern_range GROWING = {1 + 1e-7, 1e30, false, "more than 1"};
 static const lectern_range POSITIVE = {1e-30, 1e30, false, "from 1e-30 to 1e30"};
 static const lectern_range HISTORY = {1, 1000, true, "a whole number from 1 to 1000"};
 
-/* Adam's memory has 1 - beta^t for each layer and moment, after t updates of that layer. */
-static void advance_corrections(const lectern_trainer *trainer, size_t layer, double *corrections) {
-    double *kept = (double *)trainer->memory.values + 2 * layer;
-    for (size_t m = 0; m < 2; m++) {
-        const double beta = trainer->settings[m];
-        corrections[m] = kept[m] = kept[m] * beta + (1 - beta);
-    }
-}
-
-/* An update by one of the kernel's rules. */
+/* An update by one of the kernel's rules. Adam's memory has 1 - beta^t for each layer and moment,
+ * after t updates of that layer. */
 static lectern_outcome step_by(lectern_step_rule rule, const double *settings, lectern_host *host,
                                lectern_trainer *trainer) {
     const double factor = *lectern_trainer_rate_factors(host, trainer, 1);
-    if (!lectern_trainer_gradient(host, trainer, NULL)) return LECTERN_OVERFLOWED;
+    const size_t depth = trainer->network->depth;
+    double *kept = trainer->memory.values;
     lectern_layer_step layers[LECTERN_MAX_LAYERS];
-    for (size_t l = 0; l < trainer->network->depth; l++) {
+    for (size_t l = 0; l < depth; l++) {
         const double rate = trainer->descent[l].rate;
         layers[l] = (lectern_layer_step){rate == 0, rate * factor, trainer->weight_decay, {0}};
-        if (rule == LECTERN_ADAM_STEP && rate != 0)
-            advance_corrections(trainer, l, layers[l].corrections);
+        for (size_t m = 0; rule == LECTERN_ADAM_STEP && m < 2; m++)
+            layers[l].corrections[m] = kept[2 * l + m] * settings[m] + (1 - settings[m]);
     }
+    if (trainer->dropout)
+        trainer->batch->plan.dropout_key = lectern_key_numbered(
+            lectern_key_named(trainer->source.key, "dropout"), trainer->updates);
+    const lectern_span span = lectern_trainer_next_batch(trainer);
     const lectern_step step = {.rule = rule,
                                .settings = settings,
-                               .scale = 1 / (double)lectern_trainer_next_batch(trainer).count,
+                               .scale = 1 / (double)span.count,
                                .blocks = {trainer->blocks[0], trainer->blocks[1]},
                                .layers = layers};
-    lectern_batch_step(trainer->batch, &step);
+    if (!lectern_batch_gradient(host, trainer->batch, &trainer->source, span, NULL, &step))
+        return LECTERN_OVERFLOWED;
+    for (size_t l = 0; rule == LECTERN_ADAM_STEP && l < depth; l++)
+        if (!layers[l].frozen)
+            memcpy(kept + 2 * l, layers[l].corrections, sizeof layers[l].corrections);
     return LECTERN_UPDATED;
 }
 

@@ -12,6 +12,10 @@ static inline const lectern_kernel *lectern_doubles(const lectern_kernel *kernel
     return lectern_kernel_find(kernel->name, LECTERN_DOUBLE);
 }
 
+static inline size_t lectern_widest_lanes(const lectern_kernel *kernel) {
+    return LECTERN_VECTOR_BYTES / kernel->real_bytes;
+}
+
 static inline double lectern_real_get(const lectern_kernel *kernel, const void *array, size_t i) {
     return kernel->precision == LECTERN_SINGLE ? ((const float *)array)[i]
                                                : ((const double *)array)[i];

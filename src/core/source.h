@@ -39,6 +39,11 @@ struct lectern_source {
     } window;
 };
 
+/* Some of the source's examples, by their numbers. */
+typedef struct {
+    uint64_t first, count;
+} lectern_span;
+
 /* The example `first` and some that follow it, at most `max_count` in all. */
 lectern_examples lectern_source_examples(lectern_host *host, lectern_source *source, uint64_t first,
                                          uint64_t max_count);

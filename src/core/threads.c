@@ -1,6 +1,7 @@
 #include "core/threads.h"
 
 #include "core/host.h"
+#include "kernel/subnormals.h"
 
 #include <pthread.h>
 #include <sched.h>
@@ -26,6 +27,7 @@ static struct pool {
      * time. */
     void (*task)(void *context, size_t number);
     void *context;
+    lectern_modes modes; /* the caller's */
     size_t count, stretches;
     atomic_size_t seats, finished_threads;
     struct stretch {
@@ -89,6 +91,7 @@ static void *serve(void *place) {
     const size_t thread = (size_t)((struct stretch *)place - pool.in_stretch);
     for (size_t spins = 0; !atomic_load(&pool.closing); spins++) {
         if (take_seat()) {
+            lectern_set_modes(pool.modes);
             do_tasks(thread);
             atomic_fetch_add(&pool.finished_threads, 1);
             spins = 0;
@@ -141,6 +144,7 @@ void lectern_in_parallel(size_t threads, size_t count, void (*task)(void *contex
     if (pool.started < threads - 1) start_threads(threads - 1);
     pool.task = task;
     pool.context = context;
+    pool.modes = lectern_get_modes();
     pool.count = count;
     pool.stretches = threads;
     for (size_t s = 0; s < threads; s++) atomic_store(&pool.in_stretch[s].next, start_of(s));

@@ -2,7 +2,6 @@
 
 #include "core/explosion.h"
 #include "core/loss.h"
-#include "core/rng.h"
 
 #include <string.h>
 
@@ -124,15 +123,6 @@ lectern_span lectern_trainer_next_batch(const lectern_trainer *trainer) {
     const uint64_t done = trainer->updates % in_epoch * size;
     return (lectern_span){trainer->updates / in_epoch * rows + done,
                           lectern_min(rows - done, size)};
-}
-
-bool lectern_trainer_gradient(lectern_host *host, lectern_trainer *trainer, double *loss) {
-    const lectern_span span = lectern_trainer_next_batch(trainer);
-    if (trainer->dropout)
-        trainer->batch->plan.dropout_key = lectern_key_numbered(
-            lectern_key_named(trainer->source.key, "dropout"), trainer->updates);
-    return lectern_batch_gradient(host, trainer->batch, &trainer->source, span.first, span.count,
-                                  loss);
 }
 
 /* Some steps in the kernel's own loop for them. */

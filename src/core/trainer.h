@@ -64,15 +64,7 @@ double lectern_trainer_epochs(const lectern_trainer *trainer, uint64_t updates);
 
 /* The rest is for optimisers. */
 
-/* Some of the source's examples, by their numbers. */
-typedef struct {
-    uint64_t first, count;
-} lectern_span;
-
 lectern_span lectern_trainer_next_batch(const lectern_trainer *trainer);
-
-/* lectern_batch_gradient for that batch, with its dropout. Frozen layers may get none. */
-bool lectern_trainer_gradient(lectern_host *host, lectern_trainer *trainer, double *loss);
 
 /* The schedule's factors for the next few updates. */
 const double *lectern_trainer_rate_factors(lectern_host *host, lectern_trainer *trainer,

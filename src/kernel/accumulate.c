@@ -18,9 +18,9 @@ static real bias_derivative(const product *p, const lectern_slab *slab, size_t u
         for (size_t e = 0; e < p->terms; e++) sum += deltas[e * p->factor_term_stride];
         return sum;
     }
-    vector sums = broadcast(0);
-    for (size_t e = 0; e < p->terms; e += LANES) sums += load(deltas + e);
-    return sum_lanes(sums);
+    partial_sums sums = {0};
+    for (size_t e = 0; e < p->terms; e += LANES) *part_for(&sums, e) += load(deltas + e);
+    return total(sums);
 }
 
 /* One vector of a unit's row of the gradient, from `input` on. It has `live` inputs or more. The
@@ -28,17 +28,21 @@ static real bias_derivative(const product *p, const lectern_slab *slab, size_t u
 INLINE void add_dot_products(const product *p, const real *inputs, size_t unit, size_t input,
                              size_t live) {
     const size_t pitch = p->factor_row_stride;
-    vector sums[LANES];
-    UNROLLED for (size_t i = 0; i < LANES; i++) sums[i] = broadcast(0);
-    ROLLED for (size_t e = 0; e < p->terms; e += LANES) {
-        const vector delta = load(p->factors + unit * pitch + e);
-        const real *line = inputs + input * pitch + e;
-        UNROLLED for (size_t i = 0; i < LANES; i++) {
-            sums[i] = multiply_add(load(line), delta, sums[i]);
-            ADVANCE(line, pitch);
+    partial_sums sums[LANES];
+    UNROLLED for (size_t part = 0; part < PARTS; part++) {
+        UNROLLED for (size_t i = 0; i < LANES; i++) sums[i].parts[part] = broadcast(0);
+        ROLLED for (size_t e = part * LANES; e < p->terms; e += WIDEST) {
+            const vector delta = load(p->factors + unit * pitch + e);
+            const real *line = inputs + input * pitch + e;
+            UNROLLED for (size_t i = 0; i < LANES; i++) {
+                sums[i].parts[part] = multiply_add(load(line), delta, sums[i].parts[part]);
+                ADVANCE(line, pitch);
+            }
         }
     }
-    const vector sum = first_lanes(sum_each(sums, LANES), live);
+    vector folded[LANES];
+    UNROLLED for (size_t i = 0; i < LANES; i++) folded[i] = fold(sums[i]);
+    const vector sum = first_lanes(sum_each(folded, LANES), live);
     real *result = p->result + unit * p->result_stride + input;
     store(result, p->kind == ADD ? load(result) + sum : sum);
 }
@@ -79,7 +83,6 @@ static void add_slab(const lectern_batch_plan *plan, const lectern_slab *slab, s
 
 void KERNEL(accumulate)(const lectern_batch_plan *plan, const lectern_slab *slabs, size_t count,
                         const lectern_share *share) {
-    const unsigned modes = flush_subnormals();
     for (size_t l = plan->first_wanted; l < plan->depth; l++) {
         const lectern_layer *layer = &plan->layers[l];
         /* Where there is a row for each input, the biases are one more. */
@@ -91,5 +94,4 @@ void KERNEL(accumulate)(const lectern_batch_plan *plan, const lectern_slab *slab
         }
         for (size_t s = 0; s < count; s++) add_slab(plan, &slabs[s], l, first, end);
     }
-    restore_modes(modes);
 }

@@ -1,6 +1,7 @@
 /* Linear algebra on plain vectors and matrices, for the optimisers that use curvature. */
 #include "kernel/dot.h"
 #include "kernel/product.h"
+#include "kernel/subnormals.h"
 #include "kernel/variant.h"
 
 double KERNEL(dot)(const void *left, const void *right, size_t count) {
@@ -12,7 +13,7 @@ void KERNEL(combine)(void *result, const void *base, double factor, const void *
     real *to = result;
     const real *a = base, *b = change;
     size_t i = 0;
-    for (; i + LANES <= count; i += LANES)
+    for (; i < count - count % WIDEST; i += LANES)
         store(to + i, multiply_add(broadcast((real)factor), load(b + i), load(a + i)));
     for (; i < count; i++) to[i] = a[i] + (real)factor * b[i];
 }
@@ -27,7 +28,7 @@ void KERNEL(add_products)(const lectern_products *products, size_t first, size_t
                        .row_stride = products->stride,
                        .result = products->result,
                        .result_stride = products->stride};
-    const unsigned modes = flush_subnormals();
+    const lectern_modes modes = lectern_flush_subnormals();
     KERNEL(multiply)(&p, first, end - first, vectors_for(end));
-    restore_modes(modes);
+    lectern_set_modes(modes);
 }

@@ -14,40 +14,42 @@ enum { UNITS_AT_ONCE = 48 };
 enum { TOGETHER = REGISTERS / 8 };
 
 /* Turns the sums of one vector of examples at `count` units into values, and fills their slopes. */
-INLINE vector activate_units(lectern_activation activation, int count, const lectern_layer *layer,
-                             real *values, real *slopes, size_t pitch) {
-    vector squares = broadcast(0);
+INLINE lane_bits activate_units(lectern_activation activation, int count,
+                                const lectern_layer *layer, real *values, real *slopes,
+                                size_t pitch) {
+    lane_bits marks = {0};
     response responses[TOGETHER];
     UNROLLED for (int i = 0; i < count; i++) {
         const vector sums = load(values + (size_t)i * pitch);
         responses[i] = activate(activation, layer, sums);
-        squares = multiply_add(sums, sums, squares);
+        marks |= overflow_marks(sums);
     }
     UNROLLED for (int i = 0; i < count; i++) {
         store(values + (size_t)i * pitch, responses[i].value);
         store(slopes + (size_t)i * pitch, responses[i].slope);
     }
-    return squares;
+    return marks;
 }
 
-/* The same for all the examples. Returns the squared sums. */
-INLINE vector activate_lines(lectern_activation activation, const slab_shape *shape,
-                             const lectern_layer *layer, real *values, real *slopes, size_t count) {
+/* The same for all the examples. Returns the overflow marks. */
+INLINE lane_bits activate_lines(lectern_activation activation, const slab_shape *shape,
+                                const lectern_layer *layer, real *values, real *slopes,
+                                size_t count) {
     const size_t pitch = shape->pitch, length = shape->width * LANES;
-    vector squares = broadcast(0);
+    lane_bits marks = {0};
     size_t unit = 0;
     for (; unit + TOGETHER <= count; unit += TOGETHER)
         for (size_t at = unit * pitch; at < unit * pitch + length; at += LANES)
-            squares += activate_units(activation, TOGETHER, layer, values + at, slopes + at, pitch);
+            marks |= activate_units(activation, TOGETHER, layer, values + at, slopes + at, pitch);
     for (; unit < count; unit++)
         for (size_t at = unit * pitch; at < unit * pitch + length; at += LANES)
-            squares += activate_units(activation, 1, layer, values + at, slopes + at, pitch);
-    return squares;
+            marks |= activate_units(activation, 1, layer, values + at, slopes + at, pitch);
+    return marks;
 }
 
-static vector forward_hidden(const slab_shape *shape, const lectern_layer *layer,
-                             const lectern_slab_layer *part) {
-    vector squares = broadcast(0);
+static lane_bits forward_hidden(const slab_shape *shape, const lectern_layer *layer,
+                                const lectern_slab_layer *part) {
+    lane_bits marks = {0};
     for (size_t unit = 0; unit < layer->units; unit += UNITS_AT_ONCE) {
         const size_t count = min(layer->units - unit, UNITS_AT_ONCE);
         real *values = (real *)part[1].inputs + unit * shape->pitch;
@@ -55,11 +57,11 @@ static vector forward_hidden(const slab_shape *shape, const lectern_layer *layer
         KERNEL(sum_slab)(shape, layer, part->inputs, part[1].inputs, unit, count);
         switch (layer->activation) {
 #define ACTIVATE_LINES(id, ...)                                                                    \
-    case id: squares += activate_lines(id, shape, layer, values, slopes, count); break;
+    case id: marks |= activate_lines(id, shape, layer, values, slopes, count); break;
             LECTERN_EACH_ACTIVATION(ACTIVATE_LINES)
         }
     }
-    return squares;
+    return marks;
 }
 
 static void drop_units(const lectern_batch_plan *plan, const lectern_slab *slab, size_t l) {
@@ -79,39 +81,50 @@ static void drop_units(const lectern_batch_plan *plan, const lectern_slab *slab,
         }
 }
 
-/* Fills the last layer's deltas, which are zero in the spare lanes. Returns the squared sums. */
-static vector forward_output(const lectern_batch_plan *plan, const slab_shape *shape,
-                             lectern_slab *slab) {
+/* Fills the last layer's deltas, which are zero in the spare lanes. Returns the overflow marks. */
+INLINE lane_bits penalize_lines(lectern_activation activation, lectern_loss loss,
+                                const lectern_batch_plan *plan, const slab_shape *shape,
+                                lectern_slab *slab) {
     const lectern_layer *layer = &plan->layers[plan->depth - 1];
     const lectern_slab_layer *part = &slab->layers[plan->depth - 1];
-    const lectern_activation activation = layer->activation;
-    const lectern_loss loss = slab->examples.loss;
     const bool is_softmax = activation == LECTERN_SOFTMAX;
     const size_t pitch = shape->pitch, end = layer->units * pitch;
     real *sums = slab->outputs, *deltas = part->deltas, *targets = slab->targets;
     KERNEL(sum_slab)(shape, layer, part->inputs, sums, 0, layer->units);
     if (is_softmax) KERNEL(softmax_slab)(shape, layer->units, sums, deltas);
-    vector squares = broadcast(0), losses = broadcast(0);
+    lane_bits marks = {0};
+    partial_sums losses = {0};
     for (size_t first = 0; first < shape->count; first += LANES) {
         const size_t live = shape->count - first;
-        vector total = broadcast(0);
+        vector all_deltas = broadcast(0);
         for (size_t at = first; at < end; at += pitch) {
             const vector u = load(sums + at), y = load(targets + at);
             const response r = is_softmax ? (response){load(deltas + at), load(deltas + at)}
                                           : activate(activation, layer, u);
             const vector delta = first_lanes(penalize(loss, activation, u, r, y).delta, live);
             if (plan->wants_loss)
-                losses += first_lanes(penalize(loss, activation, u, r, y).value, live);
+                *part_for(&losses, first) +=
+                    first_lanes(penalize(loss, activation, u, r, y).value, live);
             store(deltas + at, delta);
-            store(sums + at, r.value);
-            total += delta;
-            squares += u * u;
+            if (is_softmax) store(sums + at, r.value);
+            all_deltas += delta;
+            marks |= overflow_marks(u);
         }
         for (size_t at = first; is_softmax && at < end; at += pitch)
-            store(deltas + at, load(deltas + at) - load(sums + at) * total);
+            store(deltas + at, load(deltas + at) - load(sums + at) * all_deltas);
     }
-    slab->loss = sum_lanes(losses);
-    return squares;
+    slab->loss = plan->wants_loss ? total(losses) : 0;
+    return marks;
+}
+
+/* The usual case has a copy of its own, without choices in its loop. */
+static lane_bits forward_output(const lectern_batch_plan *plan, const slab_shape *shape,
+                                lectern_slab *slab) {
+    const lectern_activation activation = plan->layers[plan->depth - 1].activation;
+    const lectern_loss loss = slab->examples.loss;
+    if (activation == LECTERN_LINEAR && loss == LECTERN_SQUARED)
+        return penalize_lines(LECTERN_LINEAR, LECTERN_SQUARED, plan, shape, slab);
+    return penalize_lines(activation, loss, plan, shape, slab);
 }
 
 /* Carries a layer's deltas to the layer before it. */
@@ -167,17 +180,17 @@ static bool take_together(const lectern_batch_plan *plan, lectern_slab *slab) {
     const size_t inputs = layers[0].inputs, outputs = layers[last].units;
     KERNEL(rows_to_slab)(&shape, examples->inputs, examples->order, inputs, slab->layers->inputs);
     KERNEL(rows_to_slab)(&shape, examples->targets, examples->order, outputs, slab->targets);
-    vector squares = broadcast(0);
+    lane_bits marks = {0};
     for (size_t l = 0; l < last; l++) {
-        squares += forward_hidden(&shape, &layers[l], &slab->layers[l]);
+        marks |= forward_hidden(&shape, &layers[l], &slab->layers[l]);
         if (plan->dropout && plan->dropout[l] > 0) drop_units(plan, slab, l);
     }
-    squares += forward_output(plan, &shape, slab);
+    marks |= forward_output(plan, &shape, slab);
     for (size_t l = plan->depth; l-- > plan->first_wanted;) {
         if (l > plan->first_wanted) backward(&shape, &layers[l], &slab->layers[l]);
         arrange(plan, &shape, slab, l);
     }
-    return isfinite(sum_lanes(squares));
+    return !in_any_lane(has_overflowed(marks));
 }
 
 static const real *kept_for(const lectern_batch_plan *plan, const lectern_slab *slab,
@@ -222,21 +235,19 @@ static bool take_one_by_one(const lectern_batch_plan *plan, lectern_slab *slab) 
     return true;
 }
 
-/* Estimates both ways' cycles. */
+/* Estimates both ways' cycles. They round differently, so it is for the widest vectors. */
 static bool is_quicker_one_by_one(const lectern_batch_plan *plan, size_t count) {
     if (count > LECTERN_FEW_EXAMPLES) return false;
     size_t each = 0, together = 0;
     for (const lectern_layer *layer = plan->layers; layer < plan->layers + plan->depth; layer++) {
-        each += 100 + 3 * layer->rows * layer->stride / LANES;
-        together += 150 + vectors_for(count) * (layer->inputs + 12) * layer->units;
+        each += 100 + 3 * layer->rows * ((layer->stride + WIDEST - 1) / WIDEST);
+        together += 150 + (layer->inputs + 12) * layer->units;
     }
     return count * each < together;
 }
 
 void KERNEL(backpropagate)(const lectern_batch_plan *plan, lectern_slab *slab) {
-    const unsigned modes = flush_subnormals();
     slab->one_by_one = is_quicker_one_by_one(plan, slab->examples.count);
     slab->overflowed =
         !(slab->one_by_one ? take_one_by_one(plan, slab) : take_together(plan, slab));
-    restore_modes(modes);
 }

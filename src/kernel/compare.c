@@ -6,20 +6,23 @@
 void KERNEL(compare)(const void *outputs, const void *targets, size_t count,
                      lectern_residuals *sums) {
     /* The lanes hand over to double precision before their rounding adds up. */
-    const size_t span = (size_t)64 * LANES;
+    const size_t span = (size_t)64 * WIDEST;
     for (size_t first = 0; first < count; first += span) {
         const size_t end = min(first + span, count);
-        vector lanes[3] = {{0}, {0}, {0}};
-        for (size_t i = first; i < end; i += LANES) {
-            vector output = first_lanes(load((const real *)outputs + i), end - i);
-            vector residual = output - first_lanes(load((const real *)targets + i), end - i);
-            lanes[0] += magnitude(residual);
-            lanes[1] += residual * residual;
-            lanes[2] += output;
+        partial_sums absolute = {0}, squared = {0}, sum = {0};
+        for (size_t start = first; start < end; start += WIDEST) {
+            UNROLLED for (size_t p = 0, i = start; p < PARTS; p++, i += LANES) {
+                if (i >= end) break;
+                vector output = first_lanes(load((const real *)outputs + i), end - i);
+                vector residual = output - first_lanes(load((const real *)targets + i), end - i);
+                absolute.parts[p] += magnitude(residual);
+                squared.parts[p] += residual * residual;
+                sum.parts[p] += output;
+            }
         }
-        sums->absolute += sum_lanes(lanes[0]);
-        sums->squared += sum_lanes(lanes[1]);
-        sums->output += sum_lanes(lanes[2]);
+        sums->absolute += total(absolute);
+        sums->squared += total(squared);
+        sums->output += total(sum);
     }
 }
 
@@ -127,7 +130,7 @@ double KERNEL(count_right)(const lectern_answers *answers, lectern_classes class
                                     : has_every_label(z, y, columns, (real)classes.threshold);
         vector score = choose(right, broadcast(1), broadcast(0));
         for (size_t c = 0; c < columns; c++) score += z[c] * 0; /* NaN unless z is finite */
-        sum += sum_lanes(first_lanes(score, count));
+        sum += sum_first_lanes(first_lanes(score, count), LANES)[0];
     }
     return sum;
 }

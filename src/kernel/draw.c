@@ -5,7 +5,9 @@
 
 #include <Random123/philox.h>
 
-enum { BLOCKS = LECTERN_GROUP / 4, WIDE = VECTOR_BYTES / 8, TOGETHER = 2 };
+/* Each round waits for the one before, so several vectors of blocks take turns. */
+enum { BLOCKS = LECTERN_GROUP / 4, WIDE = VECTOR_BYTES / 8, TOGETHER = REGISTERS / 8 };
+enum { GROUPS_AT_ONCE = (TOGETHER * WIDE + BLOCKS - 1) / BLOCKS };
 
 /* A stream has separate words for each use: plain words, then the leading and trailing bits of
  * each distribution. The use goes in the top byte of the position.
@@ -13,46 +15,62 @@ enum { BLOCKS = LECTERN_GROUP / 4, WIDE = VECTOR_BYTES / 8, TOGETHER = 2 };
  * Random123 has no vector form, so its rounds are repeated here, with one block in each lane and
  * anything in the lanes' upper halves. A group holds each block's first two words, and then each
  * block's last two. */
-INLINE void fill_group(lectern_key key, uint32_t use, uint64_t group, uint32_t *restrict words) {
-    static const uint64_t COUNTING[BLOCKS] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
+INLINE void fill_groups(int count, lectern_key key, uint32_t use, uint64_t group,
+                        uint32_t *restrict words) {
+    static const uint64_t COUNTING[] = {0, 1, 2, 3, 4, 5, 6, 7};
+    const size_t together = min(TOGETHER, (size_t)count * BLOCKS / WIDE);
     const uint64_t first = group * BLOCKS | (uint64_t)use << 56;
     const wide_lanes zero = {0};
-    ROLLED for (size_t block = 0; block < BLOCKS; block += (size_t)TOGETHER * WIDE) {
-        UNROLLED for (size_t at = block, t = 0; t < TOGETHER; t++, at += WIDE) {
-            wide_lanes a, b = zero + (first >> 32), c = zero + key.word[2], d = zero + key.word[3];
-            memcpy(&a, COUNTING + at, sizeof a);
-            a += first;
-            UNROLLED for (uint32_t round = 0; round < 10; round++) {
-                const wide_lanes left = multiply_halves(a, PHILOX_M4x32_0),
-                                 right = multiply_halves(c, PHILOX_M4x32_1);
-                a = right >> 32 ^ b ^ (key.word[0] + round * PHILOX_W32_0);
-                c = left >> 32 ^ d ^ (key.word[1] + round * PHILOX_W32_1);
-                b = right;
-                d = left;
+    ROLLED for (size_t block = 0; block < (size_t)count * BLOCKS; block += together * WIDE) {
+        wide_lanes a[TOGETHER], b[TOGETHER], c[TOGETHER], d[TOGETHER];
+        UNROLLED for (size_t t = 0; t < together; t++) {
+            memcpy(&a[t], COUNTING, sizeof *a);
+            a[t] += first + block + t * WIDE;
+            b[t] = a[t] >> 32;
+            c[t] = zero + key.word[2];
+            d[t] = zero + key.word[3];
+        }
+        UNROLLED for (uint32_t round = 0; round < 10; round++) {
+            UNROLLED for (size_t t = 0; t < together; t++) {
+                const wide_lanes left = multiply_halves(a[t], PHILOX_M4x32_0),
+                                 right = multiply_halves(c[t], PHILOX_M4x32_1);
+                a[t] = right >> 32 ^ b[t] ^ (key.word[0] + round * PHILOX_W32_0);
+                c[t] = left >> 32 ^ d[t] ^ (key.word[1] + round * PHILOX_W32_1);
+                b[t] = right;
+                d[t] = left;
             }
-            const wide_lanes pairs[2] = {(a & UINT32_MAX) | b << 32, (c & UINT32_MAX) | d << 32};
-            memcpy(words + 2 * at, &pairs[0], sizeof *pairs);
-            memcpy(words + 2 * (BLOCKS + at), &pairs[1], sizeof *pairs);
+        }
+        UNROLLED for (size_t t = 0, at = block; t < together; t++, at += WIDE) {
+            const wide_lanes pairs[2] = {(a[t] & UINT32_MAX) | b[t] << 32,
+                                         (c[t] & UINT32_MAX) | d[t] << 32};
+            uint32_t *start = words + at / BLOCKS * LECTERN_GROUP + at % BLOCKS * 2;
+            memcpy(start, &pairs[0], sizeof *pairs);
+            memcpy(start + LECTERN_GROUP / 2, &pairs[1], sizeof *pairs);
         }
     }
 }
 
 void KERNEL(words)(lectern_key key, uint64_t first, size_t groups, uint32_t *words) {
-    for (size_t g = 0; g < groups; g++) fill_group(key, 0, first + g, words + g * LECTERN_GROUP);
+    size_t g = 0;
+    for (; g + GROUPS_AT_ONCE <= groups; g += GROUPS_AT_ONCE)
+        fill_groups(GROUPS_AT_ONCE, key, 0, first + g, words + g * LECTERN_GROUP);
+    for (; g < groups; g++) fill_groups(1, key, 0, first + g, words + g * LECTERN_GROUP);
 }
 
 void KERNEL(places)(lectern_key key, uint64_t first, size_t groups, double bound,
                     uint32_t *places) {
-    enum { PAIRS = LECTERN_GROUP / 2 };
-    for (size_t g = 0; g < groups; g++, places += PAIRS) {
-        const double first_bound = bound + (double)(g * PAIRS);
-        uint32_t words[LECTERN_GROUP];
-        uint64_t pairs[PAIRS];
-        fill_group(key, 0, first + g, words);
-        memcpy(pairs, words, sizeof pairs);
-        for (int i = 0; i < PAIRS; i++) {
-            const double uniform = (double)(int64_t)(pairs[i] >> 11) * 0x1p-53;
-            places[i] = (uint32_t)(int32_t)(uniform * (first_bound + i));
+    enum { PAIRS = LECTERN_GROUP / 2, MAX_GROUPS = 8 };
+    for (size_t done = 0; done < groups; done += MAX_GROUPS) {
+        const size_t count = min(groups - done, MAX_GROUPS);
+        uint32_t words[MAX_GROUPS * LECTERN_GROUP];
+        KERNEL(words)(key, first + done, count, words);
+        for (size_t g = 0; g < count; g++, places += PAIRS, bound += PAIRS) {
+            uint64_t pairs[PAIRS];
+            memcpy(pairs, words + g * LECTERN_GROUP, sizeof pairs);
+            for (int i = 0; i < PAIRS; i++) {
+                const double uniform = (double)(int64_t)(pairs[i] >> 11) * 0x1p-53;
+                places[i] = (uint32_t)(int32_t)(uniform * (bound + i));
+            }
         }
     }
 }
@@ -62,8 +80,8 @@ INLINE void fill_uniform(lectern_key key, lectern_distribution distribution, uin
                          real *restrict draws) {
     uint32_t leading[LECTERN_GROUP], trailing[LECTERN_GROUP];
     bool fine = !KERNEL_SINGLE && distribution != LECTERN_BINARY;
-    fill_group(key, 2 * distribution + 1, group, leading);
-    if (fine) fill_group(key, 2 * distribution + 2, group, trailing);
+    fill_groups(1, key, 2 * distribution + 1, group, leading);
+    if (fine) fill_groups(1, key, 2 * distribution + 2, group, trailing);
     for (int i = 0; i < LECTERN_GROUP; i++) {
         real fraction = (real)0.5;
         if (fine) fraction += ((real)(int32_t)trailing[i] + (real)0.5) * (real)0x1p-32;

@@ -30,22 +30,21 @@ INLINE vector polynomial(vector x, const double *coefficients, int terms) {
     return sums[0];
 }
 
-/* exp(2h) = scale (even + odd) / (even - odd). Left as a ratio, it gives exp, tanh and the logistic
- * function with one division each and no cancellation near zero. */
+/* exp(2h) = 2 half_scale (even + odd) / (even - odd). Left as a ratio, it gives exp, tanh and the
+ * logistic function with one division each and no cancellation near zero. */
 typedef struct {
-    vector scale, even, odd;
+    vector half_scale, even, odd;
 } exp_ratio;
 
 /* Splits 2h into k ln 2 + 2r; odd / even is then a convergent of Lambert's continued fraction for
- * tanh r. 2^k must be a normal number. Without `far`, r is off by k roundings of ln 2. */
+ * tanh r. 2^(k-1) must be a normal number. Without `far`, r is off by k roundings of ln 2. */
 INLINE exp_ratio exp_of_twice(vector h, bool far) {
-    vector rounder = broadcast(ROUNDER + EXPONENT_BIAS);
+    vector rounder = broadcast(ROUNDER + EXPONENT_BIAS - 1);
     vector rounded = multiply_add(h, broadcast((real)(2 / LN2)), rounder), k = rounded - rounder;
     vector r = multiply_add(k, broadcast((real)((far ? LN2_HEAD : LN2) / -2)), h);
     if (far) r = multiply_add(k, broadcast((real)(LN2_TAIL / -2)), r);
 
-    typedef BY_PRECISION(uint32_t, uint64_t) shiftable __attribute__((vector_size(VECTOR_BYTES)));
-    exp_ratio ratio = {.scale = (vector)((shiftable)rounded << FRACTION_BITS)};
+    exp_ratio ratio = {.half_scale = (vector)((unsigned_bits)rounded << FRACTION_BITS)};
     static const double EVEN[] = {1, BY_PRECISION(2.0 / 5, 5.0 / 11), 2.0 / 99, 1.0 / 10395};
     static const double ODD[] = {BY_PRECISION(1.0 / 15, 4.0 / 33), 1.0 / 495};
     vector square = r * r;
@@ -59,32 +58,28 @@ INLINE vector within(vector v, real bound) {
     return at_most(at_least(v, -bound), bound);
 }
 
-/* exp(2h) - 1 and exp(2h) + 1, both times even - odd. */
-INLINE vector ratio_minus_one(exp_ratio e) {
-    return multiply_add(e.scale + 1, e.odd, (e.scale - 1) * e.even);
-}
-
-INLINE vector ratio_plus_one(exp_ratio e) {
-    return multiply_add(e.scale - 1, e.odd, (e.scale + 1) * e.even);
+/* (exp(2h) - 1) (even - odd) / 2 if `last` is odd, and the same with exp(2h) + 1 if it is even. */
+INLINE vector ratio_with(exp_ratio e, vector last) {
+    return multiply_add(e.half_scale - (real)0.5, e.even + e.odd, last);
 }
 
 #define EXP_RANGE ((real)BY_PRECISION(43, 354)) /* of h, in exp(2h) */
 
 INLINE vector vector_tanh(vector u) {
-    exp_ratio e = exp_of_twice(within(u, BY_PRECISION(10, 20)), false);
-    return ratio_minus_one(e) / ratio_plus_one(e);
+    exp_ratio e = exp_of_twice(at_most(magnitude(u), BY_PRECISION(10, 20)), false);
+    return with_sign_of(ratio_with(e, e.odd) / ratio_with(e, e.even), u);
 }
 
 INLINE vector vector_logistic(vector u) {
     exp_ratio e = exp_of_twice(within(u * (real)-0.5, EXP_RANGE), true);
     vector denominator = e.even - e.odd;
-    return denominator / multiply_add(e.scale, e.even + e.odd, denominator);
+    return denominator / multiply_add(e.half_scale + e.half_scale, e.even + e.odd, denominator);
 }
 
 /* exp(2h) for h <= 0. It stops falling just above the subnormal numbers. */
 INLINE vector falling_exp_of_twice(vector h) {
     exp_ratio e = exp_of_twice(at_least(h, -EXP_RANGE), true);
-    return e.scale * (e.even + e.odd) / (e.even - e.odd);
+    return (e.half_scale + e.half_scale) * (e.even + e.odd) / (e.even - e.odd);
 }
 
 /* exp(u) for u <= 0. */
@@ -136,8 +131,8 @@ INLINE vector vector_erf(vector u) {
     };
     vector size = at_most(magnitude(u), (real)BY_PRECISION(5.6, 8.5));
     exp_ratio e = exp_of_twice(size * polynomial(size, P, sizeof P / sizeof *P), false);
-    vector excess = ratio_minus_one(e);
-    return with_sign_of(excess / (excess + (e.even - e.odd)), u);
+    vector excess = ratio_with(e, e.odd);
+    return with_sign_of(excess / multiply_add(e.even - e.odd, broadcast((real)0.5), excess), u);
 }
 
 /* ln x for a positive normal x = 2^k m, with m near one: ln m = 2 atanh((m - 1) / (m + 1)). */
@@ -228,7 +223,7 @@ INLINE vector vector_sine(vector u, int quarter_turns) {
     lane_bits quadrant = ((lane_bits)rounded & 3) + quarter_turns;
     vector sines = choose((quadrant & 1) == 0, sine, cosine);
     sines = choose((quadrant & 2) == 0, sines, -sines);
-    if (sum_lanes(choose(magnitude(u) > SINE_RANGE, broadcast(1), broadcast(0))) == 0) return sines;
+    if (!in_any_lane(magnitude(u) > SINE_RANGE)) return sines;
     return far_sines(u, quarter_turns, sines);
 }
 

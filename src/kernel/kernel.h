@@ -138,7 +138,9 @@ typedef struct {
     size_t (*train)(const lectern_layer *layers, const lectern_descent *descent, size_t depth,
                     const lectern_examples *examples);
 
-    /* Takes a slab's examples forward and back. Only one slab at a time may have few examples, as
+    /* For these three, the caller flushes subnormal numbers.
+     *
+     * Takes a slab's examples forward and back. Only one slab at a time may have few examples, as
      * it may then use the layers' own arrays. */
     void (*backpropagate)(const lectern_batch_plan *plan, lectern_slab *slab);
 

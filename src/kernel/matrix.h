@@ -7,7 +7,7 @@
 #ifndef LECTERN_KERNEL_MATRIX_H
 #define LECTERN_KERNEL_MATRIX_H
 
-#include "kernel/vector.h"
+#include "kernel/sum.h"
 
 /* Each kind of change includes the ones before it. */
 typedef enum { UNCHANGED = 1, GRADIENT, DECAY, MOMENTUM } change_kind;
@@ -53,11 +53,8 @@ INLINE void add_row(change_kind kind, int width, const matrix *m, size_t row, si
     }
 }
 
-/* Sums operand[row] times each row, over `width` vectors from `column` on. Narrow blocks deal the
- * rows out to two partial sums, so that an addition need not wait for the one before. */
-INLINE void combine_rows(change_kind kind, int width, const matrix *m, size_t column,
-                         const vector *column_factors, const real *operand, vector *sums) {
-    const bool split = width <= 2;
+INLINE void add_rows(bool split, change_kind kind, int width, const matrix *m, size_t column,
+                     const vector *column_factors, const real *operand, vector *sums) {
     vector even[WIDEST_BLOCK], odd[WIDEST_BLOCK];
     UNROLLED for (int v = 0; v < width; v++) even[v] = odd[v] = broadcast(0);
     size_t row = 0, offset = column;
@@ -70,24 +67,56 @@ INLINE void combine_rows(change_kind kind, int width, const matrix *m, size_t co
     UNROLLED for (int v = 0; v < width; v++) sums[v] = split ? even[v] + odd[v] : even[v];
 }
 
+/* Short rows are dealt out to two partial sums, so that an addition need not wait for the one
+ * before. */
+INLINE bool splits_rows(size_t columns) {
+    return columns <= (size_t)2 * WIDEST;
+}
+
+/* Sums operand[row] times each row, over `width` vectors from `column` on. Only short rows have
+ * blocks of one or two vectors. */
+INLINE void combine_rows(change_kind kind, int width, const matrix *m, size_t column,
+                         const vector *column_factors, const real *operand, vector *sums) {
+    if (width <= 2 || (width <= 2 * PARTS && splits_rows(m->columns)))
+        add_rows(true, kind, width, m, column, column_factors, operand, sums);
+    else
+        add_rows(false, kind, width, m, column, column_factors, operand, sums);
+}
+
+/* The folded sums of the products of `operand` with `height` rows from `row` on. */
+INLINE void fold_rows(bool fused, change_kind kind, int height, const matrix *m, size_t row,
+                      const real *column_factors, const real *operand, vector *folded) {
+    partial_sums sums[TALLEST_BLOCK];
+    UNROLLED for (int r = 0; r < height; r++) sums[r] = (partial_sums){0};
+    ASSUME(m->columns > 0);
+    ROLLED for (size_t first = 0; first < m->columns; first += WIDEST) {
+        UNROLLED for (size_t p = 0, column = first; p < PARTS; p++, column += LANES) {
+            if (column >= m->columns) break;
+            vector multiple = load(operand + column), column_factor = broadcast(0);
+            if (kind != UNCHANGED)
+                column_factor = first_lanes(load(column_factors + column), m->columns - column);
+            size_t offset = row * m->stride + column;
+            UNROLLED for (int r = 0; r < height; r++, offset += m->stride) {
+                vector row_factor =
+                    broadcast(kind == UNCHANGED ? 0 : m->row_factors[row + (size_t)r]);
+                vector weights = changed_weights(kind, m, offset, row_factor, column_factor);
+                vector *sum = &sums[r].parts[p];
+                *sum = fused ? multiply_add(weights, multiple, *sum) : *sum + weights * multiple;
+            }
+        }
+    }
+    UNROLLED for (int r = 0; r < height; r++) folded[r] = fold(sums[r]);
+}
+
 /* The dot products of `operand` with `height` rows from `row` on, one in each lane. Only
  * a product that is never combined with a change may be `fused`, since that rounds differently. */
 INLINE vector dot_rows(bool fused, change_kind kind, int height, const matrix *m, size_t row,
                        const real *column_factors, const real *operand) {
+    enum { AT_ONCE = REGISTERS / 2 / PARTS };
     vector sums[TALLEST_BLOCK];
-    UNROLLED for (int r = 0; r < height; r++) sums[r] = broadcast(0);
-    ASSUME(m->columns > 0);
-    ROLLED for (size_t column = 0; column < m->columns; column += LANES) {
-        vector multiple = load(operand + column), column_factor = broadcast(0);
-        if (kind != UNCHANGED)
-            column_factor = first_lanes(load(column_factors + column), m->columns - column);
-        size_t offset = row * m->stride + column;
-        UNROLLED for (int r = 0; r < height; r++, offset += m->stride) {
-            vector row_factor = broadcast(kind == UNCHANGED ? 0 : m->row_factors[row + (size_t)r]);
-            vector weights = changed_weights(kind, m, offset, row_factor, column_factor);
-            sums[r] =
-                fused ? multiply_add(weights, multiple, sums[r]) : sums[r] + weights * multiple;
-        }
+    UNROLLED for (int r = 0; r < height; r += AT_ONCE) {
+        fold_rows(fused, kind, height - r < AT_ONCE ? height - r : AT_ONCE, m, row + (size_t)r,
+                  column_factors, operand, sums + r);
     }
     return sum_each(sums, height);
 }

@@ -1,14 +1,14 @@
 /* Training of a small network with one hidden layer and one output.
  *
  * A step here is one chain of dependent instructions, and the general loop spends a third of it
- * passing vectors through memory. This loop keeps them in registers. */
+ * passing vectors through memory. This loop keeps them in registers, and gives the same bits. */
 #include "kernel/stage.h"
 
-enum { WIDEST = 4 }; /* vectors of hidden units */
+enum { MAX_WIDTH = 4 }; /* vectors of hidden units */
 
 bool KERNEL(is_one_output)(const stage *stages, size_t depth) {
     return depth == 2 && stages[0].kind != UNCHANGED && !stages[0].layer->row_per_unit &&
-           vectors_for(stages[0].layer->units) <= WIDEST && stages[1].layer->row_per_unit &&
+           vectors_for(stages[0].layer->units) <= MAX_WIDTH && stages[1].layer->row_per_unit &&
            stages[1].layer->units == 1;
 }
 
@@ -25,17 +25,6 @@ INLINE void sum_hidden(int width, const stage *hidden, const real *last_input, c
     }
 }
 
-/* Each of the first `count` lanes gets their sum, provided that the others are zero. */
-INLINE vector sum_first_lanes(vector v, size_t count) {
-    UNROLLED for (int level = 0; level < LANE_STAGES; level++) {
-        if (count <= (size_t)1 << level) break;
-        vector partner = v;
-        exchange(&v, &partner, 1 << level);
-        v += partner;
-    }
-    return v;
-}
-
 INLINE response respond(bool plain, const stage *s, vector u) {
     return plain ? activate_fused(s->activation, u) : KERNEL(respond)(s->layer, u);
 }
@@ -46,7 +35,7 @@ INLINE size_t train(bool plain, int width, stage *stages, const lectern_descent 
     const lectern_loss loss = plain ? LECTERN_SQUARED : examples->loss;
     const size_t inputs = hidden->layer->inputs, units = hidden->layer->units;
     const real *last_input = NULL;
-    vector steps[WIDEST] = {{0}}, sums[WIDEST];
+    vector steps[MAX_WIDTH] = {{0}}, sums[MAX_WIDTH];
     for (size_t step = 0;; step++) {
         prefetch_example(examples, step, inputs, 1);
         const size_t row = examples->order[min(step, examples->count - 1)];
@@ -60,25 +49,28 @@ INLINE size_t train(bool plain, int width, stage *stages, const lectern_descent 
             }
         }
 
-        vector values[WIDEST], gains[WIDEST], squares = broadcast(0);
-        vector sum = load(output->biases.weights); /* the other lanes are padding */
+        vector values[MAX_WIDTH], weights[MAX_WIDTH], gains[MAX_WIDTH];
+        partial_sums products = {0};
+        lane_bits marks = {0};
         UNROLLED for (int v = 0; v < width; v++) {
             response r = respond(plain, hidden, sums[v]);
-            vector weights = load(output->weights.weights + (size_t)v * LANES);
-            sum = multiply_add(weights, r.value, sum);
-            squares += sums[v] * sums[v];
+            weights[v] = load(output->weights.weights + (size_t)v * LANES);
+            vector *sum = &products.parts[v % PARTS];
+            *sum = v < PARTS ? weights[v] * r.value : *sum + weights[v] * r.value;
+            marks |= overflow_marks(sums[v]);
             values[v] = first_lanes(r.value, units - (size_t)v * LANES);
-            gains[v] = r.slope * (weights * hidden->minus_rate);
+            gains[v] = r.slope * hidden->minus_rate;
         }
-        sum = sum_first_lanes(sum, units);
-        if (diverged(squares + sum * sum)) return step;
+        const vector sum = sum_first_lanes(width == 1 ? products.parts[0] : fold(products), units) +
+                           broadcast(output->biases.weights[0]);
+        if (in_any_lane(has_overflowed(marks | overflow_marks(sum)))) return step;
 
         response r = respond(plain, output, sum);
         vector target = broadcast(((const real *)examples->targets)[row]);
         vector delta = penalize(loss, output->layer->activation, sum, r, target).delta;
         vector output_step = delta * output->minus_rate;
         UNROLLED for (int v = 0; v < width; v++) {
-            steps[v] = delta * gains[v];
+            steps[v] = delta * weights[v] * gains[v];
             changed_weights(output->kind, &output->weights, (size_t)v * LANES, output_step,
                             values[v]);
         }
@@ -91,6 +83,7 @@ size_t KERNEL(train_one_output)(stage *stages, const lectern_descent *descent,
                                 const lectern_examples *examples) {
     const size_t width = vectors_for(stages[0].layer->units);
     if (is_plain(stages, 2, examples))
-        WITH_CONSTANT(WIDTH, width, WIDEST, return train(true, WIDTH, stages, descent, examples));
-    WITH_CONSTANT(WIDTH, width, WIDEST, return train(false, WIDTH, stages, descent, examples));
+        WITH_CONSTANT(WIDTH, width, MAX_WIDTH,
+                      return train(true, WIDTH, stages, descent, examples));
+    WITH_CONSTANT(WIDTH, width, MAX_WIDTH, return train(false, WIDTH, stages, descent, examples));
 }

@@ -2,59 +2,30 @@
 
 #include "kernel/elementary.h"
 #include "kernel/product.h"
+#include "kernel/shuffle.h"
 
-/* Up to so many columns, moving single numbers is quicker than a transposition. */
-enum { FEW_COLUMNS = LANES / 4 };
+/* Rows that come in turn are asked of memory a slab before they are needed. */
+enum { ROWS_AHEAD = 4 * LANES, CACHE_LINE = 64 / sizeof(real) };
 
-/* Long rows are asked of memory so many numbers before they are needed. */
-enum { AHEAD = 384 / sizeof(real) };
-
-/* Rows that come in turn are asked for a slab earlier. */
-enum { ROWS_AHEAD = 4 * LANES };
-
-/* One vector of examples, which are `live` rows from `rows` on, or those that `order` lists. */
-INLINE void gather_vector(const real *rows, const uint32_t *order, size_t live, size_t columns,
-                          real *slab, size_t pitch) {
-    for (size_t column = 0; column < columns; column += LANES) {
-        vector square[LANES];
-        const real *row = rows + column;
-        const uint32_t *number = order;
-        UNROLLED for (size_t r = 0; r < LANES; r++) {
-            const real *start = order ? row + *number * columns : row;
-            square[r] = load(start);
-            if (order && columns > AHEAD) __builtin_prefetch(start + AHEAD);
-            if (!order && live == LANES) __builtin_prefetch(start + ROWS_AHEAD * columns);
-            if (order) ADVANCE(number, r + 1 < live);
-            if (!order) ADVANCE(row, r + 1 < live ? columns : 0);
-        }
-        transpose(square);
-        UNROLLED for (size_t c = 0; c < LANES; c++) {
-            store(slab, square[c]);
-            ADVANCE(slab, pitch);
-        }
-    }
-}
-
-void KERNEL(rows_to_slab)(const slab_shape *shape, const real *rows, const uint32_t *order,
+void KERNEL(rows_to_slab)(const slab_shape *shape, const real *matrix, const uint32_t *order,
                           size_t columns, real *slab) {
-    const size_t count = shape->count, pitch = shape->pitch;
-    for (size_t first = 0; first < count; first += LANES, slab += LANES) {
-        const size_t live = min(count - first, LANES);
-        /* Each call is compiled for its own case. */
-        if (!order && live == LANES) {
-            gather_vector(rows + first * columns, NULL, LANES, columns, slab, pitch);
-        } else if (!order) {
-            gather_vector(rows + first * columns, NULL, live, columns, slab, pitch);
-        } else if (columns <= FEW_COLUMNS && live == LANES) {
-            for (size_t column = 0; column < columns; column++)
-                UNROLLED for (size_t r = 0; r < LANES; r++) {
-                    slab[column * pitch + r] = rows[order[first + r] * columns + column];
-                }
-        } else if (live == LANES) {
-            gather_vector(rows, order + first, LANES, columns, slab, pitch);
+    const size_t count = shape->count;
+    for (size_t first = 0; first < count; first += LANES) {
+        const real *rows[LANES];
+        if (first + LANES > count) {
+            for (size_t r = 0; r < LANES; r++) {
+                const size_t example = min(first + r, count - 1);
+                rows[r] = matrix + (order ? order[example] : example) * columns;
+            }
+        } else if (order) {
+            UNROLLED for (size_t r = 0; r < LANES; r++) rows[r] =
+                matrix + order[first + r] * columns;
         } else {
-            gather_vector(rows, order + first, live, columns, slab, pitch);
+            UNROLLED for (size_t r = 0; r < LANES; r++) rows[r] = matrix + (first + r) * columns;
+            for (size_t at = 0; at < LANES * columns; at += CACHE_LINE)
+                __builtin_prefetch(rows[0] + ROWS_AHEAD * columns + at);
         }
+        gather_columns(rows, columns, slab + first, shape->pitch);
     }
 }
 

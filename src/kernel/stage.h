@@ -66,11 +66,6 @@ INLINE vector changed_biases(change_kind kind, const stage *s, size_t unit, vect
                            steps);
 }
 
-/* Whether the squares of the summed inputs show that training has diverged. */
-INLINE bool diverged(vector squares) {
-    return !isfinite(sum_lanes(squares));
-}
-
 INLINE void prefetch_row(const real *row, size_t count) {
     /* Beyond a few lines the hardware has seen the pattern. */
     for (size_t byte = 0; byte < min(count * sizeof(real) + 63, 512); byte += 64)

@@ -8,20 +8,20 @@ typedef struct {
     real *restrict weights, *restrict first, *restrict second;
     const real *restrict gradient;
     size_t count;
-    real scale;
-    lectern_layer_step layer;
+    double scale, weight_decay;
+    const lectern_layer_step *layer;
 } stretch;
 
 /* The mean derivative, with that of the decay. */
 INLINE vector decayed_gradient(const stretch *s, size_t i) {
-    return load(s->gradient + i) * s->scale + load(s->weights + i) * (real)s->layer.weight_decay;
+    return load(s->gradient + i) * (real)s->scale + load(s->weights + i) * (real)s->weight_decay;
 }
 
 /* The memory, if there is any, is the velocity. */
 static void step_sgd(stretch s, const double *settings) {
     const real momentum = (real)settings[0];
     for (size_t i = 0; i < s.count; i += LANES) {
-        vector change = decayed_gradient(&s, i) * (real)-s.layer.rate;
+        vector change = decayed_gradient(&s, i) * (real)-s.layer->rate;
         if (s.first) {
             change += load(s.first + i) * momentum;
             store(s.first + i, change);
@@ -34,19 +34,20 @@ static void step_sgd(stretch s, const double *settings) {
  * Hutter, "Decoupled weight decay regularization". The memory is the gradient's two moments. */
 static void step_adam(stretch s, const double *settings) {
     const vector beta1 = broadcast((real)settings[0]), beta2 = broadcast((real)settings[1]);
-    const real gain1 = (real)(1 - settings[0]), gain2 = (real)(1 - settings[1]);
-    const vector epsilon = broadcast((real)settings[2]);
-    const vector correction = broadcast((real)(1 / sqrt(s.layer.corrections[1])));
-    const vector rate = broadcast((real)(-s.layer.rate / s.layer.corrections[0]));
-    const real shrink = (real)(-s.layer.rate * s.layer.weight_decay);
+    const real gain1 = (real)((1 - settings[0]) * s.scale);
+    const real gain2 = (real)((1 - settings[1]) * s.scale * s.scale);
+    const double root = sqrt(s.layer->corrections[1]);
+    const real epsilon = (real)(settings[2] * root);
+    const vector rate = broadcast((real)(-s.layer->rate * root / s.layer->corrections[0]));
+    const real shrink = (real)(-s.layer->rate * s.weight_decay);
     for (size_t i = 0; i < s.count; i += LANES) {
-        const vector g = load(s.gradient + i) * s.scale, w = load(s.weights + i);
-        const vector mean = multiply_add(load(s.first + i), beta1, g * gain1);
-        const vector square = multiply_add(load(s.second + i), beta2, g * g * gain2);
+        const vector g = load(s.gradient + i), w = load(s.weights + i);
+        const vector mean = load(s.first + i) * beta1 + g * gain1;
+        const vector square = load(s.second + i) * beta2 + g * gain2 * g;
         store(s.first + i, mean);
         store(s.second + i, square);
-        const vector direction = mean / multiply_add(square_root(square), correction, epsilon);
-        store(s.weights + i, w + multiply_add(direction, rate, w * shrink));
+        const vector direction = mean / (square_root(square) + epsilon);
+        store(s.weights + i, w + (direction * rate + w * shrink));
     }
 }
 
@@ -58,7 +59,7 @@ static void step_rprop(stretch s, const double *settings) {
     for (size_t i = 0; i < s.count; i += LANES) {
         vector sign = sign_of(decayed_gradient(&s, i)), step = load(s.second + i);
         const vector agreement = sign * load(s.first + i);
-        step = choose(step == 0, broadcast((real)s.layer.rate), step);
+        step = choose(step == 0, broadcast((real)s.layer->rate), step);
         step = choose(agreement > 0, step * grow, choose(agreement < 0, step * shrink, step));
         step = at_most(at_least(step, min_step), max_step);
         sign = choose(agreement < 0, broadcast(0), sign);
@@ -70,8 +71,8 @@ static void step_rprop(stretch s, const double *settings) {
 
 /* Steps a share of the `vectors` from `offset` on. */
 static void step_stretch(const lectern_batch_plan *plan, const lectern_step *step,
-                         const lectern_share *share, lectern_layer_step layer, size_t offset,
-                         size_t vectors) {
+                         const lectern_share *share, const lectern_layer_step *layer,
+                         double weight_decay, size_t offset, size_t vectors) {
     if (share->count > 1) {
         const size_t first = vectors * share->number / share->count;
         offset += first * LANES;
@@ -82,7 +83,8 @@ static void step_stretch(const lectern_batch_plan *plan, const lectern_step *ste
                        .second = step->blocks[1] ? (real *)step->blocks[1] + offset : NULL,
                        .gradient = (const real *)plan->gradient + offset,
                        .count = vectors * LANES,
-                       .scale = (real)step->scale,
+                       .scale = step->scale,
+                       .weight_decay = weight_decay,
                        .layer = layer};
     if (step->rule == LECTERN_SGD_STEP) step_sgd(s, step->settings);
     if (step->rule == LECTERN_ADAM_STEP && s.first && s.second) step_adam(s, step->settings);
@@ -91,16 +93,15 @@ static void step_stretch(const lectern_batch_plan *plan, const lectern_step *ste
 
 void KERNEL(step)(const lectern_batch_plan *plan, const lectern_step *step,
                   const lectern_share *share) {
-    const unsigned modes = flush_subnormals();
     for (size_t l = 0; l < plan->depth; l++) {
         if (step->layers[l].frozen) continue;
         const lectern_layer *layer = &plan->layers[l];
         const size_t offset = layer_offset(plan->layers, l), weights = layer->rows * layer->stride;
-        lectern_layer_step how = step->layers[l];
-        step_stretch(plan, step, share, how, offset, weights / LANES);
-        how.weight_decay = 0;
-        if (layer->biased)
-            step_stretch(plan, step, share, how, offset + weights, vectors_for(layer->units));
+        const lectern_layer_step *how = &step->layers[l];
+        const size_t biases = layer->biased ? vectors_for(layer->units) : 0;
+        const bool alike = how->weight_decay == 0; /* as the biases do not decay */
+        step_stretch(plan, step, share, how, how->weight_decay, offset,
+                     weights / LANES + (alike ? biases : 0));
+        if (!alike) step_stretch(plan, step, share, how, 0, offset + weights, biases);
     }
-    restore_modes(modes);
 }

@@ -4,6 +4,7 @@
  * change to each weight as it reads it, and one last pass applies the last change. The arithmetic
  * is that of separate passes, so the bits do not depend on where a run is cut. */
 #include "kernel/stage.h"
+#include "kernel/subnormals.h"
 #include "kernel/variant.h"
 
 /* Kept out of line, each block's loop sets up only what it needs. */
@@ -16,30 +17,33 @@ typedef struct {
     real *values;
 } pass;
 
-/* Turns the derivatives of the loss by a vector of outputs into deltas and steps. */
+/* Turns the derivatives of the loss by a vector of hidden units' values into deltas and steps. */
 INLINE void set_deltas(const stage *s, size_t unit, vector errors, vector slopes) {
     store((real *)s->layer->deltas + unit, errors * slopes);
     store((real *)s->layer->steps + unit, errors * (slopes * s->minus_rate));
 }
 
-/* Takes a vector of units from weighted sums to outputs. Returns the squared summed inputs. */
-INLINE vector finish_units(change_kind kind, const stage *s, const pass *p, size_t unit,
-                           vector sums) {
+/* Takes a vector of units from weighted sums to outputs. Returns their overflow marks. */
+INLINE lane_bits finish_units(change_kind kind, const stage *s, const pass *p, size_t unit,
+                              vector sums) {
     const lectern_layer *layer = s->layer;
     sums += changed_biases(kind, s, unit, load((real *)layer->steps + unit));
     response r = activate_fused(s->activation, sums);
     store(p->values + unit, r.value);
     size_t live = layer->units - unit;
-    if (p->target)
-        set_deltas(s, unit, first_lanes(r.value - load(p->target + unit), live), r.slope);
-    else
+    if (p->target) {
+        const vector deltas = first_lanes(r.value - load(p->target + unit), live) * r.slope;
+        store((real *)layer->deltas + unit, deltas);
+        store((real *)layer->steps + unit, deltas * s->minus_rate);
+    } else {
         store((real *)layer->slopes + unit, first_lanes(r.slope, live));
-    return sums * sums;
+    }
+    return overflow_marks(sums);
 }
 
 /* A block of a layer that has a row for each unit. */
-NOINLINE vector forward_tall(change_kind kind, size_t height, const stage *s, const pass *p,
-                             size_t unit) {
+NOINLINE lane_bits forward_tall(change_kind kind, size_t height, const stage *s, const pass *p,
+                                size_t unit) {
     matrix m = s->weights;
     m.row_factors = s->layer->steps;
     vector sums;
@@ -50,43 +54,44 @@ NOINLINE vector forward_tall(change_kind kind, size_t height, const stage *s, co
     return finish_units(kind, s, p, unit, sums);
 }
 
-INLINE vector forward_columns(change_kind kind, int width, const stage *s, const pass *p,
-                              size_t unit) {
+INLINE lane_bits forward_columns(change_kind kind, int width, const stage *s, const pass *p,
+                                 size_t unit) {
     matrix m = s->weights;
     m.row_factors = p->last_input;
-    vector steps[WIDEST_BLOCK], sums[WIDEST_BLOCK], squares = broadcast(0);
+    vector steps[WIDEST_BLOCK], sums[WIDEST_BLOCK];
+    lane_bits marks = {0};
     UNROLLED for (int v = 0; v < width; v++) {
         steps[v] = load((real *)s->layer->steps + unit + (size_t)v * LANES);
     }
     combine_rows(kind, width, &m, unit, steps, p->input, sums);
     ROLLED for (int v = 0; v < width; v++, unit += LANES) {
-        squares += finish_units(kind, s, p, unit, sums[v]);
+        marks |= finish_units(kind, s, p, unit, sums[v]);
     }
-    return squares;
+    return marks;
 }
 
 /* A block of a layer that has a row for each input. */
-NOINLINE vector forward_wide(change_kind kind, size_t width, const stage *s, const pass *p,
-                             size_t unit) {
+NOINLINE lane_bits forward_wide(change_kind kind, size_t width, const stage *s, const pass *p,
+                                size_t unit) {
     WITH_CONSTANT(KIND, kind, MOMENTUM,
                   WITH_CONSTANT(WIDTH, width, WIDEST_BLOCK,
                                 return forward_columns((change_kind)KIND, WIDTH, s, p, unit)));
 }
 
-INLINE vector forward_layer(const stage *s, const pass *p) {
+INLINE lane_bits forward_layer(const stage *s, const pass *p) {
     const change_kind kind = p->last_input ? s->kind : UNCHANGED;
     const size_t units = s->layer->units;
-    vector squares = broadcast(0);
+    lane_bits marks = {0};
     if (s->layer->row_per_unit) {
         for (size_t unit = 0; unit < units; unit += LANES)
-            squares += forward_tall(kind, min(units - unit, LANES), s, p, unit);
+            marks |= forward_tall(kind, min(units - unit, LANES), s, p, unit);
     } else {
         for (size_t unit = 0, width; unit < units; unit += width * LANES) {
             width = next_block(vectors_for(units - unit), WIDEST_BLOCK);
-            squares += forward_wide(kind, width, s, p, unit);
+            marks |= forward_wide(kind, width, s, p, unit);
         }
     }
-    return squares;
+    return marks;
 }
 
 INLINE void backward_columns(int width, const stage *s, size_t unit) {
@@ -144,13 +149,13 @@ INLINE void drop_out(const lectern_layer *layer, real *values, const real *kept)
 
 /* Returns false if the network has diverged. If `plain`, no stage may be finished apart. */
 INLINE bool forward_pass(bool plain, const stage *stages, size_t depth, visit v) {
-    vector squares = broadcast(0);
+    lane_bits marks = {0};
     for (size_t l = 0; l < depth; l++) {
         const stage *s = &stages[l];
         const bool apart = !plain && s->apart;
         const real *target = l + 1 == depth ? v.target : NULL;
         pass p = {v.input, v.last_input, apart ? NULL : target, s->layer->values[v.turn]};
-        squares += forward_layer(s, &p);
+        marks |= forward_layer(s, &p);
         if (apart && target) KERNEL(penalize_layer)(s, p.values, target, v.loss, v.sum);
         if (apart && !target) KERNEL(activate_layer)(s->layer, p.values);
         if (v.kept && l + 1 < depth) {
@@ -160,7 +165,7 @@ INLINE bool forward_pass(bool plain, const stage *stages, size_t depth, visit v)
         v.input = p.values;
         if (v.last_input) v.last_input = s->layer->values[!v.turn];
     }
-    return !diverged(squares);
+    return !in_any_lane(has_overflowed(marks));
 }
 
 /* Without a `descent` every layer is frozen. A product's own pass can only take the squared loss's
@@ -228,8 +233,8 @@ size_t KERNEL(train)(const lectern_layer *layers, const lectern_descent *descent
     if (depth == 0 || examples->count == 0) return 0;
     stage stages[LECTERN_MAX_LAYERS];
     set_stages(stages, layers, descent, depth, examples->loss != LECTERN_SQUARED);
-    const unsigned modes = flush_subnormals();
+    const lectern_modes modes = lectern_flush_subnormals();
     const size_t steps = train_by_best_loop(stages, descent, depth, examples);
-    restore_modes(modes);
+    lectern_set_modes(modes);
     return steps;
 }

@@ -6,24 +6,28 @@ response KERNEL(respond)(const lectern_layer *layer, vector u) {
     return activate(layer->activation, layer, u);
 }
 
+/* A softmax adds its terms in turn, as it does with an example in each lane. */
+INLINE vector sum_in_turn(const real *terms, size_t count) {
+    real sum = 0;
+    for (size_t i = 0; i < count; i++) sum += terms[i];
+    return broadcast(sum);
+}
+
 /* Turns summed inputs into probabilities, and leaves their logarithms in `logs` unless that is
  * NULL. With the greatest taken off first, no exponential overflows. */
 INLINE void softmax(size_t units, real *values, real *logs) {
     real greatest = values[0];
     for (size_t unit = 1; unit < units; unit++)
         greatest = values[unit] > greatest ? values[unit] : greatest;
-    vector totals = broadcast(0);
     for (size_t unit = 0; unit < units; unit += LANES) {
         vector u = first_lanes(load(values + unit) - greatest, units - unit);
-        vector power = first_lanes(falling_exp(u), units - unit);
         if (logs) store(logs + unit, u);
-        store(values + unit, power);
-        totals += power;
+        store(values + unit, first_lanes(falling_exp(u), units - unit));
     }
-    const vector total = broadcast(sum_lanes(totals));
+    const vector sum = sum_in_turn(values, units);
     for (size_t unit = 0; unit < units; unit += LANES) {
-        store(values + unit, load(values + unit) / total);
-        if (logs) store(logs + unit, load(logs + unit) - vector_log(total));
+        store(values + unit, load(values + unit) / sum);
+        if (logs) store(logs + unit, load(logs + unit) - vector_log(sum));
     }
 }
 
@@ -48,7 +52,7 @@ INLINE double penalize_units(bool summing, const stage *s, real *values, const r
     const bool is_softmax = layer->activation == LECTERN_SOFTMAX;
     real *deltas = layer->deltas, *logs = layer->slopes;
     if (is_softmax) softmax(units, values, summing ? logs : NULL);
-    vector losses = broadcast(0), all_deltas = broadcast(0);
+    partial_sums losses = {0};
     for (size_t unit = 0; unit < units; unit += LANES) {
         vector u = load(values + unit);
         response r = is_softmax ? (response){u, u} : KERNEL(respond)(layer, u);
@@ -57,16 +61,16 @@ INLINE double penalize_units(bool summing, const stage *s, real *values, const r
         vector delta = first_lanes(p.delta, units - unit);
         store(values + unit, first_lanes(r.value, units - unit));
         store(deltas + unit, delta);
-        losses += first_lanes(p.value, units - unit);
-        all_deltas += delta;
+        *part_for(&losses, unit) += first_lanes(p.value, units - unit);
     }
+    const vector all_deltas = is_softmax ? sum_in_turn(deltas, units) : broadcast(0);
     for (size_t unit = 0; unit < units; unit += LANES) {
         vector delta = load(deltas + unit);
-        if (is_softmax) delta -= load(values + unit) * sum_lanes(all_deltas); /* see loss.h */
+        if (is_softmax) delta -= load(values + unit) * all_deltas; /* see loss.h */
         store(deltas + unit, delta);
         store((real *)layer->steps + unit, delta * s->minus_rate);
     }
-    return sum_lanes(losses);
+    return total(losses);
 }
 
 void KERNEL(penalize_layer)(const stage *s, real *values, const real *target, lectern_loss loss,

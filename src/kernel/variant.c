@@ -12,7 +12,7 @@ static double peak(size_t rounds) {
     for (size_t round = 0; round < rounds; round++) {
         UNROLLED for (int c = 0; c < CHAINS; c++) sums[c] = multiply_add(sums[c], half, half);
     }
-    UNROLLED for (int c = 0; c < CHAINS; c++) opaque = sum_lanes(sums[c]);
+    UNROLLED for (int c = 0; c < CHAINS; c++) opaque = sum_first_lanes(sums[c], LANES)[0];
     return (double)rounds * (CHAINS * LANES);
 }
 

@@ -2,7 +2,7 @@
 #ifndef LECTERN_KERNEL_VARIANT_H
 #define LECTERN_KERNEL_VARIANT_H
 
-#include "kernel/vector.h"
+#include "kernel/sum.h"
 
 /* The widest block of a product, in vectors. `predict` takes as many vectors of examples at once.
  */
@@ -16,7 +16,7 @@ INLINE size_t layer_offset(const lectern_layer *layers, size_t l) {
 /* A layer of very few units finds its gradient as dot products along a slab's lines, which spares
  * turning its inputs into rows. */
 INLINE bool takes_dot_products(const lectern_layer *layer) {
-    return layer->row_per_unit && layer->units <= LANES / 4;
+    return layer->row_per_unit && layer->units <= WIDEST / 4;
 }
 
 size_t KERNEL(train)(const lectern_layer *layers, const lectern_descent *descent, size_t depth,

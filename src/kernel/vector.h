@@ -62,8 +62,6 @@ typedef int64_t real_bits;
 
 #ifdef X86
 #include <immintrin.h>
-#elif defined __SSE__
-#include <xmmintrin.h>
 #endif
 
 /* KERNEL(train) is lectern_avx2_single_train, and so on. */
@@ -84,6 +82,8 @@ typedef int64_t real_bits;
 
 typedef real vector __attribute__((vector_size(VECTOR_BYTES)));
 typedef real_bits lane_bits __attribute__((vector_size(VECTOR_BYTES)));
+typedef BY_PRECISION(uint32_t, uint64_t) unsigned_bits __attribute__((vector_size(VECTOR_BYTES)));
+typedef uint64_t wide_lanes __attribute__((vector_size(VECTOR_BYTES)));
 typedef real unaligned_vector __attribute__((vector_size(VECTOR_BYTES), aligned(sizeof(real))));
 
 /* Runs `statement` with `name` a compile-time constant equal to `value`, from 1 to `limit` <= 16.
@@ -150,6 +150,29 @@ INLINE vector first_lanes(vector v, size_t count) {
     return (vector)((lane_bits)v & ((lane_bits){EACH_LANE(NUMBER_OF_LANE, 0)} < (real_bits)count));
 }
 
+/* Whether a condition holds in some lane. */
+INLINE bool in_any_lane(lane_bits condition) {
+#if defined KERNEL_AVX512
+    return _mm512_movepi32_mask((__m512i)condition) != 0;
+#elif defined KERNEL_AVX2
+    return _mm256_movemask_epi8((__m256i)condition) != 0;
+#else
+    const wide_lanes halves = (wide_lanes)condition;
+    return (halves[0] | halves[1]) != 0;
+#endif
+}
+
+/* Training has diverged once a unit's summed input is NaN, or too large to square with room to
+ * spare. In both cases the two leading bits of its exponent are set. The marks of many numbers
+ * combine by `|`, in any order. */
+INLINE lane_bits overflow_marks(vector u) {
+    return (lane_bits)((unsigned_bits)u & (unsigned_bits)u << 1);
+}
+
+INLINE lane_bits has_overflowed(lane_bits marks) {
+    return (lane_bits)((unsigned_bits)marks << 1) < 0;
+}
+
 INLINE vector magnitude(vector v) {
     return (vector)((lane_bits)v & ~(lane_bits)broadcast(-(real)0));
 }
@@ -202,28 +225,7 @@ INLINE vector square_root(vector v) {
 #endif
 }
 
-/* Velocities and errors decay into the subnormal range, where x86 may take a hundred cycles for a
- * multiplication. So training flushes them to zero. This returns the modes to restore. */
-INLINE unsigned flush_subnormals(void) {
-#ifdef __SSE__
-    const unsigned modes = _mm_getcsr();
-    _mm_setcsr(modes | _MM_FLUSH_ZERO_ON);
-    return modes;
-#else
-    return 0;
-#endif
-}
-
-INLINE void restore_modes(unsigned modes) {
-#ifdef __SSE__
-    _mm_setcsr(modes);
-#else
-    (void)modes;
-#endif
-}
-
 /* The 64-bit products of each lane's lower half with a 32-bit number. */
-typedef uint64_t wide_lanes __attribute__((vector_size(VECTOR_BYTES)));
 INLINE wide_lanes multiply_halves(wide_lanes v, uint32_t factor) {
 #if defined KERNEL_AVX512
     return (wide_lanes)_mm512_mul_epu32((__m512i)v, _mm512_set1_epi64(factor));
@@ -232,59 +234,6 @@ INLINE wide_lanes multiply_halves(wide_lanes v, uint32_t factor) {
 #else
     return (wide_lanes){(uint32_t)v[0] * (uint64_t)factor, (uint32_t)v[1] * (uint64_t)factor};
 #endif
-}
-
-#ifdef __clang__
-#define SHUFFLE(a, b, ...) __builtin_shufflevector(a, b, __VA_ARGS__)
-#else
-#define SHUFFLE(a, b, ...) __builtin_shuffle(a, b, (lane_bits){__VA_ARGS__})
-#endif
-#define EVEN_BLOCKS(lane, size) ((lane) & (size) ? LANES + (lane) - (size) : (lane))
-#define ODD_BLOCKS(lane, size) ((lane) & (size) ? LANES + (lane) : (lane) + (size))
-#define EXCHANGE_CASE(size)                                                                        \
-    case size:                                                                                     \
-        *a = SHUFFLE(first, second, EACH_LANE(EVEN_BLOCKS, (size) % LANES));                       \
-        *b = SHUFFLE(first, second, EACH_LANE(ODD_BLOCKS, (size) % LANES));                        \
-        break;
-
-/* Swaps the odd blocks of `size` lanes in `a` with the even ones in `b`. */
-INLINE void exchange(vector *a, vector *b, int size) {
-    vector first = *a, second = *b;
-    switch (size) {
-        EXCHANGE_CASE(1)
-        EXCHANGE_CASE(2)
-        EXCHANGE_CASE(4)
-        EXCHANGE_CASE(8)
-    default: break;
-    }
-}
-
-enum { LANE_STAGES = (LANES > 1) + (LANES > 2) + (LANES > 4) + (LANES > 8) };
-
-INLINE void transpose(vector square[LANES]) {
-    UNROLLED for (int stage = 0; stage < LANE_STAGES; stage++) {
-        int size = 1 << stage;
-        UNROLLED for (int i = 0; i < LANES; i++) {
-            if (!(i & size)) exchange(&square[i], &square[i + size], size);
-        }
-    }
-}
-
-/* Lane i of the result is the sum of the lanes of v[i], for i < count. Overwrites `v`. */
-INLINE vector sum_each(vector *v, int count) {
-    UNROLLED for (int stage = 0; stage < LANE_STAGES; stage++) {
-        int size = 1 << stage;
-        UNROLLED for (int i = 0; i < count; i += 2 * size) {
-            vector partner = v[i + size < count ? i + size : i];
-            exchange(&v[i], &partner, size);
-            v[i] += partner;
-        }
-    }
-    return v[0];
-}
-
-INLINE real sum_lanes(vector v) {
-    return sum_each(&v, 1)[0];
 }
 
 #endif

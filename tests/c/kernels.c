@@ -103,13 +103,13 @@ static void check_training(lectern_network *net, const lectern_dataset *data, le
                                   order,
                                   STEPS,
                                   loss,
-                                  variety % 3 == 0 ? FACTORS : NULL};
+                                  .rate_factors = variety % 3 == 0 ? FACTORS : NULL};
     assert_int_equal(net->kernel->train(net->layers, descent, net->depth, &all), STEPS);
     for (size_t step = 0; step < STEPS; step++) {
         /* Where there were no factors, a factor of one must change no bit. */
-        const lectern_examples one = {all.inputs,   all.targets,
-                                      &order[step], 1,
-                                      loss,         all.rate_factors ? &FACTORS[step] : &ONE};
+        const lectern_examples one = {
+            all.inputs, all.targets, &order[step],
+            1,          loss,        .rate_factors = all.rate_factors ? &FACTORS[step] : &ONE};
         assert_int_equal(net->kernel->train(twin->layers, twin_descent, net->depth, &one), 1);
         double row[2 * WIDEST], *gradient = lectern_allocate(host, net->size, sizeof *gradient);
         read_row(data, order[step], row);
@@ -147,9 +147,10 @@ static void check_batch(lectern_network *net, const lectern_dataset *data, lecte
     batch->plan.dropout = share > 0 ? shares : NULL;
     const size_t first = 500; /* near the end of a window */
     double mean_loss, sum = 0, *weights = weights_of(net);
-    assert_true(
-        lectern_batch_gradient(host, batch, &source, 0, count + 20, NULL)); /* leaves traces */
-    assert_true(lectern_batch_gradient(host, batch, &source, first, count, &mean_loss));
+    assert_true(lectern_batch_gradient(host, batch, &source, (lectern_span){0, count + 20}, NULL,
+                                       NULL)); /* leaves traces */
+    assert_true(lectern_batch_gradient(host, batch, &source, (lectern_span){first, count},
+                                       &mean_loss, NULL));
     double *expected = lectern_allocate(host, net->size, sizeof *expected);
     for (size_t e = 0; e < count; e++) {
         double row[2 * WIDEST];
