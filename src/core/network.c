@@ -69,8 +69,7 @@ lectern_network *lectern_network_new(lectern_host *host, const lectern_architect
                              .output_count = sizes[depth],
                              .size = size,
                              .layers = (lectern_layer *)(net + 1),
-                             .batch = lectern_widest_lanes(architecture->kernel) *
-                                      (size < 1000 ? 32 : 4)};
+                             .batch = architecture->kernel->tile * (size < 1000 ? 8 : 1)};
     if (architecture->polynomials) {
         const size_t bytes = depth * sizeof(lectern_polynomial);
         net->architecture.polynomials =

@@ -1,7 +1,6 @@
 /* The first phase of a batch's gradient: a slab of examples, forward and back. */
-#ifndef __clang__ /* gcc weaves chains of instructions only when it is told to */
-#pragma GCC optimize("schedule-insns", "sched-pressure", "fp-contract=off", "no-math-errno")
-#endif
+#include "kernel/weave.h" /* first */
+
 #include "kernel/dropout.h"
 #include "kernel/loss.h"
 #include "kernel/product.h"
@@ -10,15 +9,12 @@
 /* So many units are activated together, while their sums are still in the nearest cache. */
 enum { UNITS_AT_ONCE = 48 };
 
-/* An activation is a long chain of dependent instructions, so the compiler weaves several. */
-enum { TOGETHER = REGISTERS / 8 };
-
 /* Turns the sums of one vector of examples at `count` units into values, and fills their slopes. */
 INLINE lane_bits activate_units(lectern_activation activation, int count,
                                 const lectern_layer *layer, real *values, real *slopes,
                                 size_t pitch) {
     lane_bits marks = {0};
-    response responses[TOGETHER];
+    response responses[WOVEN];
     UNROLLED for (int i = 0; i < count; i++) {
         const vector sums = load(values + (size_t)i * pitch);
         responses[i] = activate(activation, layer, sums);
@@ -38,9 +34,9 @@ INLINE lane_bits activate_lines(lectern_activation activation, const slab_shape 
     const size_t pitch = shape->pitch, length = shape->width * LANES;
     lane_bits marks = {0};
     size_t unit = 0;
-    for (; unit + TOGETHER <= count; unit += TOGETHER)
+    for (; unit + WOVEN <= count; unit += WOVEN)
         for (size_t at = unit * pitch; at < unit * pitch + length; at += LANES)
-            marks |= activate_units(activation, TOGETHER, layer, values + at, slopes + at, pitch);
+            marks |= activate_units(activation, WOVEN, layer, values + at, slopes + at, pitch);
     for (; unit < count; unit++)
         for (size_t at = unit * pitch; at < unit * pitch + length; at += LANES)
             marks |= activate_units(activation, 1, layer, values + at, slopes + at, pitch);

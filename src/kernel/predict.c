@@ -1,4 +1,6 @@
 /* Evaluation of many examples, a slab at a time. */
+#include "kernel/weave.h" /* first */
+
 #include "kernel/activation.h"
 #include "kernel/slab.h"
 #include "kernel/variant.h"
@@ -6,7 +8,14 @@
 INLINE void activate_with(lectern_activation activation, const lectern_layer *layer, vector *values,
                           size_t count) {
     if (activation == LECTERN_LINEAR || activation == LECTERN_SOFTMAX) return;
-    for (size_t i = 0; i < count; i++) values[i] = activate(activation, layer, values[i]).value;
+    size_t i = 0;
+    for (; i + WOVEN <= count; i += WOVEN) {
+        vector results[WOVEN];
+        UNROLLED for (size_t w = 0; w < WOVEN; w++) results[w] =
+            activate(activation, layer, values[i + w]).value;
+        UNROLLED for (size_t w = 0; w < WOVEN; w++) values[i + w] = results[w];
+    }
+    for (; i < count; i++) values[i] = activate(activation, layer, values[i]).value;
 }
 
 static void predict_layer(const slab_shape *shape, const lectern_layer *layer, const real *inputs,
@@ -25,8 +34,8 @@ static void predict_layer(const slab_shape *shape, const lectern_layer *layer, c
 void KERNEL(predict)(const lectern_layer *layers, size_t depth, const void *inputs, size_t count,
                      void *outputs, void *const scratch[2]) {
     const size_t columns = layers[0].inputs, results = layers[depth - 1].units;
-    for (size_t first = 0; first < count; first += (size_t)TILE * LANES) {
-        slab_shape shape = {.count = min(count - first, (size_t)TILE * LANES)};
+    for (size_t first = 0; first < count; first += PREDICTED_AT_ONCE) {
+        slab_shape shape = {.count = min(count - first, PREDICTED_AT_ONCE)};
         shape.width = vectors_for(shape.count);
         shape.pitch = shape.width * LANES;
         const real *rows = (const real *)inputs + first * columns;

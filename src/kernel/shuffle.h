@@ -64,26 +64,39 @@ INLINE void transpose(vector square[LANES]) {
     turn(square, LANE_STAGES);
 }
 
-/* Block b of the result comes from rows[b * BLOCK_LANES]. */
-INLINE vector load_blocks(const real *const *rows, size_t column) {
-#define BLOCK(b) _mm_loadu_ps((const float *)(rows[(size_t)(b)*BLOCK_LANES] + column))
+/* A row for each lane: those in a list, or else rows that are `stride` apart. */
+typedef struct {
+    bool is_listed;
+    const real *const *list;
+    const real *first;
+    size_t stride;
+} lane_rows;
+
+INLINE const real *row_for(lane_rows rows, size_t lane) {
+    return rows.is_listed ? rows.list[lane] : rows.first + lane * rows.stride;
+}
+
+/* A block from `column` on of the row for `lane`, and of each BLOCK_LANES-th row after it. */
+INLINE vector load_blocks(lane_rows rows, size_t lane, size_t column) {
+#define BLOCK(b)                                                                                   \
+    _mm_loadu_ps((const float *)(row_for(rows, lane + (size_t)(b)*BLOCK_LANES) + column))
 #if defined KERNEL_AVX512
     const __m512 low = _mm512_insertf32x4(_mm512_castps128_ps512(BLOCK(0)), BLOCK(1), 1);
     return (vector)_mm512_insertf32x4(_mm512_insertf32x4(low, BLOCK(2), 2), BLOCK(3), 3);
 #elif defined KERNEL_AVX2
     return (vector)_mm256_insertf128_ps(_mm256_castps128_ps256(BLOCK(0)), BLOCK(1), 1);
 #else
-    return load(rows[0] + column);
+    return load(row_for(rows, lane) + column);
 #endif
 }
 
-/* Makes a vector of each column of a row for each lane, in lines that are `pitch` apart. Up to a
- * multiple of BLOCK_LANES, the further lines may get anything. */
-INLINE void gather_columns(const real *const rows[LANES], size_t columns, real *lines,
-                           size_t pitch) {
+/* Makes a vector of each of the rows' columns, in lines that are `pitch` apart. Up to a multiple of
+ * BLOCK_LANES, the further lines may get anything. */
+INLINE void gather_columns(lane_rows rows, size_t columns, real *lines, size_t pitch) {
     ROLLED for (size_t column = 0; column < columns; column += BLOCK_LANES) {
+        if (rows.is_listed) ADVANCE(rows.list, 0); /* it is too long for the registers */
         vector blocks[BLOCK_LANES];
-        UNROLLED for (int r = 0; r < BLOCK_LANES; r++) blocks[r] = load_blocks(rows + r, column);
+        UNROLLED for (size_t r = 0; r < BLOCK_LANES; r++) blocks[r] = load_blocks(rows, r, column);
         turn(blocks, BY_PRECISION(2, 1));
         UNROLLED for (int c = 0; c < BLOCK_LANES; c++) {
             store(lines, blocks[c]);

@@ -2,30 +2,50 @@
 
 #include "kernel/elementary.h"
 #include "kernel/product.h"
-#include "kernel/shuffle.h"
+#include "kernel/sum.h"
 
 /* Rows that come in turn are asked of memory a slab before they are needed. */
-enum { ROWS_AHEAD = 4 * LANES, CACHE_LINE = 64 / sizeof(real) };
+enum { ROWS_AHEAD = 4 * WIDEST };
+
+/* One full vector of rows that come in turn. */
+INLINE void gather_in_turn(const real *rows, size_t columns, real *slab, size_t pitch) {
+    size_t column = 0;
+    for (; column + LANES <= columns; column += LANES, slab += LANES * pitch) {
+        vector square[LANES];
+        const real *row = rows + column;
+        UNROLLED for (size_t r = 0; r < LANES; r++) {
+            square[r] = load(row);
+            __builtin_prefetch(row + ROWS_AHEAD * columns);
+            ADVANCE(row, columns);
+        }
+        transpose(square);
+        real *line = slab;
+        UNROLLED for (size_t c = 0; c < LANES; c++) {
+            store(line, square[c]);
+            ADVANCE(line, pitch);
+        }
+    }
+    gather_columns((lane_rows){.first = rows + column, columns}, columns - column, slab, pitch);
+}
 
 void KERNEL(rows_to_slab)(const slab_shape *shape, const real *matrix, const uint32_t *order,
                           size_t columns, real *slab) {
-    const size_t count = shape->count;
-    for (size_t first = 0; first < count; first += LANES) {
+    const size_t count = shape->count, pitch = shape->pitch;
+    size_t first = 0;
+    for (; !order && first + LANES <= count; first += LANES)
+        gather_in_turn(matrix + first * columns, columns, slab + first, pitch);
+    for (; first < count; first += LANES) {
         const real *rows[LANES];
-        if (first + LANES > count) {
+        if (first + LANES <= count) {
+            UNROLLED for (size_t r = 0; r < LANES; r++) rows[r] =
+                matrix + order[first + r] * columns;
+        } else {
             for (size_t r = 0; r < LANES; r++) {
                 const size_t example = min(first + r, count - 1);
                 rows[r] = matrix + (order ? order[example] : example) * columns;
             }
-        } else if (order) {
-            UNROLLED for (size_t r = 0; r < LANES; r++) rows[r] =
-                matrix + order[first + r] * columns;
-        } else {
-            UNROLLED for (size_t r = 0; r < LANES; r++) rows[r] = matrix + (first + r) * columns;
-            for (size_t at = 0; at < LANES * columns; at += CACHE_LINE)
-                __builtin_prefetch(rows[0] + ROWS_AHEAD * columns + at);
         }
-        gather_columns(rows, columns, slab + first, shape->pitch);
+        gather_columns((lane_rows){true, .list = rows}, columns, slab + first, pitch);
     }
 }
 

@@ -4,9 +4,10 @@
 
 #include "kernel/sum.h"
 
-/* The widest block of a product, in vectors. `predict` takes as many vectors of examples at once.
- */
-enum { TILE = REGISTERS == 32 ? 4 : 2 };
+enum {
+    TILE = REGISTERS == 32 ? 4 : 2, /* the widest block of a product, in vectors */
+    PREDICTED_AT_ONCE = 4 * WIDEST, /* examples */
+};
 
 /* Where a layer's weights start in a block that is laid out as the network's. Its biases follow. */
 INLINE size_t layer_offset(const lectern_layer *layers, size_t l) {

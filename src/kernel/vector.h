@@ -29,7 +29,7 @@
 #define ADVANCE(pointer, distance)                                                                 \
     do {                                                                                           \
         (pointer) += (distance);                                                                   \
-        __asm__("" : "+r"(pointer));                                                               \
+        __asm__ volatile("" : "+r"(pointer));                                                      \
     } while (0)
 #define JOIN_TOKENS(a, b, c) a##b##c
 #define JOIN(a, b, c) JOIN_TOKENS(a, b, c)

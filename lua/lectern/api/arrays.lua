@@ -1,6 +1,7 @@
 ---@meta
 
 -- Arrays
+-- See doc/arrays.md
 
 ---Makes a vector from a list of numbers, or a matrix from a list of rows.
 ---

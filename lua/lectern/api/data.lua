@@ -1,6 +1,7 @@
 ---@meta
 
 -- Data
+-- See doc/own-data.md
 
 ---@class lectern.DatasetOptions
 ---@field inputs number[][]|number[] A row for each example. A row of one number needs no braces.

@@ -1,6 +1,7 @@
 ---@meta
 
 -- Figures
+-- See doc/figures.md
 
 ---@alias lectern.Text string|number|lectern.Markup
 

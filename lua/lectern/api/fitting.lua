@@ -1,6 +1,7 @@
 ---@meta
 
 -- Fitting
+-- See doc/own-data.md
 
 ---@class lectern.FitOptions
 ---@field stop? "validation"|"li-peng" By the error on held-out rows, or by Li and Peng's procedure with none held out, which measures worse. Default: "validation".

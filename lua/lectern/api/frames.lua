@@ -1,6 +1,7 @@
 ---@meta
 
 -- Frames
+-- See doc/sweeps.md
 
 ---Makes a frame from a list of rows, or reads one from a CSV file that `frame:write` wrote.
 ---

@@ -1,6 +1,7 @@
 ---@meta
 
 -- Networks
+-- See doc/training.md
 
 ---@alias lectern.Seed integer|lectern.Rng
 ---@alias lectern.Activation "tanh"|"logistic"|"relu"|"erf"|"linear"|"softsign"|"square"|"softplus"|"silu"|"gelu"|"sin"|{ polynomial: number[] }

@@ -1,6 +1,7 @@
 ---@meta
 
 -- Overfitting
+-- See doc/li-peng.md
 
 ---The multiple correlation R: √(1 − SSE/SST) of least squares with an intercept. Collinear and
 ---constant inputs are fine; a constant target is an error.

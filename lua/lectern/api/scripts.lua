@@ -1,6 +1,7 @@
 ---@meta lectern
 
 -- Scripts
+-- See doc/tutorial.md
 
 ---@class lectern
 ---@field version string

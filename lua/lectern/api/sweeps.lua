@@ -1,6 +1,7 @@
 ---@meta
 
 -- Sweeps
+-- See doc/sweeps.md
 
 ---@class lectern.SweepOptions
 ---@field grid? table<string, any> For each parameter, a list of numbers, strings or booleans. Default: none.

@@ -1,6 +1,7 @@
 ---@meta
 
 -- Theory
+-- See doc/theory.md
 
 ---Exact results for networks with one hidden layer, on Gaussian inputs. Wherever these take a
 ---student or a teacher, a network or a teacher will do.

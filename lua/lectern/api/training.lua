@@ -1,6 +1,7 @@
 ---@meta
 
 -- Training
+-- See doc/training.md
 
 ---@alias lectern.Loss "squared"|"absolute"|"cross_entropy"|"hinge"
 ---@alias lectern.Optimizer "sgd"|"adam"|"rprop"|"lbfgs"|"lm"|lectern.AdamSettings|lectern.RpropSettings|lectern.LbfgsSettings

@@ -82,6 +82,10 @@ function help.topics()
   return lists.keys(lists.positions(topics))
 end
 
+---@param entry lectern.Topic
+---@return string
+local function further_reading(entry) return ("The manual has more in %s."):format(entry.page) end
+
 ---What the functions say of their options that have this name, or that may have this value.
 ---@param page lectern.Renderer
 ---@param name string
@@ -99,7 +103,10 @@ local function pages_for_setting(page, name)
     end
   end
   if first then
-    table.insert(pages, ('help "%s" gives the rest, and an example.'):format(first.name))
+    table.insert(
+      pages,
+      ('help "%s" gives the rest, and an example.\n'):format(first.name) .. further_reading(first)
+    )
   end
   return pages
 end
@@ -122,7 +129,11 @@ end
 ---@param name string
 ---@return string[]
 local function pages_for_name(page, name)
-  local pages = lists.map(entries_named(name), page.entry)
+  local entries = entries_named(name)
+  local pages = lists.map(entries, page.entry)
+  if entries[1] then
+    table.insert(pages, further_reading(entries[1]))
+  end
   local class = annotations.nouns()[name]
   if class then
     pages[#pages + 1] = page.class(class)
@@ -145,7 +156,7 @@ end
 local function page_for_value(lectern, page, value)
   local name = help.name_of(lectern, value)
   if name then
-    return page.entry(entries_named(name)[1])
+    return table.concat(pages_for_name(page, name), "\n\n")
   end
   local meta = debug.getmetatable(value)
   local class = meta and annotations.nouns()[rawget(meta, "__name")]

@@ -1,6 +1,6 @@
 -- Reads the LuaCATS files in lectern/api.
 --
--- A file begins with its chapter's title. A comment block ends either in a function or in the
+-- A file begins with its chapter's title, and the manual's page on it. A comment block ends either in a function or in the
 -- table of a class or module. Its prose comes first, with any example, and its tags last.
 local files = require("lectern.base.files")
 local lists = require("lectern.base.lists")
@@ -18,6 +18,7 @@ local annotations = {}
 ---@class lectern.Block what one comment block says
 ---@field name string
 ---@field chapter string
+---@field page string such as doc/sweeps.md
 ---@field prose string[] paragraphs
 ---@field summary string the first sentence
 ---@field example? string
@@ -196,14 +197,16 @@ end
 ---@param api lectern.Api
 ---@param source string
 local function read_chapter(api, source)
-  local chapter = source:match("\n%-%- ([^\n]*)")
+  local chapter, page = source:match("\n%-%- ([^\n]*)"), source:match("\n%-%- See (%S+%.md)")
   local variables = {}
   local comment = {}
   for line in (source .. "\n"):gmatch("(.-)\n") do
     if line:find("^%-%-%-") then
       comment[#comment + 1] = line:sub(4)
     elseif comment[1] then
-      add_block(api, read_block(comment, chapter, api.aliases), line, variables)
+      local block = read_block(comment, chapter, api.aliases)
+      block.page = page
+      add_block(api, block, line, variables)
       comment = {}
     end
   end
