@@ -30,4 +30,8 @@ typedef struct {
 /* Fills `height` rows of the result from `first` on, each of `width` vectors. */
 void KERNEL(multiply)(const product *p, size_t first, size_t height, size_t width);
 
+/* The same for a result of one row, which waits on its few chains of sums. It rounds each product
+ * apart, as an addition ends sooner than a multiply-add. */
+void KERNEL(multiply_row)(const product *p, size_t width);
+
 #endif

@@ -89,7 +89,10 @@ void KERNEL(sum_slab)(const slab_shape *shape, const lectern_layer *layer, const
                        .biases = layer->biases,
                        .result = sums,
                        .result_stride = shape->pitch};
-    KERNEL(multiply)(&p, first, count, shape->width);
+    if (layer->units == 1)
+        KERNEL(multiply_row)(&p, shape->width);
+    else
+        KERNEL(multiply)(&p, first, count, shape->width);
 }
 
 void KERNEL(softmax_slab)(const slab_shape *shape, size_t units, real *sums, real *probabilities) {

@@ -154,12 +154,25 @@ describe("help", function()
   it("finds an option, and a value of one", function()
     for topic, parts in pairs {
       momentum = { "lectern.trainer\n  momentum", "Default: 0." },
-      accuracy = { "net:error\n  measure", "trainer:run\n  measure", "lectern.stop.target\n  accuracy" },
+      accuracy = {
+        "net:error\n  measure",
+        "trainer:run\n  measure",
+        "lectern.stop.target\n  accuracy",
+        "doc/training.md",
+      },
+      adam = { "lectern.trainer\n  optimizer", "doc/training.md" },
+      batch = { "lectern.trainer\n  batch", "doc/training.md" },
       tanh = { "lectern.network\n  activation" },
     } do
       local page = help(("%q"):format(topic))
       helper.lacks(page, "There is no help")
       lists.map(parts, function(part) helper.contains(page, part) end)
+    end
+  end)
+
+  it("names a page of the manual that exists", function()
+    for _, entry in ipairs(require("lectern.shell.help.annotations").entries()) do
+      assert(io.open(helper.source .. "/" .. entry.page)):close()
     end
   end)
 
