@@ -9,9 +9,9 @@ AM_CFLAGS = -std=c11 -Wall -Wextra -Wpedantic -Wshadow -Wstrict-prototypes -Wmis
 ## The kernels: one source, compiled for each precision and instruction set.
 
 kernel_sources = src/kernel/accumulate.c src/kernel/algebra.c src/kernel/backpropagate.c \
-	src/kernel/compare.c src/kernel/draw.c src/kernel/one_output.c src/kernel/predict.c src/kernel/product.c \
-	src/kernel/reflect.c src/kernel/slab.c src/kernel/step.c src/kernel/train.c src/kernel/units.c \
-	src/kernel/variant.c
+	src/kernel/compare.c src/kernel/curvature.c src/kernel/draw.c src/kernel/one_output.c \
+	src/kernel/predict.c src/kernel/product.c src/kernel/reflect.c src/kernel/slab.c src/kernel/step.c \
+	src/kernel/train.c src/kernel/units.c src/kernel/variant.c
 avx2 = -DKERNEL_AVX2 -mavx2 -mfma
 avx512 = -DKERNEL_AVX512 -mfma -mavx512f -mavx512dq -mavx512vl -mavx512bw -mprefer-vector-width=512
 
@@ -36,21 +36,21 @@ endif
 
 noinst_LTLIBRARIES = $(kernels) libcore.la libbind.la
 
-libcore_la_SOURCES = src/kernel/dispatch.c src/core/arithmetic.c src/core/array.c src/core/batch.c \
-	src/core/binary.c src/core/classes.c src/core/committee.c src/core/dataset.c src/core/explosion.c \
-	src/core/host.c src/core/jacobian.c src/core/job.c src/core/lapack.c src/core/lbfgs.c src/core/lm.c \
-	src/core/loss.c src/core/measure.c src/core/network.c src/core/objective.c src/core/optimizer.c \
-	src/core/orthogonal.c src/core/points.c src/core/probe.c src/core/rate_schedule.c src/core/regression.c \
-	src/core/rho.c src/core/rng.c src/core/saad_solla.c src/core/sort.c src/core/source.c \
-	src/core/symmetric.c src/core/teacher.c src/core/text/digits.c src/core/text/number.c \
-	src/core/text/scanner.c src/core/text/table.c src/core/text/writer.c src/core/threads.c \
-	src/core/trainer.c
+libcore_la_SOURCES = src/kernel/dispatch.c src/core/arithmetic.c src/core/array.c src/core/averages.c \
+	src/core/batch.c src/core/binary.c src/core/classes.c src/core/committee.c src/core/curvature.c \
+	src/core/dataset.c src/core/decompose.c src/core/explosion.c src/core/host.c src/core/inputs.c \
+	src/core/jacobian.c src/core/job.c src/core/lapack.c src/core/lbfgs.c src/core/lm.c src/core/loss.c \
+	src/core/measure.c src/core/network.c src/core/objective.c src/core/optimizer.c src/core/orthogonal.c \
+	src/core/points.c src/core/probe.c src/core/rate_schedule.c src/core/regression.c src/core/rho.c \
+	src/core/rng.c src/core/saad_solla.c src/core/sort.c src/core/source.c src/core/symmetric.c \
+	src/core/teacher.c src/core/text/digits.c src/core/text/number.c src/core/text/scanner.c \
+	src/core/text/table.c src/core/text/writer.c src/core/threads.c src/core/trainer.c
 libcore_la_LIBADD = $(kernels) $(GSL_LIBS) $(CSV_LIBS) -lm -lpthread
 
-libbind_la_SOURCES = src/bind/array.c src/bind/check.c src/bind/dataset.c src/bind/frame.c \
-	src/bind/gradient.c src/bind/job.c src/bind/lists.c src/bind/matrix.c src/bind/module.c \
-	src/bind/monitor.c src/bind/network.c src/bind/network_options.c src/bind/object.c src/bind/os/arena.c \
-	src/bind/os/database.c src/bind/os/file.c src/bind/os/observe.c src/bind/os/output.c \
+libbind_la_SOURCES = src/bind/array.c src/bind/check.c src/bind/dataset.c src/bind/decompose.c \
+	src/bind/frame.c src/bind/inspection.c src/bind/job.c src/bind/lists.c src/bind/matrix.c \
+	src/bind/module.c src/bind/monitor.c src/bind/network.c src/bind/network_options.c src/bind/object.c \
+	src/bind/os/arena.c src/bind/os/database.c src/bind/os/file.c src/bind/os/observe.c src/bind/os/output.c \
 	src/bind/os/process.c src/bind/os/streams.c src/bind/os/system.c src/bind/points.c src/bind/remedy.c \
 	src/bind/rho.c src/bind/rng.c src/bind/state.c src/bind/table.c src/bind/teacher.c src/bind/theory.c \
 	src/bind/trainer.c src/bind/trainer_options.c
@@ -135,7 +135,8 @@ kernel_specs = tests/spec/protocols.lua tests/spec/fit.lua tests/spec/li_peng.lu
 	tests/spec/networks.lua tests/spec/released.lua tests/spec/rules.lua tests/spec/saving.lua \
 	tests/spec/optimizers.lua tests/spec/theory.lua tests/spec/training.lua tests/spec/arrays.lua \
 	tests/spec/divergence.lua tests/spec/distance.lua tests/spec/measures.lua tests/spec/losses.lua \
-	tests/spec/minimizers.lua tests/spec/units.lua
+	tests/spec/minimizers.lua tests/spec/units.lua tests/spec/algebra.lua tests/spec/inspection.lua \
+	tests/spec/predictions.lua tests/spec/proben1.lua tests/spec/structured_inputs.lua
 # These never start the program anew, which would take it out of the emulator.
 emulated_specs = tests/spec/networks.lua tests/spec/released.lua tests/spec/training.lua
 

@@ -9,7 +9,19 @@ local options = lectern.options {
   { "updates", 1 << 17, "the length of training in the base case" },
   { "runs", 20, "teachers for each case and p" },
   { "steps", 64, "the grid has steps of 1 / STEPS in p/w" },
-  quick = { size = 20, sizes = { 15, 30 }, runs = 4, steps = 32 },
+  {
+    "optimizers",
+    { "adam", "lbfgs", "lm" },
+    "full-batch optimisers to try, at n = 15 or less",
+    choices = { "adam", "rprop", "lbfgs", "lm" },
+  },
+  {
+    "decays",
+    { 0.001, 0.003 },
+    "weight decays to try, at n = 20 or less and with 16 times the updates",
+    type = "positive",
+  },
+  quick = { size = 20, sizes = { 15, 30 }, runs = 3, steps = 32, optimizers = { "adam", "lbfgs" } },
   out = "critical-size",
 }
 lectern.check_outputs {
@@ -18,9 +30,20 @@ lectern.check_outputs {
   figures = { "critical", "recovery" },
 }
 
--- The cases: each changes one factor of the base case.
+-- The cases: each changes one factor of a base case.
 
-local base = { n = options.size, updates = options.updates, order = "random", noise = 0, width = 1 }
+local base = {
+  n = options.size,
+  updates = options.updates,
+  order = "random",
+  noise = 0,
+  width = 1,
+  optimizer = "sgd",
+  decay = 0,
+}
+
+-- The last two factors take long. So each has a smaller network, a case of its own to compare with, and
+-- a narrower range of p/w.
 local factors = {
   { name = "n", title = "layer size n", values = options.sizes },
   {
@@ -31,20 +54,39 @@ local factors = {
   { name = "order", title = "order of examples", values = { "shuffle", "fixed" } },
   { name = "noise", title = "label noise", values = { 0.05, 0.1, 0.2 } },
   { name = "width", title = "pupil's width / teacher's", values = { 1.25, 1.5, 2 } },
+  {
+    name = "optimizer",
+    title = "optimiser",
+    values = { "sgd", table.unpack(options.optimizers) },
+    own_base = { n = math.min(options.size, 15) },
+    ratios = lectern.range(0.21875, 0.46875, 2 / options.steps),
+  },
+  {
+    name = "decay",
+    title = "weight decay",
+    values = { 0, table.unpack(options.decays) },
+    own_base = { n = math.min(options.size, 20), updates = 16 * options.updates },
+    ratios = lectern.range(0.125, 0.40625, 2 / options.steps),
+  },
 }
 
-local cases = { "base" }
+local settings = { base = base }
+local sweeps = { { name = "", cases = { "base" }, ratios = lectern.range(0.125, 0.75, 1 / options.steps) } }
 for _, factor in ipairs(factors) do
-  for _, value in ipairs(factor.values) do
-    cases[#cases + 1] = value ~= base[factor.name] and ("%s=%s"):format(factor.name, value) or nil
+  if factor.own_base then
+    table.insert(sweeps, { name = factor.name, cases = {}, ratios = factor.ratios })
   end
-end
-
----@param case string
----@return table
-local function settings_of(case)
-  local name, value = case:match("^(.-)=(.*)$")
-  return setmetatable({ [name or "base"] = tonumber(value) or value }, { __index = base })
+  for _, value in ipairs(factor.values) do
+    if factor.own_base or value ~= base[factor.name] then
+      local case, changed = ("%s=%s"):format(factor.name, value), {}
+      for name, usual in pairs(base) do
+        changed[name] = factor.own_base and factor.own_base[name] or usual
+      end
+      changed[factor.name] = value
+      settings[case] = changed
+      table.insert(sweeps[#sweeps].cases, case)
+    end
+  end
 end
 
 -- Experiments
@@ -53,41 +95,79 @@ end
 local SUCCESS = 0.1
 local RECOVERED = 0.25 -- the distance of the weights, as a share of the teacher's
 
-local runs = lectern.sweep {
-  grid = { case = cases, ratio = lectern.range(0.125, 0.75, 1 / options.steps) },
-  repeats = options.runs,
-  store = options.out .. "/sweep.db",
-  run = function(cell)
-    local case = settings_of(cell.case)
-    local n, hidden = case.n, math.floor(case.n * case.width + 0.5)
-    local teacher = lectern.teacher {
-      layers = { n, n, n },
-      output = "tanh",
-      precision = "single",
-      init = { uniform = 1 },
-      inputs = "binary",
-    }
-    local noisy = lectern.teacher { network = teacher.network, inputs = "binary", noise_sd = case.noise }
-    local pupil = lectern.network {
-      layers = { n, hidden, n },
-      output = "tanh",
-      precision = "single",
-      init = { uniform = 0.01 },
-    }
-    local w = teacher.network:size()
-    local train, test = noisy:sample(math.ceil(cell.ratio * w)), teacher:sample(w)
-    local history = lectern.trainer({ network = pupil, data = train, rate = 0.01, order = case.order }):run {
-      updates = case.updates,
-      at = lectern.doubling(case.updates),
-      watch = { test = test },
-      measure = "mae",
-    }
-    return {
-      error = history:lowest("test").test,
-      distance = lectern.theory.match_units(pupil, teacher).distance,
-    }
-  end,
+local FULL_BATCH = {
+  adam = { rate = 0.01, updates = 8192 },
+  rprop = { rate = 0.01, updates = 8192 },
+  lbfgs = { updates = 4096 },
+  lm = { updates = 128 },
 }
+
+---@param cell { case: string, ratio: number }
+---@return table
+local function experiment(cell)
+  local case = settings[cell.case]
+  local n, hidden = case.n, math.floor(case.n * case.width + 0.5)
+  local teacher = lectern.teacher {
+    layers = { n, n, n },
+    output = "tanh",
+    precision = "single",
+    init = { uniform = 1 },
+    inputs = "binary",
+  }
+  local noisy = lectern.teacher { network = teacher.network, inputs = "binary", noise_sd = case.noise }
+  local pupil = lectern.network {
+    layers = { n, hidden, n },
+    output = "tanh",
+    precision = "single",
+    init = { uniform = 0.01 },
+  }
+  local w = teacher.network:size()
+  local train, test = noisy:sample(math.ceil(cell.ratio * w)), teacher:sample(w)
+  local full = FULL_BATCH[case.optimizer]
+  local trainer, updates
+  if full then
+    trainer = lectern.trainer {
+      network = pupil,
+      data = train,
+      optimizer = case.optimizer,
+      batch = "full",
+      rate = full.rate,
+    }
+    updates = full.updates
+  else
+    trainer = lectern.trainer {
+      network = pupil,
+      data = train,
+      rate = 0.01,
+      order = case.order,
+      weight_decay = case.decay,
+    }
+    updates = case.updates
+  end
+  local history = trainer:run {
+    updates = updates,
+    at = lectern.doubling(updates),
+    watch = { test = test },
+    measure = "mae",
+  }
+  return {
+    error = history:lowest("test").test,
+    distance = lectern.theory.match_units(pupil, teacher).distance,
+  }
+end
+
+local rows = {}
+for _, sweep in ipairs(sweeps) do
+  local results = lectern.sweep {
+    name = sweep.name,
+    grid = { case = sweep.cases, ratio = sweep.ratios },
+    repeats = options.runs,
+    store = options.out .. "/sweep.db",
+    run = experiment,
+  }
+  table.move(results, 1, #results, #rows + 1, rows)
+end
+local runs = lectern.frame(rows, { "case", "ratio", "run", "distance", "error" })
 
 -- Results
 
@@ -115,11 +195,16 @@ print(
   )
 )
 print(
-  ("base: n = %d, %d updates in random order, no noise, a pupil as wide as its teacher\n"):format(
+  ("base: n = %d, %d updates in random order, no noise, a pupil as wide as its teacher"):format(
     base.n,
     base.updates
   )
 )
+for s = 2, #sweeps do
+  local own = settings[sweeps[s].cases[1]]
+  print(("%s: n = %d, and %d online updates"):format(sweeps[s].name, own.n, own.updates))
+end
+print()
 print(summary:format { digits = 3 })
 
 -- Figures
@@ -139,12 +224,11 @@ panels[1] = lectern.plot {
 local lowest, highest = summary:lowest("low"), summary:highest("high")
 for _, factor in ipairs(factors) do
   local points = summary
-    :where(
-      function(row)
-        return row.high and row.low and (row.case == "base" or row.case:match("^%a+") == factor.name)
-      end
-    )
-    :with("x", function(row) return settings_of(row.case)[factor.name] end)
+    :where(function(row)
+      local is_base = row.case == "base" and not factor.own_base
+      return row.high and row.low and (is_base or row.case:match("^%a+") == factor.name)
+    end)
+    :with("x", function(row) return settings[row.case][factor.name] end)
     :sort("x")
   panels[#panels + 1] = #points > 0
       and lectern.plot {
@@ -155,7 +239,7 @@ for _, factor in ipairs(factors) do
           high = points:column("high"),
           style = "points",
         },
-        { hline = 6 / 16 },
+        { yspan = { 5 / 16, 6 / 16 } },
         xlabel = factor.title,
         xlog = factor.name == "updates" and 2,
         ylabel = lectern.markup("critical *p*/*w*"),
@@ -163,7 +247,7 @@ for _, factor in ipairs(factors) do
       }
     or nil
 end
-panels.height = "110mm"
+panels.columns, panels.height = 4, "100mm"
 
 local recovery = runs:where({ case = "base" }):plot {
   x = "error",

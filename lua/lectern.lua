@@ -13,8 +13,13 @@ local classes, on_demand = core.classes, public.on_demand
 
 -- The methods that live further down the list of folders than their classes, or that load on demand.
 local save = on_demand("lectern.base.saved", "save")
-public.methods(classes.array, { save = on_demand("lectern.base.npy", "save") })
-public.methods(classes.network, { save = save })
+public.methods(classes.array, {
+  save = on_demand("lectern.base.npy", "save"),
+  solve = on_demand("lectern.base.algebra", "solve"),
+  svd = on_demand("lectern.base.algebra", "svd"),
+  eigen = on_demand("lectern.base.algebra", "eigen"),
+})
+public.methods(classes.network, { save = save, solve_output = on_demand("lectern.train.solve_output") })
 public.methods(classes.trainer, {
   run = on_demand("lectern.train.run", "run"),
   history = on_demand("lectern.train.run", "history"),
@@ -89,10 +94,13 @@ lectern = public.functions {
     generalization_error = on_demand("lectern.theory.committee", "generalization_error"),
     monitor = on_demand("lectern.theory.committee", "monitor"),
     saad_solla = on_demand("lectern.theory.saad_solla"),
+    ridge = on_demand("lectern.theory.bias_variance", "ridge"),
+    bias_variance = on_demand("lectern.theory.bias_variance", "bias_variance"),
     match_units = on_demand("lectern.theory.match"),
   },
   transition = on_demand("lectern.frame.transition"),
   range = lists.range,
+  log_range = lists.log_range,
   doubling = lists.doubling,
   sweep = function(options) return require("lectern.sweep").sweep(lectern, options) end,
   results = on_demand("lectern.sweep.store.results", "open"),

@@ -8,7 +8,7 @@ local function objects(folder)
   local o =
     { teacher = lectern.teacher { layers = { 2, 3, 1 } }, rng = lectern.rng(1), live = lectern.live() }
   o.data = o.teacher:sample(12)
-  o.array = lectern.array { { 1, 2 }, { 3, 4 } }
+  o.array = lectern.array { { 1, 2 }, { 2, 4 } }
   o.scaler = lectern.scaler(o.data)
   o.unit = o.scaler:apply(o.data)
   o.net = lectern.network { layers = { 2, 3, 1 }, output = "logistic" }
@@ -65,6 +65,16 @@ local function arguments(o, folder)
     ["net:error"] = { o.data, "mae" },
     ["net:backprop"] = { x, y, 0.1 },
     ["net:gradient"] = { x, y },
+    ["net:activations"] = { { x, x }, 1 },
+    ["net:norm"] = { 1 },
+    ["net:jacobian"] = { { x, x } },
+    ["net:hessian"] = { o.data, "absolute" },
+    ["net:sharpness"] = { o.data, "absolute" },
+    ["net:solve_output"] = {
+      o.data,
+      { ridge = 0.1, cutoff = 1e-9 },
+      self = lectern.network { layers = { 2, 3, 1 } },
+    },
     ["net:weights"] = { 1 },
     ["net:biases"] = { 2 },
     ["net:set_weights"] = { 1, { x, x, x } },
@@ -100,6 +110,9 @@ local function arguments(o, folder)
     ["data:write"] = { out, "fann" },
     ["lectern.array"] = { { x, x } },
     ["array:dot"] = { x },
+    ["array:solve"] = { x, { ridge = 0.1, cutoff = 1e-9 } },
+    ["array:svd"] = { { vectors = true } },
+    ["array:eigen"] = { { vectors = true } },
     ["array:map"] = { math.exp },
     ["array:sum"] = { 1 },
     ["array:mean"] = { 2 },
@@ -141,6 +154,7 @@ local function arguments(o, folder)
     ["trainer:set_rate"] = { { 0.1, 0.1 } },
     ["trainer:set_schedule"] = { { "linear", updates = 9 } },
     ["trainer:save"] = { out .. ".trainer" },
+    ["lectern.log_range"] = { 1, 100, 5 },
     ["lectern.doubling"] = { 9 },
     ["lectern.multiple_correlation"] = { o.data, "y" },
     ["lectern.rho"] = { { dW = 0.1, M = 0.5, N = 0.1, R = 0.9, h = 3, dy = 0.2 } },
@@ -273,9 +287,13 @@ local function arguments(o, folder)
         eta = 1,
         eta_v = 1,
         noise_sd = 0.1,
+        weight_decay = 0.1,
+        activation = "relu",
         at = { 0, 1 },
       },
     },
+    ["lectern.theory.ridge"] = { { inputs = 9, examples = 5, ridge = 0.1, noise_sd = 0.1, norm = 2 } },
+    ["lectern.theory.bias_variance"] = { { o.net, o.net }, o.data, { of = "network", by = {} } },
     ["lectern.theory.match_units"] = { o.teacher, o.teacher, { tolerance = 0.1 } },
     ["lectern.transition"] = { o.frame, { x = "a", success = "success", by = {}, level = 0.9 } },
     ["lectern.options"] = false, -- it exits on a mistake
@@ -302,7 +320,9 @@ function calls.list(folder)
     local own = given[entry.name]
     assert(own ~= nil or entry.module or not entry.parameters[1], "no call of " .. entry.name)
     if not entry.module and own ~= false then
-      own = entry.class and { o[entry.name:match("^%a+")], table.unpack(own or {}) } or own or {}
+      own = entry.class and { own and own.self or o[entry.name:match("^%a+")], table.unpack(own or {}) }
+        or own
+        or {}
       list[#list + 1] = { name = entry.name, fn = annotations.value_of(lectern, entry), arguments = own }
     end
   end

@@ -52,10 +52,12 @@ int luaopen_lectern_core(lua_State *L) {
     bind_open_check(L);
     bind_open_array(L);
     bind_open_matrix(L);
+    bind_open_decompose(L);
     bind_open_state(L);
     bind_open_rng(L);
     bind_open_dataset(L);
     bind_open_network(L);
+    bind_open_inspection(L);
     bind_open_teacher(L);
     bind_open_trainer(L);
     bind_open_job(L);

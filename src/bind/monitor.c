@@ -3,6 +3,7 @@
 #include "bind/dataset.h"
 #include "bind/network.h"
 #include "bind/state.h"
+#include "bind/teacher.h"
 #include "bind/trainer.h"
 
 #include <string.h>
@@ -71,7 +72,7 @@ static int monitor_new(lua_State *L) {
     lectern_subject *subject = &monitor->subject;
     take_part(&host, "network");
     subject->network = bind_network(L, -1, host.who);
-    if (take_part(&host, "teacher")) subject->teacher = bind_network(L, -1, host.who);
+    if (take_part(&host, "teacher")) bind_set_teacher(L, -1, host.who, subject);
     if (take_part(&host, "data"))
         subject->data = bind_dataset(L, -1, host.who, subject->network->kernel);
     if (take_part(&host, "held_out"))

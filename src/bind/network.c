@@ -26,9 +26,15 @@ lectern_network *bind_push_network(lua_State *L, const char *who,
     return *object = lectern_network_new(&host.core, architecture);
 }
 
-lectern_network *bind_push_clone(lua_State *L, const lectern_network *net) {
-    lectern_network *copy = bind_push_network(L, "net:clone", &net->architecture);
-    lectern_network_copy(copy, net);
+lectern_network *bind_push_clone(lua_State *L, const lectern_network *net,
+                                 const lectern_kernel *kernel) {
+    lectern_architecture architecture = net->architecture;
+    architecture.kernel = kernel;
+    lectern_network *copy = bind_push_network(L, "net:clone", &architecture);
+    const int top = lua_gettop(L);
+    bind_host host = bind_host_for(L, "net:clone");
+    lectern_network_convert(&host.core, copy, net);
+    lua_settop(L, top);
     return copy;
 }
 
@@ -46,21 +52,27 @@ static int network_forward(lua_State *L) {
     return 1;
 }
 
+lectern_array bind_inputs(bind_host *host, const lectern_network *net, const char *what) {
+    lua_State *L = host->L;
+    if (bind_test(L, 2, &BIND_DATASET)) {
+        const lectern_array inputs = bind_dataset(L, 2, what, net->kernel)->inputs;
+        lectern_network_check_shape(&host->core, net, inputs.columns, net->output_count,
+                                    "the data");
+        return inputs;
+    }
+    const size_t rows = bind_row_count(L, 2, what, "a dataset or a list of rows");
+    const lectern_array inputs =
+        lectern_array_new(&host->core, net->kernel, rows, net->input_count);
+    bind_rows(L, 2, what, &inputs);
+    return inputs;
+}
+
 /* Takes a network, and a dataset or rows of inputs. */
 static lectern_array predictions(lua_State *L) {
-    static const char DATA[] = "net:predict: data";
     lectern_network *net = self(L);
     lua_settop(L, 2);
     bind_host host = bind_host_for(L, "net:predict");
-    lectern_array inputs;
-    if (bind_test(L, 2, &BIND_DATASET)) {
-        inputs = bind_dataset(L, 2, DATA, net->kernel)->inputs;
-        lectern_network_check_shape(&host.core, net, inputs.columns, net->output_count, "the data");
-    } else {
-        const size_t rows = bind_row_count(L, 2, DATA, "a dataset or a list of rows");
-        inputs = lectern_array_new(&host.core, net->kernel, rows, net->input_count);
-        bind_rows(L, 2, DATA, &inputs);
-    }
+    const lectern_array inputs = bind_inputs(&host, net, "net:predict: data");
     const lectern_array outputs =
         lectern_array_new(&host.core, net->kernel, inputs.rows, net->output_count);
     lectern_network_predict(&host.core, net, inputs.values, inputs.rows, outputs.values);
@@ -145,7 +157,7 @@ static void push_layer_gradient(lua_State *L, const lectern_network *net, size_t
 
 static int network_gradient(lua_State *L) {
     lectern_network *net = self(L);
-    if (bind_test(L, 2, &BIND_DATASET)) return bind_mean_gradient(L, net);
+    if (bind_test(L, 2, &BIND_DATASET)) return bind_mean_gradient(L);
     read_example(L, net, "net:gradient", "net:gradient: x", "net:gradient: y");
     if (!lectern_network_backprop(net, 0)) bind_fail(L, "net:gradient: the network has diverged");
     lua_createtable(L, (int)net->depth, 0);
@@ -237,7 +249,7 @@ static int network_size(lua_State *L) {
 }
 
 static int network_clone(lua_State *L) {
-    bind_push_clone(L, self(L));
+    bind_push_clone(L, self(L), self(L)->kernel);
     return 1;
 }
 

@@ -22,11 +22,15 @@ lectern_network *bind_network(lua_State *L, int index, const char *what);
 /* Each pushes a new object: with zero weights, as a copy, or as the options at `options` say. */
 lectern_network *bind_push_network(lua_State *L, const char *who,
                                    const lectern_architecture *architecture);
-lectern_network *bind_push_clone(lua_State *L, const lectern_network *net);
+lectern_network *bind_push_clone(lua_State *L, const lectern_network *net,
+                                 const lectern_kernel *kernel);
 lectern_network *bind_make_network(lua_State *L, int options, const char *who, lectern_key key);
 
-/* net:gradient(data, loss), which is in gradient.c. */
-int bind_mean_gradient(lua_State *L, const lectern_network *net);
+/* A method's first argument, a dataset or rows, as inputs for the network. */
+lectern_array bind_inputs(bind_host *host, const lectern_network *net, const char *what);
+
+/* net:gradient(data, loss), which is in inspection.c. */
+int bind_mean_gradient(lua_State *L);
 
 /* Room for a layer's parameters as doubles. */
 lectern_layer_arrays bind_layer_arrays(bind_host *host, const lectern_network *net, size_t layer);

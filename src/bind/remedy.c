@@ -9,6 +9,7 @@ const char *bind_remedy(lectern_cause cause) {
     case LECTERN_NO_FORMULA: return "measure it with net:error";
     case LECTERN_HAS_BIASES: return "make it with bias = false";
     case LECTERN_LACKS_BIASES: return "it was made with bias = false";
+    case LECTERN_LARGE_HESSIAN: return "net:sharpness finds its greatest eigenvalue";
     case LECTERN_RAGGED_ROW:
         return "mend the line, or say how the table is laid out with delimiter, skip or header";
     case LECTERN_SIGN_OUTPUT:

@@ -10,6 +10,12 @@ static bind_teacher *self(lua_State *L) {
     return bind_self(L, &BIND_TEACHER);
 }
 
+void bind_set_teacher(lua_State *L, int index, const char *what, lectern_subject *subject) {
+    const bind_teacher *object = bind_test(L, index, &BIND_TEACHER);
+    subject->teacher = object ? object->teacher.network : bind_network(L, index, what);
+    subject->inputs = object ? &object->teacher.inputs : NULL;
+}
+
 /* Pushes the teacher's own network. */
 static lectern_network *push_network(lua_State *L, lectern_key key) {
     if (!bind_option(L, 1, "network")) return bind_make_network(L, 1, "teacher", key);
@@ -17,7 +23,7 @@ static lectern_network *push_network(lua_State *L, lectern_key key) {
     for (const char *const *name = (const char *const[]){BIND_NETWORK_OPTIONS, NULL}; *name; name++)
         if (bind_option(L, 1, *name))
             bind_fail(L, "teacher: give either network or %s, not both", *name);
-    return bind_push_clone(L, given);
+    return bind_push_clone(L, given, given->kernel);
 }
 
 static double read_flip(lua_State *L) {
@@ -26,14 +32,62 @@ static double read_flip(lua_State *L) {
     return flip;
 }
 
+/* Has the teacher keep an array that is a field of the table at `table`. */
+static lectern_array keep_array(const bind_host *host, int table, const char *name) {
+    lua_State *L = host->L;
+    bind_host loose = bind_host_for(L, host->who);
+    const char *what = lua_pushfstring(L, "teacher: inputs.%s", name);
+    lua_getfield(L, table, name);
+    const lectern_array a = bind_doubles(&loose, lua_gettop(L), what);
+    bind_push_array(L, &a);
+    bind_keep(L, host->owner, name);
+    return a;
+}
+
+/* The teacher keeps each field of a structure under its name. */
+static const char *const STRUCTURE[] = {"covariance", "mixture", "manifold", "sd", NULL};
+
+static lectern_inputs read_structure(bind_host *host, const lectern_network *net) {
+    lua_State *L = host->L;
+    const int table = lua_gettop(L);
+    bind_options(L, table, "teacher: inputs", STRUCTURE);
+    const bool is_covariance = bind_option(L, table, "covariance"),
+               is_mixture = bind_option(L, table, "mixture");
+    if (is_covariance + is_mixture + bind_option(L, table, "manifold") != 1)
+        bind_fail(L, "teacher: inputs needs just one of covariance, mixture and manifold");
+    const bool has_sd = bind_option(L, table, "sd");
+    if (has_sd && !is_mixture) bind_fail(L, "teacher: inputs.sd is only for a mixture");
+    if (is_covariance) {
+        const lectern_array covariance = keep_array(host, table, "covariance");
+        return lectern_inputs_with_covariance(&host->core, net, &covariance);
+    }
+    if (is_mixture) {
+        const double sd = has_sd ? bind_number(L, -1, "teacher: inputs.sd", BIND_NOT_NEGATIVE) : 1;
+        lua_pushnumber(L, sd);
+        bind_keep(L, host->owner, "sd");
+        const lectern_array centres = keep_array(host, table, "mixture");
+        return lectern_inputs_in_mixture(&host->core, net, &centres, sd);
+    }
+    lectern_network *map =
+        bind_push_clone(L, bind_network(L, -2, "teacher: inputs.manifold"), net->kernel);
+    bind_keep(L, host->owner, "manifold");
+    return lectern_inputs_on_manifold(&host->core, net, map);
+}
+
+static lectern_inputs read_inputs(bind_host *host, const lectern_network *net) {
+    lectern_inputs plain = {LECTERN_NORMAL, .count = net->input_count};
+    if (!bind_option(host->L, 1, "inputs")) return plain;
+    if (lua_istable(host->L, -1)) return read_structure(host, net);
+    plain.distribution = bind_choice(host->L, -1, "teacher: inputs", DISTRIBUTIONS);
+    return plain;
+}
+
 static int teacher_new(lua_State *L) {
     bind_options(L, 1, "teacher",
                  (const char *const[]){BIND_NETWORK_OPTIONS, "network", "inputs", "noise_sd",
                                        "flip", "seed", NULL});
     bind_host host = bind_host_for(L, "teacher");
     bind_teacher *object = bind_new(&host, &BIND_TEACHER, sizeof *object);
-    if (bind_option(L, 1, "inputs"))
-        object->teacher.inputs = bind_choice(L, -1, "teacher: inputs", DISTRIBUTIONS);
     if (bind_option(L, 1, "noise_sd"))
         object->teacher.noise_sd = bind_number(L, -1, "teacher: noise_sd", BIND_NOT_NEGATIVE);
     object->teacher.labels = bind_option(L, 1, "flip");
@@ -44,6 +98,7 @@ static int teacher_new(lua_State *L) {
     object->cell = bind_current_cell(L);
     object->teacher.network = push_network(L, key);
     bind_keep(L, host.owner, "network");
+    object->teacher.inputs = read_inputs(&host, object->teacher.network);
     lectern_teacher_check(&host.core, &object->teacher);
     lua_settop(L, host.owner);
     return 1;
@@ -71,7 +126,16 @@ static int teacher_network(lua_State *L) {
 }
 
 static int teacher_inputs(lua_State *L) {
-    lua_pushstring(L, DISTRIBUTIONS[self(L)->teacher.inputs]);
+    const lectern_inputs *inputs = &self(L)->teacher.inputs;
+    if (!inputs->draws) {
+        lua_pushstring(L, DISTRIBUTIONS[inputs->distribution]);
+        return 1;
+    }
+    lua_newtable(L);
+    for (const char *const *name = STRUCTURE; *name; name++) {
+        bind_kept(L, 1, *name);
+        lua_setfield(L, -2, *name);
+    }
     return 1;
 }
 

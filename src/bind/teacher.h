@@ -3,6 +3,7 @@
 #define LECTERN_BIND_TEACHER_H
 
 #include "bind/rng.h"
+#include "core/probe.h"
 #include "core/teacher.h"
 
 typedef struct {
@@ -13,5 +14,8 @@ typedef struct {
 } bind_teacher;
 
 extern const bind_class BIND_TEACHER;
+
+/* Makes the network or the teacher at `index` a subject's teacher. */
+void bind_set_teacher(lua_State *L, int index, const char *what, lectern_subject *subject);
 
 #endif

@@ -2,15 +2,16 @@
  * covariance, and lua/lectern/theory/committee.lua names the results. */
 #include "bind/array.h"
 #include "bind/network.h"
+#include "bind/teacher.h"
 #include "core/saad_solla.h"
 
 /* Reads the two networks, and a name for messages. */
 static lectern_committee measured(lua_State *L, bool exact) {
-    const lectern_network *student = bind_network(L, 1, "the student");
-    const lectern_network *teacher = bind_network(L, 2, "the teacher");
+    lectern_subject subject = {.network = bind_network(L, 1, "the student")};
+    bind_set_teacher(L, 2, "the teacher", &subject);
     bind_host host = bind_host_for(L, luaL_checkstring(L, 3));
-    if (exact) lectern_committee_check(&host.core, student, teacher);
-    return lectern_committee_of(&host.core, student, teacher);
+    if (exact) lectern_committee_check(&host.core, &subject);
+    return lectern_committee_of(&host.core, &subject);
 }
 
 static lectern_array covariance_of(const lectern_committee *c) {
@@ -31,8 +32,8 @@ static int exact_error(lua_State *L) {
     return 1;
 }
 
-/* Takes K, the covariance, the outputs, the times, and a table with eta, eta_v and noise_sd.
- * Returns a matrix with the committee's values at each time. */
+/* Takes K, the covariance, the outputs, the times, and a table with eta, eta_v, noise_sd,
+ * weight_decay and activation. Returns a matrix with the committee's values at each time. */
 static int saad_solla(lua_State *L) {
     const lectern_kernel *kernel = bind_kernel(LECTERN_DOUBLE);
     const size_t size = bind_row_count(L, 2, "the covariance", "a list");
@@ -41,10 +42,15 @@ static int saad_solla(lua_State *L) {
     lua_getfield(L, 5, "eta");
     lua_getfield(L, 5, "eta_v");
     lua_getfield(L, 5, "noise_sd");
-    const lectern_saad_solla_rates rates = {lua_tonumber(L, -3), lua_tonumber(L, -2),
-                                            lua_tonumber(L, -1)};
+    lua_getfield(L, 5, "weight_decay");
+    const lectern_saad_solla_rates rates = {lua_tonumber(L, -4), lua_tonumber(L, -3),
+                                            lua_tonumber(L, -2), lua_tonumber(L, -1)};
+    lua_getfield(L, 5, "activation");
+    const lectern_activation activation =
+        bind_descriptor(L, -1, "saad_solla: activation", LECTERN_ACTIVATIONS);
     bind_host host = bind_host_for(L, "saad_solla");
     lectern_committee c = lectern_committee_new(&host.core, students, size - students);
+    c.activations[0] = c.activations[1] = activation;
     const lectern_array start = covariance_of(&c);
     bind_rows(L, 2, "saad_solla: the overlaps", &start);
     bind_reals(L, 3, "saad_solla: v and A", kernel, c.output, size);

@@ -21,6 +21,7 @@ typedef enum {
     LECTERN_NO_FORMULA, /* no exact error is known for these networks */
     LECTERN_HAS_BIASES, /* or not for networks with biases */
     LECTERN_LACKS_BIASES,
+    LECTERN_LARGE_HESSIAN,
     LECTERN_RAGGED_ROW,
     LECTERN_SIGN_OUTPUT,
     LECTERN_NO_PROBABILITY_OUTPUT,

@@ -1,6 +1,7 @@
 #include "core/lapack.h"
 
 #include <dlfcn.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -50,4 +51,12 @@ const lectern_lapack *lectern_lapack_load(lectern_host *host) {
     LECTERN_EACH_LAPACK_ROUTINE(FIND)
     loaded = &routines;
     return loaded;
+}
+
+void lectern_lapack_verify(lectern_host *host, const double *residuals, size_t count, double size) {
+    for (size_t i = 0; i < count; i++)
+        if (fabs(residuals[i]) > 1e-9 * size + 1e-200)
+            lectern_fail(host,
+                         "this system's LAPACK gave a wrong answer; install another, or if it "
+                         "is OpenBLAS set OPENBLAS_CORETYPE to an older processor");
 }

@@ -8,7 +8,9 @@
 #include <lapacke.h>
 
 /* To use another routine, name it here. */
-#define LECTERN_EACH_LAPACK_ROUTINE(X) X(dpotrf) X(dtrtrs)
+#define LECTERN_EACH_LAPACK_ROUTINE(X)                                                             \
+    X(dpotrf)                                                                                      \
+    X(dtrtrs) X(dgetrf) X(dgetrs) X(dgecon) X(dgels) X(dtrcon) X(dgelsd) X(dgesdd) X(dsyevd)
 
 /* Each is LAPACKE's function of that name with the suffix _work, which allocates nothing. */
 #define LECTERN_LAPACK_FIELD(name) __typeof__(LAPACKE_##name##_work) *(name);
@@ -18,5 +20,9 @@ typedef struct {
 
 /* Fails if it is not installed. */
 const lectern_lapack *lectern_lapack_load(lectern_host *host);
+
+/* Some builds of OpenBLAS are wrong on some processors, so each answer is tried in its equation.
+ * This fails if what is left is more than rounding can explain, for terms of that size. */
+void lectern_lapack_verify(lectern_host *host, const double *residuals, size_t count, double size);
 
 #endif

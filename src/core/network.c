@@ -243,3 +243,27 @@ void lectern_network_check_shape(lectern_host *host, const lectern_network *net,
         lectern_fail(host, "%s has %zu target%s, but the network gives %zu", what, target_count,
                      target_count == 1 ? "" : "s", net->output_count);
 }
+
+void lectern_network_convert(lectern_host *host, lectern_network *to, const lectern_network *from) {
+    if (to->kernel == from->kernel) {
+        lectern_network_copy(to, from);
+        return;
+    }
+    const lectern_array flat = lectern_vector_new(host, from->kernel, from->size);
+    lectern_network_flatten(host, from, from->parameters, &flat);
+    const lectern_array converted = lectern_array_as(host, &flat, to->kernel);
+    lectern_network_unflatten(host, to, to->parameters, &converted);
+}
+
+double lectern_network_norm(lectern_host *host, const lectern_network *net, size_t first,
+                            size_t end) {
+    double sum = 0;
+    for (const lectern_layer *layer = net->layers + first; layer < net->layers + end; layer++)
+        for (size_t row = 0; row < layer->rows; row++) {
+            if (row % 64 == 63) host->poll(host);
+            const void *weights = lectern_real_at(net->kernel, layer->weights, row * layer->stride);
+            sum += net->kernel->dot(weights, weights,
+                                    layer->row_per_unit ? layer->inputs : layer->units);
+        }
+    return sqrt(sum);
+}

@@ -49,6 +49,9 @@ lectern_network *lectern_network_new(lectern_host *host, const lectern_architect
 /* Copies the weights between networks of one architecture. */
 void lectern_network_copy(lectern_network *to, const lectern_network *from);
 
+/* The same for any two precisions. Fails if a weight is too large for the new one. */
+void lectern_network_convert(lectern_host *host, lectern_network *to, const lectern_network *from);
+
 /* A unit's bias is its weight for input number `inputs`, one past the last. */
 static inline void *lectern_layer_weight(const lectern_kernel *kernel, const lectern_layer *layer,
                                          size_t unit, size_t input) {
@@ -105,6 +108,11 @@ typedef struct {
  * gain. Those two leave the biases at zero; the others draw them too. */
 void lectern_network_randomize(lectern_host *host, lectern_network *net, size_t layer,
                                lectern_init init, lectern_key key);
+
+/* The root of the sum of the squared weights, without the biases, of the layers from `first` to
+ * before `end`. */
+double lectern_network_norm(lectern_host *host, const lectern_network *net, size_t first,
+                            size_t end);
 
 /* The outputs for net->input. They last until the network is next used. */
 const void *lectern_network_forward(lectern_network *net);

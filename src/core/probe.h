@@ -2,6 +2,7 @@
 #ifndef LECTERN_CORE_PROBE_H
 #define LECTERN_CORE_PROBE_H
 
+#include "core/inputs.h"
 #include "core/measure.h"
 
 /* What to measure, as plain data. */
@@ -15,6 +16,7 @@ typedef struct {
 typedef struct {
     lectern_network *network;
     const lectern_network *teacher;
+    const lectern_inputs *inputs; /* the teacher's, or NULL */
     const lectern_dataset *data, *held_out;
     const lectern_dataset *training; /* what the network learns from, if that is not `data` */
     lectern_array memory;            /* what one reading leaves for the next */

@@ -1,5 +1,4 @@
-/* The averages are from Saad and Solla, "On-line learning in soft committee machines", with
- * g(u) = erf(u / sqrt 2). doc/theory.md has the equations. */
+/* doc/theory.md has the equations. */
 #include "core/saad_solla.h"
 
 #include <gsl/gsl_errno.h>
@@ -7,8 +6,6 @@
 #include <gsl/gsl_odeiv2.h>
 #include <string.h>
 
-#define ABSOLUTE_TOLERANCE 1e-13
-#define RELATIVE_TOLERANCE 1e-11
 #define TOO_LARGE 1e5 /* the units are steps by then, and the determinants lose their digits */
 
 #define TOO_SHORT 1e-6 /* a step */
@@ -21,62 +18,34 @@ typedef struct {
     lectern_host *host;
     lectern_committee committee;
     lectern_saad_solla_rates rates;
+    const lectern_averages *averages;
 } system_state;
-
-static double determinant(const lectern_committee *c, size_t a, size_t b) {
-    return (1 + C(a, a)) * (1 + C(b, b)) - C(a, b) * C(a, b);
-}
-
-/* <g'(u_i) u_b (teacher - student)>: the sum over d of s_d I3(i, b, d). */
-static double drift(const lectern_committee *c, size_t i, size_t b) {
-    double sum = 0;
-    for (size_t d = 0; d < c->size; d++)
-        sum += SIGN(d) * (C(b, d) * (1 + C(i, i)) - C(i, b) * C(i, d)) / sqrt(determinant(c, i, d));
-    return M_2_PI * sum / (1 + C(i, i));
-}
-
-/* The covariance of u_d and u_e under the weight g'(u_i) g'(u_k). */
-static double tilted(const lectern_committee *c, size_t i, size_t k, size_t d, size_t e) {
-    return C(d, e) - ((1 + C(k, k)) * C(i, d) * C(i, e) + (1 + C(i, i)) * C(k, d) * C(k, e) -
-                      C(i, k) * (C(i, d) * C(k, e) + C(i, e) * C(k, d))) /
-                         determinant(c, i, k);
-}
-
-/* <g'(u_i) g'(u_k) (teacher + noise - student)^2>: the sum of s_d s_e I4(i, k, d, e), and sigma^2
- * J2(i, k). */
-static double diffusion(const lectern_committee *c, size_t i, size_t k, double noise_sd) {
-    double spread[LECTERN_MAX_ODE_UNITS], sum = 0;
-    for (size_t d = 0; d < c->size; d++) {
-        spread[d] = sqrt(1 + tilted(c, i, k, d, d));
-        for (size_t e = 0; e <= d; e++)
-            sum += (d == e ? 1 : 2) * SIGN(d) * SIGN(e) *
-                   asin(tilted(c, i, k, d, e) / (spread[d] * spread[e]));
-    }
-    return M_2_PI * (M_2_PI * sum + noise_sd * noise_sd) / sqrt(determinant(c, i, k));
-}
 
 static int derivatives(double t, const double *state, double *rates_of_change, void *context) {
     (void)t;
     const system_state *system = context;
     const size_t K = system->committee.students, size = system->committee.size;
-    const lectern_committee view = {K, size, (double *)state, (double *)state + size * size,
-                                    LECTERN_ERF},
-                            *c = &view;
-    const double eta = system->rates.eta, *v = c->output;
+    lectern_committee view = system->committee;
+    view.covariance = (double *)state;
+    view.output = view.covariance + size * size;
+    const lectern_committee *c = &view;
+    const lectern_averages *mean = system->averages;
+    const double eta = system->rates.eta, decay = system->rates.weight_decay, *v = c->output;
     double *change = memset(rates_of_change, 0, (size * size + size) * sizeof *change);
     for (size_t i = 0; i < K; i++) {
-        system->host->poll(system->host);
         for (size_t b = i; b < size; b++) {
-            double rate = eta * v[i] * drift(c, i, b);
-            if (b < K)
-                rate += eta * v[b] *
-                        (drift(c, b, i) + eta * v[i] * diffusion(c, i, b, system->rates.noise_sd));
+            double rate = eta * (v[i] * mean->drift(c, i, b) - decay * C(i, b));
+            if (b < K) {
+                system->host->poll(system->host);
+                rate += eta * (v[b] * mean->drift(c, b, i) - decay * C(i, b));
+                rate += eta * eta * v[i] * v[b] * mean->diffusion(c, i, b, system->rates.noise_sd);
+            }
             change[i * size + b] = change[b * size + i] = rate;
             if (!isfinite(rate)) return GSL_FAILURE; /* GSL tries a shorter step */
         }
-        for (size_t b = 0; b < size; b++)
-            change[size * size + i] +=
-                system->rates.eta_v * SIGN(b) * lectern_committee_product(c, i, b);
+        double pull = -decay * v[i];
+        for (size_t b = 0; b < size; b++) pull += SIGN(b) * lectern_committee_product(c, i, b);
+        change[size * size + i] = system->rates.eta_v * pull;
     }
     return GSL_SUCCESS;
 }
@@ -107,13 +76,19 @@ void lectern_saad_solla(lectern_host *host, lectern_committee *committee,
         lectern_fail(host, "the student and the teacher may have at most %d units together",
                      LECTERN_MAX_ODE_UNITS);
     check_covariance(host, committee);
-    system_state state = {host, *committee, rates};
+    for (size_t i = 0; i < committee->students && committee->activations[0] == LECTERN_RELU; i++)
+        if (!(lectern_committee_at(committee, i, i) > 0))
+            lectern_fail(
+                host, "Q[%zu][%zu] must be positive, as a ReLU unit without weights never learns",
+                i + 1, i + 1);
+    system_state state = {host, *committee, rates, lectern_averages_for(committee->activations[0])};
+    const double tolerance = state.averages->accuracy;
     const gsl_odeiv2_system system = {derivatives, NULL, committee->size * (committee->size + 1),
                                       &state};
     lectern_guard *guard = host->guard(host);
     *guard = (lectern_guard){free_driver,
                              gsl_odeiv2_driver_alloc_y_new(&system, gsl_odeiv2_step_rk8pd, 1e-3,
-                                                           ABSOLUTE_TOLERANCE, RELATIVE_TOLERANCE)};
+                                                           tolerance / 100, tolerance)};
     gsl_odeiv2_driver *driver = guard->resource;
     if (!driver) lectern_fail(host, "not enough memory");
     double t = 0;

@@ -64,9 +64,9 @@ static void keep_order(lectern_host *host, lectern_source *source) {
 
 static void prepare_stream(lectern_host *host, lectern_source *source, const lectern_network *net) {
     const lectern_network *teacher = source->teacher->network;
-    if (teacher == net)
+    if (teacher == net || source->teacher->inputs.map == net)
         lectern_fail(host, "the network is the teacher's own; train another, or a clone");
-    lectern_network_check_shape(host, net, teacher->input_count, teacher->output_count,
+    lectern_network_check_shape(host, net, source->teacher->inputs.count, teacher->output_count,
                                 "the teacher");
     const size_t length = net->input_count > MAX_NARROW_INPUTS ? WIDE_STREAM_WINDOW : STREAM_WINDOW;
     source->window.drawn = lectern_teacher_dataset(host, source->teacher, teacher->kernel, length);
@@ -96,7 +96,7 @@ const lectern_source_kind LECTERN_STREAM = {"stream", prepare_stream, fill_strea
 
 /* Makes the window cover an example. */
 static void move_window(lectern_host *host, lectern_source *source, uint64_t example) {
-    const uint64_t revision = source->teacher ? source->teacher->network->revision : 0;
+    const uint64_t revision = source->teacher ? lectern_teacher_revision(source->teacher) : 0;
     if (source->window.ready && example - source->window.first < source->window.length &&
         source->window.teacher_revision == revision &&
         memcmp(&source->window.key, &source->key, sizeof source->key) == 0)

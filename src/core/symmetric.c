@@ -13,9 +13,6 @@ enum { NARROW_BAND = 24, WIDE_BAND = 96, MAX_NARROW_SIZE = 600 };
 /* In multiply-adds, of one thread. */
 enum { MIN_WORK_FOR_THREAD = 1000000, WORK_BETWEEN_POLLS = 50000000 };
 
-/* Far above what rounding leaves of a solution's residual, relative to the sizes in its sums. */
-#define MAX_RESIDUAL 1e-9
-
 lectern_symmetric lectern_symmetric_new(lectern_host *host, const lectern_kernel *kernel,
                                         size_t size) {
     lectern_lapack_load(host);
@@ -123,7 +120,6 @@ static bool factorize(lectern_host *host, const lectern_symmetric *a) {
     }
 }
 
-/* Some builds of OpenBLAS are wrong on some processors. */
 static void check_solution(lectern_host *host, const lectern_symmetric *a, double shift,
                            const double *b, const double *x) {
     const lectern_kernel *kernel = a->kernel;
@@ -136,12 +132,7 @@ static void check_solution(lectern_host *host, const lectern_symmetric *a, doubl
         trace += row[i];
         largest = fmax(largest, fabs(x[i]));
     }
-    const double bound = MAX_RESIDUAL * (trace + 1e-100) * (largest + 1e-100);
-    for (size_t i = 0; i < a->size; i++)
-        if (fabs(a->residual[i]) > bound)
-            lectern_fail(host,
-                         "this system's LAPACK gave a wrong answer; install another, or if it "
-                         "is OpenBLAS set OPENBLAS_CORETYPE to an older processor");
+    lectern_lapack_verify(host, a->residual, a->size, (trace + 1e-100) * (largest + 1e-100));
 }
 
 bool lectern_symmetric_solve(lectern_host *host, const lectern_symmetric *a, double shift,

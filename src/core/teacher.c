@@ -15,7 +15,7 @@ void lectern_teacher_check(lectern_host *host, const lectern_teacher *teacher) {
 
 lectern_dataset lectern_teacher_dataset(lectern_host *host, const lectern_teacher *teacher,
                                         const lectern_kernel *kernel, size_t rows) {
-    const size_t inputs = teacher->network->input_count, outputs = teacher->network->output_count;
+    const size_t inputs = teacher->inputs.count, outputs = teacher->network->output_count;
     lectern_dataset_check_size(host, rows, inputs + outputs);
     /* Random inputs come in whole groups. */
     void *draws =
@@ -84,14 +84,15 @@ static void check_finite(lectern_host *host, const lectern_array *targets) {
 void lectern_teacher_fill(lectern_host *host, const lectern_teacher *teacher, lectern_key key,
                           const lectern_dataset *data) {
     const lectern_array *inputs = &data->inputs, *targets = &data->targets;
-    const lectern_kernel *kernel = inputs->kernel;
     /* LECTERN_GROUP rows are whole groups of draws, and are still in the cache when next read. */
     for (size_t row = 0; row < inputs->rows; row += LECTERN_GROUP) {
         const size_t rows = lectern_min(inputs->rows - row, LECTERN_GROUP);
-        const size_t draws = lectern_round_up(rows * inputs->columns, LECTERN_GROUP);
-        kernel->draw(key, teacher->inputs, row / LECTERN_GROUP * inputs->columns,
-                     draws / LECTERN_GROUP, lectern_array_row(inputs, row));
-        lectern_network_predict(host, teacher->network, lectern_array_row(inputs, row), rows,
+        const void *seen = lectern_inputs_fill(host, &teacher->inputs, key, inputs, row);
+        if (teacher->inputs.latent &&
+            !lectern_real_all_finite(inputs->kernel, lectern_array_row(inputs, row),
+                                     rows * inputs->columns))
+            lectern_fail(host, "the manifold's outputs overflow; give it smaller weights");
+        lectern_network_predict(host, teacher->network, seen, rows,
                                 lectern_array_row(targets, row));
     }
     memset(lectern_array_row(targets, targets->rows), 0, LECTERN_VECTOR_BYTES);

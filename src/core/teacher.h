@@ -2,17 +2,22 @@
 #ifndef LECTERN_CORE_TEACHER_H
 #define LECTERN_CORE_TEACHER_H
 
-#include "core/network.h"
+#include "core/inputs.h"
 
 typedef struct {
     lectern_network *network;
-    lectern_distribution inputs;
+    lectern_inputs inputs;
     double noise_sd;
     /* With `labels` the outputs become class labels before any noise, and a share `flip` of those
      * are wrong. */
     bool labels;
     double flip;
 } lectern_teacher;
+
+/* Rises whenever its examples may have changed. */
+static inline uint64_t lectern_teacher_revision(const lectern_teacher *teacher) {
+    return teacher->network->revision + (teacher->inputs.map ? teacher->inputs.map->revision : 0);
+}
 
 /* Fails if the teacher is to give labels, but its outputs stand for no classes. */
 void lectern_teacher_check(lectern_host *host, const lectern_teacher *teacher);

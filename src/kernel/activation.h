@@ -8,22 +8,18 @@ typedef struct {
     vector value, slope;
 } response;
 
-/* Both go by Horner's rule. */
-INLINE vector polynomial_value(const lectern_polynomial *p, vector u) {
+/* The derivative of that order, by Horner's rule. Order 0 is the value. */
+INLINE vector polynomial_derivative(const lectern_polynomial *p, size_t order, vector u) {
     vector sum = broadcast(0);
-    for (size_t k = p->terms; k-- > 0;)
-        sum = multiply_add(sum, u, broadcast((real)p->coefficients[k]));
+    for (size_t k = p->terms; k-- > order;) {
+        double coefficient = p->coefficients[k];
+        for (size_t i = 0; i < order; i++) coefficient *= (double)(k - i);
+        sum = multiply_add(sum, u, broadcast((real)coefficient));
+    }
     return sum;
 }
 
-INLINE vector polynomial_slope(const lectern_polynomial *p, vector u) {
-    vector sum = broadcast(0);
-    for (size_t k = p->terms; k-- > 1;)
-        sum = multiply_add(sum, u, broadcast((real)((double)k * p->coefficients[k])));
-    return sum;
-}
-
-#define RESPOND(id, name, traits, value, slope)                                                    \
+#define RESPOND(id, name, traits, value, slope, ...)                                               \
     case id: z = (value); return (response){z, (slope)};
 
 /* `activation` is the layer's own, given apart so that it may be a constant. A caller that ignores
@@ -31,6 +27,19 @@ INLINE vector polynomial_slope(const lectern_polynomial *p, vector u) {
 INLINE response activate(lectern_activation activation, const lectern_layer *layer, vector u) {
     vector z;
     switch (activation) { LECTERN_EACH_ACTIVATION(RESPOND) }
+    __builtin_unreachable();
+}
+
+/* The layer's activation, whichever it is, in a function that is compiled once. */
+response KERNEL(respond)(const lectern_layer *layer, vector u);
+
+INLINE vector second_derivative(const lectern_layer *layer, vector u, response r) {
+    const vector z = r.value, slope = r.slope;
+    switch (layer->activation) {
+#define BEND(id, name, traits, value, first, second)                                               \
+    case id: return (second);
+        LECTERN_EACH_ACTIVATION(BEND)
+    }
     __builtin_unreachable();
 }
 

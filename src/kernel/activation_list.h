@@ -15,44 +15,50 @@ enum {
 };
 
 /* An entry has the constant, the name, the traits above, the value z for a vector u of summed
- * inputs, and the slope in terms of u and z. The erf unit is erf(u / sqrt 2). Softmax needs all of
- * a layer's summed inputs, so its entry only passes them on.
+ * inputs, the slope in terms of u and z, and the second derivative in terms of all three. The erf
+ * unit is erf(u / sqrt 2). Softmax needs all of a layer's summed inputs, so its entry only passes
+ * them on.
  *
  * The online loop has a copy of the fused activations in each of its many products. It applies the
  * others in a pass of their own, which keeps the code small. */
 /* clang-format off */
 #define LECTERN_EACH_FUSED_ACTIVATION(X)                                                           \
     X(LECTERN_TANH, "tanh", LECTERN_MIRRORS | LECTERN_BIPOLAR,                                     \
-      vector_tanh(u), multiply_add(-z, z, broadcast(1)))                                           \
+      vector_tanh(u), multiply_add(-z, z, broadcast(1)), -2 * z * slope)                           \
     X(LECTERN_LOGISTIC, "logistic", LECTERN_MIRRORS,                                               \
-      vector_logistic(u), multiply_add(-z, z, z))                                                  \
+      vector_logistic(u), multiply_add(-z, z, z), slope * (1 - 2 * z))                             \
     X(LECTERN_RELU, "relu", LECTERN_FOLDS | LECTERN_SCALES,                                        \
-      at_least(u, 0), choose(u > 0, broadcast(1), broadcast(0)))                                   \
+      at_least(u, 0), choose(u > 0, broadcast(1), broadcast(0)), broadcast(0))                     \
     X(LECTERN_ERF, "erf", LECTERN_MIRRORS | LECTERN_BIPOLAR,                                       \
-      vector_erf(u), vector_bell(u) * ROOT_OF_2_OVER_PI)                                           \
+      vector_erf(u), vector_bell(u) * ROOT_OF_2_OVER_PI, -u * slope)                               \
     X(LECTERN_LINEAR, "linear", LECTERN_MIRRORS | LECTERN_SCALES | LECTERN_BIPOLAR,                \
-      u, broadcast(1))                                                                             \
+      u, broadcast(1), broadcast(0))                                                               \
     X(LECTERN_SOFTSIGN, "softsign", LECTERN_MIRRORS | LECTERN_BIPOLAR,                             \
-      u / (1 + magnitude(u)), 1 / ((1 + magnitude(u)) * (1 + magnitude(u))))
+      u / (1 + magnitude(u)), 1 / ((1 + magnitude(u)) * (1 + magnitude(u))),                       \
+      -2 * sign_of(u) * slope / (1 + magnitude(u)))
 
 #define LECTERN_EACH_ACTIVATION(X)                                                                 \
     LECTERN_EACH_FUSED_ACTIVATION(X)                                                               \
     X(LECTERN_SQUARE, "square", LECTERN_AMBIGUOUS,                                                 \
-      u * u, u + u)                                                                                \
+      u * u, u + u, broadcast(2))                                                                  \
     X(LECTERN_SOFTPLUS, "softplus", LECTERN_FOLDS,                                                 \
-      vector_softplus(u), vector_logistic(u))                                                      \
+      vector_softplus(u), vector_logistic(u), slope * (1 - slope))                                 \
     X(LECTERN_SILU, "silu", LECTERN_FOLDS,                                                         \
-      vector_silu(u), multiply_add(z, 1 - vector_logistic(u), vector_logistic(u)))                 \
+      vector_silu(u), multiply_add(z, 1 - vector_logistic(u), vector_logistic(u)),                 \
+      vector_logistic(u) * vector_logistic(-u) * (2 - u * vector_tanh(u / 2)))                     \
     X(LECTERN_GELU, "gelu", LECTERN_FOLDS,                                                         \
-      u * vector_normal_cdf(u), multiply_add(u, vector_normal_density(u), vector_normal_cdf(u)))   \
+      u * vector_normal_cdf(u), multiply_add(u, vector_normal_density(u), vector_normal_cdf(u)),   \
+      vector_normal_density(u) * (2 - u * u))                                                      \
     X(LECTERN_SIN, "sin", LECTERN_MIRRORS | LECTERN_AMBIGUOUS | LECTERN_BIPOLAR,                   \
-      vector_sine(u, 0), vector_sine(u, 1))                                                        \
+      vector_sine(u, 0), vector_sine(u, 1), -z)                                                    \
     X(LECTERN_POLYNOMIAL, "polynomial", LECTERN_AMBIGUOUS | LECTERN_BIPOLAR,                       \
-      polynomial_value(layer->polynomial, u), polynomial_slope(layer->polynomial, u))              \
+      polynomial_derivative(layer->polynomial, 0, u),                                              \
+      polynomial_derivative(layer->polynomial, 1, u),                                              \
+      polynomial_derivative(layer->polynomial, 2, u))                                              \
     X(LECTERN_SOFTMAX, "softmax", LECTERN_AMBIGUOUS | LECTERN_OUTPUT_ONLY,                         \
-      u, broadcast(1))                                                                             \
+      u, broadcast(1), broadcast(0))                                                               \
     X(LECTERN_SIGN, "sign", LECTERN_AMBIGUOUS | LECTERN_BIPOLAR | LECTERN_OUTPUT_ONLY,             \
-      choose(u >= 0, broadcast(1), choose(u < 0, broadcast(-1), u)), broadcast(0))
+      choose(u >= 0, broadcast(1), choose(u < 0, broadcast(-1), u)), broadcast(0), broadcast(0))
 /* clang-format on */
 
 #define LECTERN_ACTIVATION_CONSTANT(id, ...) id,

@@ -111,3 +111,10 @@ void KERNEL(draw)(lectern_key key, lectern_distribution distribution, uint64_t f
                 store(group + i, with_sign_of(broadcast(1), load(group + i)));
     }
 }
+
+void KERNEL(scale_draws)(const void *draws, const void *scales, const void *centres, size_t columns,
+                         void *row) {
+    for (size_t i = 0; i < columns; i += LANES)
+        store((real *)row + i, load((const real *)draws + i) * load((const real *)scales + i) +
+                                   load((const real *)centres + i));
+}

@@ -125,6 +125,8 @@ typedef struct lectern_batch_plan lectern_batch_plan;
 typedef struct lectern_share lectern_share;
 typedef struct lectern_step lectern_step;
 
+typedef struct lectern_curvature lectern_curvature; /* in curvature.h */
+
 typedef struct {
     const char *name;
     lectern_precision precision;
@@ -151,6 +153,9 @@ typedef struct {
     /* Changes a share of the weights and biases by the gradient. */
     void (*step)(const lectern_batch_plan *plan, const lectern_step *step,
                  const lectern_share *share);
+
+    /* Adds up to `tile` examples to a result. They are the first rows, whatever their order. */
+    void (*curve)(const lectern_curvature *curvature, const lectern_examples *examples);
 
     /* Fills each layer's values[0] for one input. */
     void (*forward)(const lectern_layer *layers, size_t depth, const void *input);
@@ -200,6 +205,10 @@ typedef struct {
     /* Groups of a stream's draws. The two precisions give the same draws, but for rounding. */
     void (*draw)(lectern_key key, lectern_distribution distribution, uint64_t first, size_t groups,
                  void *draws);
+
+    /* Makes a row of `columns` numbers from one of draws: each times its scale, plus its centre. */
+    void (*scale_draws)(const void *draws, const void *scales, const void *centres, size_t columns,
+                        void *row);
 
     /* Does `rounds` rounds of independent multiply-adds and returns how many it did in all. */
     double (*peak)(size_t rounds);

@@ -1,7 +1,8 @@
 /* Applies a loss from loss_list.h.
  *
- * Under softmax, u stands for the logarithm of z, and the slope is z. The caller must then take z
- * times the sum of an example's deltas off each delta, as every output depends on every unit. */
+ * Under softmax, u stands for the logarithm of z, and the slope and the bend are z. The caller must
+ * then take z times the sum of an example's deltas off each delta, as every output depends on every
+ * unit. */
 #ifndef LECTERN_KERNEL_LOSS_H
 #define LECTERN_KERNEL_LOSS_H
 
@@ -22,9 +23,19 @@ INLINE penalty penalize(lectern_loss loss, lectern_activation output, vector u, 
                         vector y) {
     const vector z = r.value, slope = r.slope;
     switch (loss) {
-#define PENALIZE(id, name, value, delta)                                                           \
+#define PENALIZE(id, name, value, delta, ...)                                                      \
     case id: return (penalty){(value), (delta)};
         LECTERN_EACH_LOSS(PENALIZE)
+    }
+    __builtin_unreachable();
+}
+
+INLINE vector second_derivative_of_loss(lectern_loss loss, response r, vector bend, vector y) {
+    const vector z = r.value, slope = r.slope;
+    switch (loss) {
+#define BEND_LOSS(id, name, value, delta, second)                                                  \
+    case id: return (second);
+        LECTERN_EACH_LOSS(BEND_LOSS)
     }
     __builtin_unreachable();
 }

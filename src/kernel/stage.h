@@ -82,9 +82,6 @@ INLINE void prefetch_example(const lectern_examples *examples, size_t step, size
     prefetch_row((const real *)examples->targets + row * outputs, outputs);
 }
 
-/* The layer's activation, whichever it is, in a function that is compiled once. */
-response KERNEL(respond)(const lectern_layer *layer, vector u);
-
 /* Both turn a layer's summed inputs, which stand in `values`, into its outputs. The first also
  * fills the slopes. The second is for the last layer: it fills the deltas and steps, and adds the
  * loss to `sum` unless that is NULL. */

@@ -26,6 +26,7 @@ const lectern_kernel KERNEL(kernel) = {
     .backpropagate = KERNEL(backpropagate),
     .accumulate = KERNEL(accumulate),
     .step = KERNEL(step),
+    .curve = KERNEL(curve),
     .forward = KERNEL(forward),
     .predict = KERNEL(predict),
     .compare = KERNEL(compare),
@@ -39,5 +40,6 @@ const lectern_kernel KERNEL(kernel) = {
     .words = KERNEL(words),
     .places = KERNEL(places),
     .draw = KERNEL(draw),
+    .scale_draws = KERNEL(scale_draws),
     .peak = peak,
 };

@@ -32,6 +32,7 @@ void KERNEL(accumulate)(const lectern_batch_plan *plan, const lectern_slab *slab
                         const lectern_share *share);
 void KERNEL(step)(const lectern_batch_plan *plan, const lectern_step *step,
                   const lectern_share *share);
+void KERNEL(curve)(const lectern_curvature *curvature, const lectern_examples *examples);
 void KERNEL(forward)(const lectern_layer *layers, size_t depth, const void *input);
 void KERNEL(predict)(const lectern_layer *layers, size_t depth, const void *inputs, size_t count,
                      void *outputs, void *const scratch[2]);
@@ -46,6 +47,8 @@ double KERNEL(dot)(const void *left, const void *right, size_t count);
 void KERNEL(combine)(void *result, const void *base, double factor, const void *change,
                      size_t count);
 void KERNEL(add_products)(const lectern_products *products, size_t first, size_t end);
+void KERNEL(scale_draws)(const void *draws, const void *scales, const void *centres, size_t columns,
+                         void *row);
 void KERNEL(words)(lectern_key key, uint64_t first, size_t groups, uint32_t *words);
 void KERNEL(places)(lectern_key key, uint64_t first, size_t groups, double bound, uint32_t *places);
 void KERNEL(draw)(lectern_key key, lectern_distribution distribution, uint64_t first, size_t groups,

@@ -1,30 +1,12 @@
 -- Mini-batch Adam steps beside JAX, which the Python that PYTHON names must have, with Optax.
 local core = require("lectern.core")
 local lectern = require("lectern")
-local subprocess = require("lectern.base.subprocess")
 local timing = require("timing")
 
-local PEER = arg[0]:match("(.*/)") .. "adam_in_jax.py"
-local PYTHON = os.getenv("PYTHON") or "python3"
 local ROWS, ROUNDS = 4096, 15
 
 local USUAL = "8-32-1:32 13-47-3:64 30-30-30:16 20-64-64-1:128 100-100-10:100 40-256-256-1:256 "
   .. "784-64-10:128 194-500-97:4096"
-
--- A function that times one step of a case in JAX, if that is there.
-local function start_jax()
-  local _, _, failure = subprocess.run { PYTHON, "-c", "import jax, optax" }
-  local child = not failure and core.spawn({ PYTHON, PEER }, {})
-  return child
-    and function(numbers)
-      local answer = table.concat((child:exchange(table.concat(numbers, " ") .. "\n", true)))
-      while not answer:find("\n") do
-        core.await({ child }, 0.1)
-        answer = answer .. table.concat((child:exchange("", true)))
-      end
-      return tonumber(answer)
-    end
-end
 
 local function time_case(case, jax)
   local layers = {}
@@ -54,7 +36,7 @@ local function time_case(case, jax)
   local one, all, theirs, peak = math.huge, math.huge, math.huge, 0
   for _ = 1, ROUNDS do
     one, all = math.min(one, ours(1)), math.min(all, ours(core.cores()))
-    theirs = jax and math.min(theirs, jax { batch, steps, table.unpack(layers) })
+    theirs = jax and math.min(theirs, jax("adam", batch, steps, table.unpack(layers)) / steps)
     peak = math.max(peak, core.peak(1000000) / timing.seconds(function() core.peak(1000000) end, 1))
   end
   return {
@@ -68,7 +50,7 @@ local function time_case(case, jax)
 end
 
 return function()
-  local jax, rows, ratios = start_jax() or nil, {}, {}
+  local jax, rows, ratios = timing.jax(), {}, {}
   for case in (os.getenv("CASES") or USUAL):gmatch("%S+") do
     table.insert(rows, time_case(case, jax))
     table.insert(ratios, rows[#rows].ratio or 1)

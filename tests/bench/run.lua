@@ -4,14 +4,19 @@ local interfaces = require("interfaces")
 local lectern = require("lectern")
 local training = require("training")
 
-local others =
-  { batches = require("batches"), least_squares = require("least_squares"), release = require("release") }
+local others = {
+  batches = require("batches"),
+  inspection = require("inspection"),
+  least_squares = require("least_squares"),
+  release = require("release"),
+}
 local ALL = {
   "paper",
   "shapes",
   "special",
   "batches",
   "least_squares",
+  "inspection",
   "protocol",
   "calls",
   "rows",

@@ -50,6 +50,25 @@ function timing.peer(name, ...)
   return tonumber(timing.run(command))
 end
 
+-- Starts one of the Python peers, if that Python has its modules. Returns a function that has it time a job.
+function timing.python(python, script, modules)
+  if select(3, program.run { python, "-c", "import " .. modules }) then
+    return nil
+  end
+  local child = core.spawn({ python, arg[0]:match("(.*/)") .. script }, {})
+  return child
+    and function(...)
+      local answer = table.concat((child:exchange(table.concat({ ... }, " ") .. "\n", true)))
+      while not answer:find("\n") do
+        core.await({ child }, 0.1)
+        answer = answer .. table.concat((child:exchange("", true)))
+      end
+      return tonumber(answer)
+    end
+end
+
+function timing.jax() return timing.python(os.getenv("PYTHON") or "python3", "in_jax.py", "jax, optax") end
+
 -- Multiply-adds in a second, on one core in single precision.
 function timing.peak()
   return core.peak(1e7 // 1) / timing.seconds(function() core.peak(10000000) end, 9)

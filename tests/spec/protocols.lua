@@ -130,14 +130,93 @@ describe("critical-size", function()
       "--steps",
       "16",
       "--updates",
-      "65536"
+      "65536",
+      "--optimizers",
+      "lbfgs",
+      "--decays",
+      "0.003"
     )
     local base = read("summary.csv"):where({ case = "base" })[1]
     assert.is_true(
       0.2 < base.low and base.low < base.critical and base.critical < base.high and base.high < 0.65
     )
     assert.is_true(base.distance < 0.3)
-    assert.equal(13, #read("summary.csv"))
+    assert.equal(17, #read("summary.csv"))
+    local runs = read("runs.csv"):where { ratio = 0.25 }
+    local function mean_error(case) return runs:where({ case = case }):means()[1].error end
+    assert.is_true(mean_error("decay=0.003") < 0.7 * mean_error("decay=0"))
     contains(files, "critical.pdf")
+  end)
+end)
+
+describe("double-descent", function()
+  it("finds the theory's errors, and a peak of variance at as many units as examples", function()
+    local _, read, files = run(
+      "double-descent",
+      "--inputs",
+      "40",
+      "--ridges",
+      "0.1",
+      "--examples",
+      "30",
+      "--flips",
+      "0.2",
+      "--updates",
+      "300",
+      "--runs",
+      "20"
+    )
+    local ratios = read("examples.csv"):with("ratio", function(row) return row.error / row.theory end)
+    assert.near(1, ratios:means()[1].ratio, 0.04)
+    local peak = read("units.csv"):highest("error")
+    assert.is_true(peak.units == 30 and peak.variance > 0.9 * peak.error)
+    local trained = read("trained.csv")
+    assert.is_true(trained[1].train > 0.2 and trained[#trained].train == 0 and trained[#trained].test > 0.2)
+    contains(files, "figure.pdf")
+  end)
+end)
+
+describe("grokking", function()
+  -- An independent program fits in 20 to 25 updates, and generalises in 135 to 180.
+  it("generalises long after it fits, and only from enough pairs", function()
+    local _, read, files =
+      run("grokking", "--shares", "0.2,0.5", "--decays", "1", "--updates", "260", "--runs", "2")
+    local few, half = table.unpack(read("runs.csv"):means("share"), 1, 2)
+    assert.same({ 0, 1 }, { few.success, half.success })
+    assert.is_true(half.fitted_at <= 25 and half.accuracy_then < 0.05)
+    assert.near(160, half.generalized_at, 50)
+    contains(files, "figure.pdf")
+  end)
+end)
+
+describe("prechelt", function()
+  it("takes any table, with classes or numbers in its last column", function()
+    local rng, classes, numbers = lectern.rng(1), { "a,b,kind" }, { "a,b,y" }
+    for row = 2, 201 do
+      local a, b = rng:normal(), rng:normal()
+      classes[row] = ("%g,%g,%s"):format(100 * a, b, a * b > 0 and "same" or "opposite")
+      numbers[row] = ("%g,%g,%g"):format(a, b, 1000 * a * b)
+    end
+    local files = { helper.file(table.concat(classes, "\n")), helper.file(table.concat(numbers, "\n")) }
+    local output, read = run("prechelt", files[1], files[2], "--runs", "3", "--epochs", "400")
+    contains(output, "100 + 50 + 50 rows, to predict kind=opposite, kind=same")
+    local summary = read("summary.csv")
+    local function row_for(file, network) return summary:where({ file = files[file], network = network })[1] end
+    assert.is_true(row_for(1, "linear").misclassified > 30 and row_for(1, "hidden").misclassified < 20)
+    assert.is_nil(row_for(2, "hidden").misclassified)
+    assert.equal(14, #read("rules.csv"))
+  end)
+end)
+
+describe("public data", function()
+  if not helper.public_data then
+    return pending("set LECTERN_PUBLIC_DATA to the folder with proben1")
+  end
+  it("gives Prechelt's errors on his card problem", function()
+    local _, read =
+      run("prechelt", helper.public_data .. "/proben1/card1.dt", "--runs", "8", "--epochs", "200")
+    local summary = read("summary.csv")
+    assert.near(10.61, summary:where({ network = "linear" })[1].error, 0.2)
+    assert.near(10.35, summary:where({ network = "hidden" })[1].error, 0.4)
   end)
 end)

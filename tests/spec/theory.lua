@@ -70,7 +70,6 @@ describe("the exact error", function()
       theory.generalization_error(good, lectern.teacher(options))
     end
     refuses("erf, relu and linear", against, { activation = "tanh" })
-    refuses("same activation", against, { activation = "relu" })
     refuses("has no biases", against, { init = { normal = 1 } })
     refuses("one hidden layer and one linear output", against, { output = "tanh" })
     refuses("binary inputs", against, { inputs = "binary" })

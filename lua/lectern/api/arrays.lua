@@ -103,6 +103,52 @@ function array:mean(dimension) end
 ---@return any norm
 function array:norm(dimension) end
 
+---@class lectern.SolveOptions
+---@field ridge? number The penalty on the sum of the squared unknowns. Default: 0.
+---@field cutoff? number Singular values under this share of the greatest count as zero. Default: what rounding could have made of a zero.
+
+---Solves a·x = b, or comes as near as least squares can.
+---
+---It minimises the sum of the squares of a·x − b, plus `ridge` times that of x. Where several x do equally
+---well, as with fewer equations than unknowns, it gives the shortest.
+---
+---```lua
+---local a = lectern.array { { 1, 0 }, { 1, 1 }, { 1, 2 } }
+---print(a:solve { 1, 3, 5 }, a:solve({ 1, 3, 5 }, { ridge = 0.5 }))
+---```
+---@param b number[]|number[][] A number for each row of the matrix, or a row of them for several problems at once.
+---@param options? lectern.SolveOptions
+---@return lectern.Array x
+function array:solve(b, options) end
+
+---@class lectern.DecomposeOptions
+---@field vectors? boolean With false it returns only the values, which is quicker. Default: true.
+
+---The singular value decomposition, so that the matrix is `(U * values):dot(V:transpose())`.
+---
+---U and V have as many columns as the matrix's shorter side. The largest element in each column of V is positive.
+---
+---```lua
+---local U, values, V = lectern.array({ { 3, 0 }, { 4, 5 }, { 0, 0 } }):svd()
+---print(values, (U * values):dot(V:transpose()))
+---```
+---@param options? lectern.DecomposeOptions
+---@return lectern.Array U Orthonormal columns.
+---@return lectern.Array values The singular values, the greatest first.
+---@return lectern.Array V Orthonormal columns.
+function array:svd(options) end
+
+---The eigenvalues and eigenvectors of a symmetric matrix.
+---
+---```lua
+---local values, vectors = lectern.array({ { 2, 1 }, { 1, 2 } }):eigen()
+---print(values, vectors:transpose()[1])
+---```
+---@param options? lectern.DecomposeOptions
+---@return lectern.Array values The greatest first.
+---@return lectern.Array vectors One in each column, of length 1 and with its largest element positive.
+function array:eigen(options) end
+
 ---Writes the array in NumPy's format, whole or not at all, for `numpy.load` and `lectern.load`.
 ---
 ---```lua

@@ -20,7 +20,7 @@
 function lectern.dataset(options) end
 
 ---@class lectern.TableOptions
----@field format? "table"|"fann" Default: whichever the file is.
+---@field format? "table"|"fann"|"proben1" Default: whichever the file is.
 ---@field delimiter? string One sign, or "comma", "semicolon", "tab" or "space". Default: whichever the file has.
 ---@field decimal? "."|"," The decimal mark; the other may separate thousands. Default: whichever the file has.
 ---@field header? boolean Whether the first row holds names. Default: as the file looks.
@@ -28,13 +28,13 @@ function lectern.dataset(options) end
 ---@field encoding? string Such as "GBK", "CP1252" or "UTF-16". Default: "UTF-8".
 
 ---@class lectern.ColumnOptions
----@field target? string|integer|(string|integer)[] The columns to predict, by name or number. Default: the last numeric one, or a FANN file's outputs.
+---@field target? string|integer|(string|integer)[] The columns to predict, by name or number. −1 is the same as the default, except that the last column may hold text. Default: the last numeric one, or the outputs of a FANN or Proben1 file.
 ---@field inputs? string|integer|(string|integer)[] The columns to predict from. Default: the other numeric ones.
 ---@field one_hot? boolean|string|integer|(string|integer)[] Columns to encode with one input or target for each value; true takes all text. Default: text is skipped.
 
 ---@class lectern.ReadOptions: lectern.ColumnOptions, lectern.TableOptions
 
----Reads a table with commas, semicolons, tabs or spaces, or a FANN training file.
+---Reads a table with commas, semicolons, tabs or spaces, or a FANN or Proben1 file.
 ---
 ---Empty, NA, NaN and ? are missing, and a row that lacks a used column is left out and counted.
 ---Anything that could be read in two ways is an error that names the option which settles it.
@@ -52,6 +52,7 @@ function lectern.read(path, options) end
 ---@class lectern.Dataset
 ---@field input_names string[] The names of the inputs.
 ---@field target_names string[] The names of the targets.
+---@field parts? integer[] If it was read from a Proben1 file, the numbers of training, validation and test rows, which stand there in that order.
 ---@operator len: integer
 local data = {} -- dataset
 

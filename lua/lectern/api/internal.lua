@@ -31,7 +31,7 @@
 ---@field undefined fun(self: lectern.Job): integer?, string?
 
 ---@alias lectern.Feature { table: lectern.Array, column: integer, levels: integer? }
----@alias lectern.Subject { network: lectern.Network, teacher: lectern.Network?, data: lectern.Dataset?, held_out: lectern.Dataset?, measures: string[]?, trainer: lectern.Trainer?, names: string[]? }
+---@alias lectern.Subject { network: lectern.Network, teacher: lectern.Party?, data: lectern.Dataset?, held_out: lectern.Dataset?, measures: string[]?, trainer: lectern.Trainer?, names: string[]? }
 ---@alias lectern.MeasureFacts { label: string, rank: integer, is_root: boolean, is_share: boolean, higher_is_better: boolean }
 ---@alias lectern.TextLayout { delimiter: string, start: integer?, line: integer?, mark: string?, min_width: integer?, width: integer?, comments: boolean? }
 
@@ -80,6 +80,10 @@
 ---@field error fun(outputs: lectern.Array|number[], targets: lectern.Array|number[], measure: string?, who: string): number
 ---@field array_bytes fun(array: lectern.Array): string
 ---@field array_from_bytes fun(bytes: string|file*, at: integer, count: number, type: string, name: string): lectern.Array
+---@field solve fun(a: lectern.Array, b: any, ridge: number, cutoff: number?, who: string): lectern.Array
+---@field svd fun(a: lectern.Array, with_vectors: boolean): lectern.Array, lectern.Array?, lectern.Array?
+---@field eigen fun(a: lectern.Array, with_vectors: boolean): lectern.Array, lectern.Array?
+---@field revision fun(net: lectern.Network): integer
 ---@field get_state fun(object: any): table<string, any>, string[]
 ---@field set_state fun(object: any, fields: table<string, any>): any
 ---@field limit_threads fun(count: integer)
@@ -103,9 +107,9 @@
 ---@field regress fun(data: lectern.Dataset, target: integer): number?, integer, number[], number
 ---@field rho fun(options: lectern.RhoOptions): number
 ---@field zone fun(rho: number): string
----@field exact_error fun(student: lectern.Network, teacher: lectern.Network, who: string): number
----@field covariance fun(student: lectern.Network, teacher: lectern.Network, who: string): lectern.Array
----@field saad_solla fun(K: integer, covariance: number[][], outputs: number[], times: number[], rates: { eta: number, eta_v: number, noise_sd: number }): lectern.Array
+---@field exact_error fun(student: lectern.Network, teacher: lectern.Party, who: string): number
+---@field covariance fun(student: lectern.Network, teacher: lectern.Party, who: string): lectern.Array
+---@field saad_solla fun(K: integer, covariance: number[][], outputs: number[], times: number[], rates: { eta: number, eta_v: number, noise_sd: number, weight_decay: number, activation: string }): lectern.Array
 ---@field digest fun(bytes: string|lectern.Array): string
 ---@field regular_file fun(path: string): string?, string?
 ---@field open_output fun(destination: string|true|nil): lectern.Output

@@ -1,7 +1,7 @@
 ---@meta
 
 -- Networks
--- See doc/training.md
+-- See doc/inspecting.md
 
 ---@alias lectern.Seed integer|lectern.Rng
 ---@alias lectern.Activation "tanh"|"logistic"|"relu"|"erf"|"linear"|"softsign"|"square"|"softplus"|"silu"|"gelu"|"sin"|{ polynomial: number[] }
@@ -115,6 +115,81 @@ function net:backprop(x, y, rate) end
 ---@return { weights: number[][], biases: number[] }[]|lectern.Array gradient For one example, it has for each layer, `weights` and `biases`, shaped as the network's own.
 function net:gradient(x, y) end
 
+---The values of a layer's units, with a row for each example.
+---
+---```lua
+---local data = lectern.teacher({ layers = { 3, 1 } }):sample(200)
+---print(lectern.network({ layers = { 3, 8, 1 } }):activations(data):svd { vectors = false })
+---```
+---@param data lectern.Dataset|number[][] A dataset, or a list of rows of inputs.
+---@param layer? integer 1 is the first hidden layer. Default: the last hidden layer, or the outputs if there is none.
+---@return lectern.Array values
+function net:activations(data, layer) end
+
+---The root of the sum of the squared weights. It leaves out the biases, as weight decay does.
+---
+---```lua
+---local net = lectern.network { layers = { 2, 3, 1 } }
+---print(net:norm(), net:norm(1))
+---```
+---@param layer? integer Default: all the layers.
+---@return number norm
+function net:norm(layer) end
+
+---The derivatives of the outputs by the parameters.
+---
+---There is a row for each example and, within that, each output. The columns are in the order of
+---`net:parameters`. J times its transpose is the neural tangent kernel.
+---
+---```lua
+---local J = lectern.network({ layers = { 2, 3, 1 } }):jacobian { { 1, 0 }, { 0, 1 } }
+---print(J:dot(J:transpose()))
+---```
+---@param data lectern.Dataset|number[][] A dataset, or a list of rows of inputs.
+---@return lectern.Array jacobian
+function net:jacobian(data) end
+
+---The exact second derivatives of the mean loss, in the order of `net:parameters`.
+---
+---They are computed in double precision, whatever the network's own.
+---
+---```lua
+---local data = lectern.teacher({ layers = { 2, 1 } }):sample(50)
+---print(lectern.network({ layers = { 2, 3, 1 } }):hessian(data):eigen { vectors = false })
+---```
+---@param data lectern.Dataset
+---@param loss? lectern.Loss As a trainer takes it. Default: "squared".
+---@return lectern.Array hessian
+function net:hessian(data, loss) end
+
+---The Hessian's greatest eigenvalue, found without forming the Hessian.
+---
+---Full-batch gradient descent is stable while this is under 2/rate. It is NaN if the network has overflowed.
+---
+---```lua
+---local data = lectern.teacher({ layers = { 2, 1 } }):sample(50)
+---print(lectern.network({ layers = { 2, 300, 1 } }):sharpness(data))
+---```
+---@param data lectern.Dataset
+---@param loss? lectern.Loss As a trainer takes it. Default: "squared".
+---@return number sharpness
+function net:sharpness(data, loss) end
+
+---Sets a linear output layer to the best for a dataset, by least squares.
+---
+---It minimises the mean over the examples of Σ(y − z)², plus `ridge` times the sum of that layer's squared
+---weights. The biases bear no penalty. Where several sets of weights do equally well, it takes the smallest.
+---
+---```lua
+---local data = lectern.teacher({ layers = { 3, 2, 1 } }):sample(100)
+---local net = lectern.network { layers = { 3, 40, 1 } }
+---net:solve_output(data, { ridge = 1e-6 })
+---print(net:error(data))
+---```
+---@param data lectern.Dataset
+---@param options? lectern.SolveOptions
+function net:solve_output(data, options) end
+
 ---A copy of a layer's weights, as `rows[unit][input]`.
 ---
 ---```lua
@@ -208,9 +283,11 @@ function net:save(path) end
 ---@return any object A network, a trainer, a model or an array.
 function lectern.load(path) end
 
+---@alias lectern.Inputs "normal"|"binary"|"uniform"|{ covariance: number[]|number[][] }|{ mixture: number[][], sd: number? }|{ manifold: lectern.Network }
+
 ---@class lectern.TeacherOptions: lectern.ShapeOptions
 ---@field network? lectern.Network A network to copy, in place of the options that describe one.
----@field inputs? "normal"|"binary"|"uniform" Standard Gaussian, ±1, or uniform between. Default: "normal".
+---@field inputs? lectern.Inputs Standard Gaussian, ±1, or uniform between. `{covariance = matrix}` is Gaussian with that covariance, or with a list for its diagonal. `{mixture = centres, sd = 1}` is Gaussian around a row that is picked at random. `{manifold = network}` takes Gaussian latents through a copy of that network to make the inputs, while the teacher sees the latents. Default: "normal".
 ---@field noise_sd? number Gaussian noise on the targets, in output units. Default: 0.
 ---@field flip? number The share of wrong class labels, from 0 to 1. With it, even at 0, the targets are labels: ±1 for sign outputs, 0 or 1 for logistic ones, and one-hot rows for softmax. Default: the targets are the outputs as they are.
 ---@field seed? lectern.Seed Fixes the weights and the samples. Default: the next child of the root stream.
@@ -226,6 +303,8 @@ function lectern.load(path) end
 ---print(teacher:sample(200))
 ---local classes = lectern.teacher { layers = { 10, 3 }, output = "softmax", flip = 0.1 }
 ---print(classes:sample(4):targets())
+---local surface = lectern.network { layers = { 2, 50 }, output = "tanh" }
+---print(lectern.teacher({ layers = { 2, 3, 1 }, inputs = { manifold = surface } }):sample(100))
 ---```
 ---@param options lectern.TeacherOptions
 ---@return lectern.Teacher teacher
@@ -234,7 +313,7 @@ function lectern.teacher(options) end
 ---A source of examples. Given to a trainer as its data, it makes a fresh one for each update.
 ---@class lectern.Teacher
 ---@field network lectern.Network Its own network.
----@field inputs string The distribution of the inputs.
+---@field inputs lectern.Inputs The distribution of the inputs.
 ---@field noise_sd number The noise on the targets.
 ---@field flip? number The share of wrong labels, if it gives labels.
 local teacher = {} -- teacher

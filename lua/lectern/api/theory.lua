@@ -3,7 +3,7 @@
 -- Theory
 -- See doc/theory.md
 
----Exact results for networks with one hidden layer, on Gaussian inputs. Wherever these take a
+---Exact results for networks with one hidden layer or none, on Gaussian inputs. Wherever these take a
 ---student or a teacher, a network or a teacher will do.
 ---
 ---```lua
@@ -38,7 +38,8 @@ function lectern.theory.committee(options) end
 
 ---@alias lectern.Overlaps { Q: number[][], R: number[][], T: number[][] }
 
----The overlaps of the first layers, as lists of rows: Q = wwᵀ, R = wBᵀ and T = BBᵀ.
+---The overlaps of the first layers, as lists of rows: Q = wwᵀ, R = wBᵀ and T = BBᵀ. If the teacher's
+---inputs have a covariance Σ, they are wΣwᵀ and so on.
 ---
 ---```lua
 ---local committee = lectern.theory.committee
@@ -49,8 +50,11 @@ function lectern.theory.committee(options) end
 ---@return lectern.Overlaps overlaps With the fields Q, R and T.
 function lectern.theory.overlaps(student, teacher) end
 
----The exact ½⟨(f − y)²⟩, without the teacher's noise. Both networks need the same erf, relu or linear
----hidden units, one linear output and no biases.
+---The exact ½⟨(f − y)²⟩, without the teacher's noise. Each network needs erf, relu or linear
+---units and no biases, and either one linear output after a hidden layer of them, or no hidden layer.
+---
+---For a teacher with a sign output and no hidden layer, it is instead the share of inputs that a student with
+---no hidden layer puts in the wrong class. That is the angle between them over π.
 ---
 ---```lua
 ---local committee = lectern.theory.committee
@@ -83,14 +87,16 @@ function lectern.theory.monitor(student, teacher) end
 ---@field T? number[][] The teacher's, M by M.
 ---@field v? number[] The student's output weights. Default: ones.
 ---@field A? number[] The teacher's. Default: ones.
+---@field activation? "erf"|"relu"|"linear" Of the units in both. Default: "erf".
 ---@field student? lectern.Party Or start from a network, in place of all these.
 ---@field teacher? lectern.Party With its teacher.
 ---@field eta number N times the first layer's rate.
 ---@field eta_v? number N times the second layer's. Default: 0.
 ---@field noise_sd? number On the labels. Default: the teacher's, or 0.
+---@field weight_decay? number As a trainer takes it. Default: 0.
 ---@field at number[] The times to report, in updates over N.
 
----Integrates Saad and Solla's equations for online learning with erf units.
+---Integrates Saad and Solla's equations for online learning with erf, relu or linear units.
 ---
 ---```lua
 ---print(lectern.theory.saad_solla {
@@ -101,6 +107,55 @@ function lectern.theory.monitor(student, teacher) end
 ---@param options lectern.SaadSollaOptions
 ---@return lectern.Frame trajectory With `t` and the columns of `lectern.theory.monitor`.
 function lectern.theory.saad_solla(options) end
+
+---@class lectern.RidgeOptions
+---@field inputs integer N, the number of weights.
+---@field examples number P.
+---@field ridge? number As `net:solve_output` takes it. Default: 0, which is the fit of least norm.
+---@field noise_sd? number On the labels. Default: 0.
+---@field norm? number The length of the teacher's weights. Default: 1.
+
+---The expected error of linear regression on standard Gaussian inputs, with its bias and variance.
+---
+---The error is ‖w − w*‖², which is the mean square error on examples without noise. Without a ridge it is
+---exact at any size, and with noise it is infinite for P from N − 1 to N + 1. With a ridge it holds for large N.
+---
+---```lua
+---print(lectern.theory.ridge { inputs = 100, examples = 80, noise_sd = 0.5, ridge = 0.01 })
+---```
+---@param options lectern.RidgeOptions
+---@return number error
+---@return number bias The squared bias.
+---@return number variance
+function lectern.theory.ridge(options) end
+
+---@class lectern.BiasVarianceOptions
+---@field of? string The column with each run's network, or with an array of its predictions for the data. Default: the only such column.
+---@field by? string|string[] The columns that define the groups. Default: a sweep's parameters.
+
+---Splits the mean square error of a sweep's networks into squared bias and variance.
+---
+---The variance is that of the networks' outputs around their mean, on the given data. The squared bias is
+---the rest of the error, and so includes any noise on the data's targets. Both estimates are unbiased,
+---and with few runs the squared bias may come out under zero.
+---
+---```lua
+---local teacher = lectern.teacher { layers = { 5, 3, 1 } }
+---local runs = lectern.sweep {
+---  grid = { units = { 5, 20, 80 } }, repeats = 10,
+---  run = function(cell)
+---    local net = lectern.network { layers = { 5, cell.units, 1 } }
+---    net:solve_output(teacher:sample(20))
+---    return { net = net }
+---  end,
+---}
+---print(lectern.theory.bias_variance(runs, teacher:sample(500)))
+---```
+---@param runs lectern.Frame|lectern.Network[] A sweep's results, or a list of networks.
+---@param data lectern.Dataset
+---@param options? lectern.BiasVarianceOptions
+---@return lectern.Frame parts For each group: `error`, `bias` (squared), `variance`, and the counts `runs`, `diverged` and `failed`. A run that diverged makes its group's values NaN.
+function lectern.theory.bias_variance(runs, data, options) end
 
 ---@class lectern.MatchOptions
 ---@field tolerance? number A unit is a duplicate if its cosine with a teacher's is within this of 1, and silent if it has less than this share of a teacher unit's strength. Default: 0.05.

@@ -86,7 +86,7 @@ local trainer = {} -- trainer
 ---@class lectern.RunOptions
 ---@field updates? integer How many more updates to make.
 ---@field epochs? integer Or how many more passes over the data.
----@field watch? table<string, lectern.Dataset?> Datasets to measure, by the names of their columns. Default: none.
+---@field watch? table<string, lectern.Dataset|(fun(net: lectern.Network): any)|nil> Datasets to measure, by the names of their columns. A function in place of a dataset gets the network at each measurement, and returns a number or an array. Default: none.
 ---@field measure? lectern.RunMeasure|lectern.RunMeasure[] What to record for each watched set, as `net:error` defines it. "loss" is the trainer's loss, as a mean over examples without weight decay or dropout. A list gives columns such as `test_loss` and `test_accuracy`, from one pass over the data. Default: "rms".
 ---@field at? integer[] When to measure: in updates or epochs as the run's length is, counted from the trainer's start. Default: after each epoch and at the end; on a stream, 100 times.
 ---@field every? integer Or measure at each multiple of this, and at the end.
@@ -175,3 +175,17 @@ function trainer:save(path) end
 ---@param last integer
 ---@return integer[] counts
 function lectern.doubling(last) end
+
+---So many different whole numbers from `first` to `last`, evenly spaced on a logarithmic scale.
+---
+---At the start they go up by one where they would otherwise repeat. If there are fewer whole numbers
+---in the range than `count`, it gives them all.
+---
+---```lua
+---print(table.concat(lectern.log_range(1, 1000, 12), " "))
+---```
+---@param first integer It may be 0, to measure before training too.
+---@param last integer
+---@param count integer
+---@return integer[] counts
+function lectern.log_range(first, last, count) end

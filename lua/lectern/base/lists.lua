@@ -48,6 +48,34 @@ function lists.doubling(last)
   return values
 end
 
+---@param first integer
+---@param last integer
+---@param count integer
+---@return integer[]
+function lists.log_range(first, last, count)
+  first = check.count(first, "log_range: first", 0)
+  last = check.count(last, "log_range: last", first)
+  count = math.min(check.count(count, "log_range: the count", 2, MAX_ELEMENTS), last - first + 1)
+  -- The numbers go up by one for as long as an even ratio over the rest would give less.
+  local values = { first }
+  while #values < count do
+    local from = values[#values]
+    if from > 0 and from * (last / from) ^ (1 / (count - #values)) >= from + 1 then
+      break
+    end
+    table.insert(values, from + 1)
+  end
+  local from, steps = values[#values], count - #values
+  for step = 1, steps do
+    table.insert(
+      values,
+      math.max(math.floor(from * (last / from) ^ (step / steps) + 0.5), values[#values] + 1)
+    )
+  end
+  values[count] = last
+  return values
+end
+
 ---A list in the rising order of its elements, or of what `key` gives for each: booleans, numbers,
 ---strings by their bytes, and then all else. Ties keep their order.
 ---@generic T

@@ -16,6 +16,7 @@ local MAX_FOLD_ROWS = 100000000 -- in all the folds together
 ---@field input_names string[]
 ---@field target_names string[]
 ---@field origin? lectern.Origin if it was made from a table
+---@field parts? integer[] if that was a Proben1 file
 
 ---@class lectern.Origin
 ---@field named boolean whether the table had a header
@@ -249,6 +250,13 @@ function class.properties.input_names(self) return lists.join(dataset.schema(sel
 function class.properties.target_names(self) return lists.join(dataset.schema(self).target_names) end
 
 ---@param self lectern.Dataset
+---@return integer[]?
+function class.properties.parts(self)
+  local parts = dataset.schema(self).parts
+  return parts and lists.join(parts)
+end
+
+---@param self lectern.Dataset
 ---@return string
 function class.__tostring(self)
   local inputs, targets = self.input_names, self.target_names
@@ -263,6 +271,7 @@ end
 
 state.describe(class, {
   fields = { "input_names", "target_names", "origin", "inputs", "targets" },
+  unsaved = function(data) return data.parts end,
   get = function(data)
     return lists.merge(dataset.schema(data), { inputs = data:inputs(), targets = data:targets() })
   end,

@@ -102,7 +102,12 @@ end
 ---@return table<lectern.Column, integer> is_encoded
 local function choose_columns(file, options, who)
   local inputs = named_columns(file, options.inputs, who .. ": inputs")
-  local targets = named_columns(file, options.target, who .. ": target")
+  local targets
+  if options.target ~= -1 then
+    targets = named_columns(file, options.target, who .. ": target")
+  elseif not file.targets then
+    targets = { table.remove(candidates(file)) }
+  end
   local encoded
   if options.one_hot == true then
     encoded = lists.filter(candidates(file), function(column) return column.kind == "text" end)
@@ -222,7 +227,8 @@ function encode.dataset(file, options, who)
     local message = "left out %d of %s, which lack a value in %s"
     table.insert(notes, message:format(#incomplete, text.count(file.rows, "row"), with_gaps))
   end
-  local schema = { input_names = input_names, target_names = target_names, origin = origin }
+  local schema =
+    { input_names = input_names, target_names = target_names, origin = origin, parts = file.parts }
   return core.set_schema(data --[[@as lectern.Dataset]], schema), notes
 end
 

@@ -110,7 +110,7 @@ local SHARED = {
 ---How to read a table, for scripts that do.
 ---@type lectern.Option[]
 local TABLE = {
-  { "format", nil, "the file's format", choices = { "table", "fann" } },
+  { "format", nil, "the file's format", choices = { "table", "fann", "proben1" } },
   { "delimiter", nil, "one sign, or comma, semicolon, tab or space" },
   { "decimal", nil, "the decimal mark", choices = { ".", "," } },
   { "header", nil, "whether the table has a header", choices = { "true", "false" } },

@@ -1,5 +1,6 @@
 -- Exact results for committee machines.
 local core = require("lectern.core")
+local network = require("lectern.train.network")
 local public = require("lectern.base.public")
 local text = require("lectern.base.text")
 
@@ -11,14 +12,9 @@ local MAX_MONITORED = 200
 ---The network of a network or a teacher.
 ---@param value lectern.Party
 ---@param what string
----@param gaussian? boolean whether a teacher must have Gaussian inputs
 ---@return lectern.Network
-function theory.network_of(value, what, gaussian)
+function theory.network_of(value, what)
   if public.is(value, core.classes.teacher) then
-    if gaussian and value.inputs ~= "normal" then
-      local message = "%s has %s inputs, and the formula is for Gaussian ones; measure with net:error"
-      check.fail(message:format(what, value.inputs))
-    end
     return value.network
   elseif not public.is(value, core.classes.network) then
     check.expected(value, what, "a network or a teacher")
@@ -29,13 +25,36 @@ end
 ---@param student lectern.Party
 ---@param teacher lectern.Party
 ---@param who string
----@param gaussian? boolean
 ---@return lectern.Network
 ---@return lectern.Network
-function theory.networks(student, teacher, who, gaussian)
-  local ours = theory.network_of(student, who .. ": the student")
-  local theirs = theory.network_of(teacher, who .. ": the teacher", gaussian)
-  return ours, theirs
+function theory.networks(student, teacher, who)
+  return theory.network_of(student, who .. ": the student"),
+    theory.network_of(teacher, who .. ": the teacher")
+end
+
+---The kind of a teacher's inputs. A bare network is taken to have standard Gaussian ones.
+---@param teacher lectern.Party
+---@return string
+function theory.inputs_of(teacher)
+  return public.is(teacher, core.classes.teacher)
+      and network.kind_of_inputs(teacher --[[@as lectern.Teacher]])
+    or "normal"
+end
+
+---The same as `networks`, where the teacher must have Gaussian inputs.
+---@param student lectern.Party
+---@param teacher lectern.Party
+---@param who string
+---@return lectern.Network
+---@return lectern.Network
+local function gaussian_networks(student, teacher, who)
+  local kind = theory.inputs_of(teacher)
+  if kind ~= "normal" and kind ~= "covariance" then
+    local message =
+      "%s: the teacher has %s inputs, and the formula is for Gaussian ones; measure with net:error"
+    check.fail(message:format(who, kind))
+  end
+  return theory.networks(student, teacher, who)
 end
 
 ---@param options lectern.CommitteeOptions
@@ -83,9 +102,15 @@ end
 function theory.overlaps(student, teacher)
   local ours, theirs = theory.networks(student, teacher, "overlaps")
   local K = ours.layers[2]
+  local kind = theory.inputs_of(teacher)
+  if kind == "manifold" then
+    check.fail("overlaps: the teacher sees the manifold's latents, and the student does not")
+  end
   local overlaps = { Q = {}, R = {}, T = {} }
   -- The covariance is the block matrix (Q R; Rᵀ T).
-  for a, row in ipairs(core.covariance(ours, theirs, "overlaps"):totable()) do
+  for a, row in
+    ipairs(core.covariance(ours, kind == "covariance" and teacher or theirs, "overlaps"):totable())
+  do
     local right = table.move(row, K + 1, #row, 1, {})
     if a <= K then
       overlaps.Q[a] = table.move(row, 1, K, 1, {})
@@ -101,8 +126,8 @@ end
 ---@param teacher lectern.Party
 ---@return number
 function theory.generalization_error(student, teacher)
-  local ours, theirs = theory.networks(student, teacher, "generalization_error", true)
-  return core.exact_error(ours, theirs, "generalization_error")
+  local ours = gaussian_networks(student, teacher, "generalization_error")
+  return core.exact_error(ours, teacher, "generalization_error")
 end
 
 ---The names of a committee's values, in the order in which C gives them.
@@ -133,12 +158,12 @@ end
 ---@param teacher lectern.Party
 ---@return lectern.Monitor
 function theory.monitor(student, teacher)
-  local ours, theirs = theory.networks(student, teacher, "theory.monitor", true)
+  local ours, theirs = gaussian_networks(student, teacher, "theory.monitor")
   local K, M = ours.layers[2], theirs.layers[2]
   check.count(K + M, "theory.monitor: the number of hidden units in both", 2, MAX_MONITORED)
   return core.monitor(
     "committee",
-    { network = ours, teacher = theirs, names = theory.value_names(K, M) },
+    { network = ours, teacher = teacher, names = theory.value_names(K, M) },
     "theory.monitor"
   )
 end

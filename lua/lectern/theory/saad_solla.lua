@@ -41,9 +41,23 @@ local function output_weights(given, name, count)
   return weights
 end
 
+---A network without a hidden layer is a committee of one.
+---@param net lectern.Network
+---@return any activation
+---@return number[] outputs
+local function as_committee(net)
+  local layers = net.layers
+  if layers[#layers] > 1 then
+    check.fail("saad_solla: the equations are for one output")
+  elseif #layers == 2 then
+    return net.output, { 1 }
+  end
+  return net.activation, net:weights(2)[1]
+end
+
 ---Q, R, T, v and A, from the options or from two networks.
 ---@param options lectern.SaadSollaOptions
----@return { Q: number[][], R: number[][], T: number[][], v: number[]?, A: number[]?, noise_sd: number? }
+---@return { Q: number[][], R: number[][], T: number[][], v: number[]?, A: number[]?, noise_sd: number?, activation: any }
 local function starting_point(options)
   if options.student == nil and options.teacher == nil then
     return {
@@ -52,18 +66,36 @@ local function starting_point(options)
       T = lists.plain(options.T),
       v = lists.plain(options.v),
       A = lists.plain(options.A),
+      activation = check.choice(
+        options.activation or "erf",
+        "saad_solla: activation",
+        { "erf", "relu", "linear" }
+      ),
     }
-  elseif options.Q or options.R or options.T or options.v or options.A then
-    check.fail("saad_solla: give either student and teacher, or their overlaps")
+  elseif options.Q or options.R or options.T or options.v or options.A or options.activation then
+    check.fail("saad_solla: give either student and teacher, or their overlaps and activation")
   end
-  local student, teacher = theory.networks(options.student, options.teacher, "saad_solla", true)
+  local student, teacher = theory.networks(options.student, options.teacher, "saad_solla")
+  local inputs = theory.inputs_of(options.teacher)
+  if inputs ~= "normal" then
+    check.fail(
+      ("saad_solla: the teacher has %s inputs, and the equations are for standard Gaussian ones"):format(
+        inputs
+      )
+    )
+  end
   core.exact_error(student, teacher, "saad_solla") -- refuses what the theory does not cover
-  if student.activation ~= "erf" then
-    check.fail("saad_solla: the equations are for erf hidden units, not " .. student.activation)
-  end
   local start = lists.merge(theory.overlaps(student, teacher))
-  start.v = student:weights(2)[1]
-  start.A = teacher:weights(2)[1]
+  local teachers_activation
+  start.activation, start.v = as_committee(student)
+  teachers_activation, start.A = as_committee(teacher)
+  if start.activation ~= teachers_activation or start.activation == "sign" then
+    check.fail(
+      "saad_solla: the equations need the same erf, relu or linear units in the student and the teacher"
+    )
+  elseif options.eta_v and #student.layers == 2 then
+    check.fail("saad_solla: eta_v is for a second layer, which the student does not have")
+  end
   if public.is(options.teacher, core.classes.teacher) then
     start.noise_sd = options.teacher.noise_sd
   end
@@ -73,11 +105,21 @@ end
 ---@param options lectern.SaadSollaOptions
 ---@return lectern.Frame
 return function(options)
-  check.options(
-    options,
-    "saad_solla",
-    { "Q", "R", "T", "v", "A", "student", "teacher", "eta", "eta_v", "noise_sd", "at" }
-  )
+  check.options(options, "saad_solla", {
+    "Q",
+    "R",
+    "T",
+    "v",
+    "A",
+    "student",
+    "teacher",
+    "eta",
+    "eta_v",
+    "noise_sd",
+    "weight_decay",
+    "activation",
+    "at",
+  })
   local start = starting_point(options)
   local K = #check.list(start.Q, "saad_solla: Q", "a list of rows")
   local M = #check.list(start.T, "saad_solla: T", "a list of rows")
@@ -105,6 +147,8 @@ return function(options)
     eta = check.number(options.eta, "saad_solla: eta", "not negative"),
     eta_v = check.number(options.eta_v or 0, "saad_solla: eta_v", "not negative"),
     noise_sd = check.number(options.noise_sd or start.noise_sd or 0, "saad_solla: noise_sd", "not negative"),
+    weight_decay = check.number(options.weight_decay or 0, "saad_solla: weight_decay", "not negative"),
+    activation = start.activation,
   })
   local columns = { t = times }
   for i, name in ipairs(names) do

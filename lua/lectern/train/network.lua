@@ -39,12 +39,31 @@ end
 function classes.network.__tostring(net) return "network " .. shape_of(net) end
 
 ---@param teacher lectern.Teacher
+---@return string kind the distribution's name, or "covariance", "mixture" or "manifold"
+function network.kind_of_inputs(teacher)
+  local inputs = teacher.inputs
+  return type(inputs) == "string" and inputs or lists.keys(inputs --[[@as table]])[1]
+end
+
+local STRUCTURES = {
+  covariance = "Gaussian inputs with a covariance",
+  mixture = "inputs from a Gaussian mixture",
+  manifold = "inputs on a hidden manifold",
+}
+
+---@param teacher lectern.Teacher
 ---@return string
 function classes.teacher.__tostring(teacher)
   local noise = teacher.noise_sd > 0 and ", noise " .. text.plain(teacher.noise_sd, 6) or ""
   local labels = teacher.flip and (", labels with a share of %s wrong"):format(text.plain(teacher.flip, 6))
     or ""
-  return ("teacher %s, %s inputs%s%s"):format(shape_of(teacher.network), teacher.inputs, labels, noise)
+  local kind = network.kind_of_inputs(teacher)
+  return ("teacher %s, %s%s%s"):format(
+    shape_of(teacher.network),
+    STRUCTURES[kind] or kind .. " inputs",
+    labels,
+    noise
+  )
 end
 
 ---@param value any an array, or a list from a file
@@ -131,6 +150,9 @@ state.describe(classes.teacher, {
     local options = network.options_in(fields, TEACHER_SETTINGS)
     options.flip = fields.flip
     options.network = state.build("network", fields.network)
+    if type(options.inputs) == "table" and options.inputs.manifold then
+      options.inputs.manifold = state.build("network", options.inputs.manifold)
+    end
     return core.set_state(core.teacher(options), fields)
   end,
 })

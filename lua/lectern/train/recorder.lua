@@ -14,7 +14,9 @@ local check = core.check
 ---@field watched string[] the names of their columns
 ---@field private measures string[]
 ---@field private declares boolean whether the history needs a column that names the measure
----@field private lists any[][] the same columns, as the job keeps them
+---@field observers { name: string, observe: function }[] the watched functions
+---@field private observed integer the rows that they have seen
+---@field private lists any[][] the other columns, as the job keeps them
 ---@field private start? userdata a snapshot of the network before the run
 local Recorder = {}
 Recorder.__index = Recorder
@@ -36,6 +38,8 @@ function Recorder.new(trainer, last, times, measure, has_rule)
     declares = single ~= nil and single ~= "rms",
     sets = {},
     watched = {},
+    observers = {},
+    observed = 0,
     names = { "updates", "epoch" },
     columns = { updates = filled[1], epoch = filled[2] },
     lists = filled,
@@ -43,16 +47,72 @@ function Recorder.new(trainer, last, times, measure, has_rule)
   }, Recorder)
 end
 
+---@private
+---@param name string
+---@param column any[]
+function Recorder:add_column(name, column)
+  if self.columns[name] or name == frame.MEASURE then
+    check.fail(("trainer:run: the history would have two columns named %q"):format(name))
+  end
+  table.insert(self.names, name)
+  self.columns[name] = column
+end
+
 ---Records a monitor's readings from the next row on.
 ---@param monitor lectern.Monitor
 function Recorder:add(monitor)
   self.job:add(monitor)
   for _, name in ipairs(monitor.names) do
-    if self.columns[name] or name == frame.MEASURE then
-      check.fail(("trainer:run: the history would have two columns named %q"):format(name))
+    self:add_column(name, self.lists[#self.names + 1 - #self.observers])
+  end
+end
+
+---Records what a function gives for the network at each row.
+---@param name string
+---@param observe fun(net: lectern.Network): any
+function Recorder:add_function(name, observe)
+  self:add_column(name, {})
+  table.insert(self.observers, { name = name, observe = observe })
+  table.insert(self.watched, name)
+end
+
+---Calls the watched functions for a new row, while the network still has that row's weights.
+---@param row integer
+function Recorder:observe(row)
+  if row <= self.observed then
+    return
+  end
+  local net = self.trainer.network
+  local revision = core.revision(net)
+  for _, observer in ipairs(self.observers) do
+    local value = observer.observe(net)
+    if type(value) == "table" or type(value) == "function" then
+      check.expected(value, "trainer:run: what watch." .. observer.name .. " returns", "a number or an array")
+    elseif core.revision(net) ~= revision then
+      check.fail(
+        ("trainer:run: watch.%s changed the network; let it work on net:clone()"):format(observer.name)
+      )
     end
-    table.insert(self.names, name)
-    self.columns[name] = self.lists[#self.names]
+    self.columns[observer.name][row] = value == net and net:clone() or value
+  end
+  self.observed = row
+end
+
+---Fills the watched functions' columns in the rows that a run gains by ending early.
+---@param diverged boolean
+function Recorder:conclude(diverged)
+  local times = self.columns.updates
+  for _, observer in ipairs(self.observers) do
+    local column = self.columns[observer.name]
+    local last = column[self.observed]
+    if diverged then
+      last = (last == nil or type(last) == "number") and 0 / 0 or nil
+    end
+    for row = math.max(self.observed, 1), #times do
+      if times[row] >= self.trainer.updates then
+        column[row] = last
+      end
+    end
   end
 end
 
@@ -78,7 +138,9 @@ end
 ---@return lectern.Monitor
 function Recorder:watcher(set, data)
   local what = "trainer:run: watch." .. set
-  public.check(data, core.classes.dataset, what)
+  if not public.is(data, core.classes.dataset) then
+    check.expected(data, what, "a dataset, or a function of the network")
+  end
   local trainer, names = self.trainer, self:columns_for(set)
   self.sets[set] = true
   table.move(names, 1, #names, #self.watched + 1, self.watched)

@@ -99,7 +99,12 @@ local function prepare(trainer, options)
   local last, times = schedule(trainer, options, watched[1] ~= nil or monitors[1] ~= nil or has_rule)
   local recorder = Recorder.new(trainer, last, times, checked_measure(options.measure), has_rule)
   for _, name in ipairs(watched) do
-    recorder:add(recorder:watcher(check.string(name, "trainer:run: a name in watch"), options.watch[name]))
+    local subject = options.watch[check.string(name, "trainer:run: a name in watch")]
+    if type(subject) == "function" then
+      recorder:add_function(name, subject)
+    else
+      recorder:add(recorder:watcher(name, subject))
+    end
   end
   for i = 1, #monitors do
     if not public.is(monitors[i], core.classes.monitor) then
@@ -127,7 +132,7 @@ local function live_figure(history, options, recorder)
       function(name) return core.measures[name].label end
     )
     plot_options.y = recorder.watched
-    plot_options.ylabel = table.concat(labels, ", ")
+    plot_options.ylabel = not recorder.observers[1] and table.concat(labels, ", ") or nil
   end
   if options.live ~= true then
     if options.live.y then -- the label is for the default columns
@@ -186,10 +191,14 @@ function run.run(trainer, options)
   core.set_latest_run(trainer, recorder)
 
   local job = recorder.job
-  local rows_at_once = rule and 1 or math.maxinteger -- a rule must see each row with its weights
+  local observes = recorder.observers[1] ~= nil
+  local rows_at_once = (rule or observes) and 1 or math.maxinteger -- each must see a row with its weights
   local rows, outcome
   repeat
     rows, outcome = job:advance(rows_at_once)
+    if observes then
+      recorder:observe(rows)
+    end
     if rule and rows > rule.row and rule:consider(rows) then
       outcome = "stopped"
     end
@@ -209,6 +218,9 @@ function run.run(trainer, options)
     ending = "diverged"
   elseif undefined_row then -- that does not end the run, as measuring must not change one
     terminal.warn(("row %d of the history: %s"):format(undefined_row, cause))
+  end
+  if observes then
+    recorder:conclude(ending == "diverged")
   end
   if rule then
     rule:restore()

@@ -4,7 +4,6 @@ local files = require("lectern.base.files")
 local layout = require("lectern.data.read.layout")
 local lists = require("lectern.base.lists")
 local outputs = require("lectern.base.outputs")
-local read_fann = require("lectern.data.read.fann")
 local remarks = require("lectern.data.read.remarks")
 local terminal = require("lectern.base.terminal")
 local text = require("lectern.base.text")
@@ -27,7 +26,8 @@ local check = core.check
 ---@field rows integer
 ---@field columns lectern.Column[]
 ---@field named boolean whether it has a header
----@field targets? integer how many of the last columns are targets, in FANN's format
+---@field targets? integer how many of the last columns are targets, in FANN's or Proben1's format
+---@field parts? integer[] a Proben1 file's counts of training, validation and test rows
 ---@field notes string[]
 ---@field private source string
 ---@field layout? lectern.Layout of a text table
@@ -88,7 +88,7 @@ local function checked(options, who)
   end
   return {
     header = given("header", check.boolean),
-    format = given("format", check.choice, { "table", "fann" }),
+    format = given("format", check.choice, { "table", "fann", "proben1" }),
     delimiter = delimiter,
     decimal = given("decimal", check.choice, { ".", "," }),
     skip = given("skip", check.count, 0),
@@ -158,17 +158,22 @@ local function column_name(heading, number, taken)
   return name
 end
 
+---The formats that begin with counts of their inputs and outputs.
+local COUNTED = { fann = require("lectern.data.read.fann"), proben1 = require("lectern.data.read.proben1") }
+
 ---@private
+---@param format "fann"|"proben1"
 ---@param certain boolean
----@return boolean is_fann
-function Table:read_fann(certain)
-  local numbers, names, targets = read_fann(self.source, self.name, certain)
+---@return boolean has_that_format
+function Table:read_counted(format, certain)
+  local numbers, names, targets, parts = COUNTED[format](self.source, self.name, certain)
   if not (numbers and names) then
     return false
   end
   self.numbers = numbers
   self.rows = #numbers
   self.targets = targets
+  self.parts = parts
   self.columns = lists.map(
     names,
     function(name, c) return { number = c, name = name, kind = "numbers", tallies = {} } end
@@ -224,13 +229,13 @@ function Table.parse(bytes, name, options, who)
     named = false,
   }, Table)
   local has_table_options = options.delimiter or options.skip or options.header ~= nil
-  local is_fann = false
-  if options.format == "fann" then
-    is_fann = self:read_fann(true)
+  local is_counted = false
+  if COUNTED[options.format] then
+    is_counted = self:read_counted(options.format --[[@as "fann"]], true)
   elseif not (options.format or has_table_options) then
-    is_fann = self:read_fann(false)
+    is_counted = self:read_counted("proben1", false) or self:read_counted("fann", false)
   end
-  if not is_fann then
+  if not is_counted then
     self:read_columns(options)
   end
   return self
