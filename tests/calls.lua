@@ -114,6 +114,8 @@ local function arguments(o, folder)
     ["array:svd"] = { { vectors = true } },
     ["array:eigen"] = { { vectors = true } },
     ["array:map"] = { math.exp },
+    ["array:min"] = { 1 },
+    ["array:max"] = { 2 },
     ["array:sum"] = { 1 },
     ["array:mean"] = { 2 },
     ["array:norm"] = { 1 },

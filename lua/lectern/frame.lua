@@ -16,6 +16,7 @@ frame.MEASURE = "error_measure"
 
 ---@class lectern.Traits what a frame knows of where it came from
 ---@field parameters? string[] a sweep's
+---@field own? table<string, boolean> a history's columns from watched functions
 ---@field despite_failure? table<string, any> the columns that cells filled although a sweep within them had a failure
 
 ---@class lectern.Frame

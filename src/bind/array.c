@@ -150,6 +150,14 @@ static int array_norm(lua_State *L) {
     return reduce(L, LECTERN_NORM, "array:norm");
 }
 
+static int array_min(lua_State *L) {
+    return reduce(L, LECTERN_MIN, "array:min");
+}
+
+static int array_max(lua_State *L) {
+    return reduce(L, LECTERN_MAX, "array:max");
+}
+
 static lectern_operand operand_at(bind_host *host, int index, lectern_array *room) {
     lua_State *L = host->L;
     if (lua_type(L, index) == LUA_TNUMBER)
@@ -222,6 +230,8 @@ const bind_class BIND_ARRAY = {
                                   {"sum", array_sum},
                                   {"mean", array_mean},
                                   {"norm", array_norm},
+                                  {"min", array_min},
+                                  {"max", array_max},
                                   {NULL, NULL}},
     .metamethods = (const luaL_Reg[]){{"__len", array_length},
                                       {"__add", array_add},

@@ -6,7 +6,8 @@
 const char *bind_remedy(lectern_cause cause) {
     switch (cause) {
     case LECTERN_NO_CAUSE: break;
-    case LECTERN_NO_FORMULA: return "measure it with net:error";
+    case LECTERN_NO_FORMULA:
+        return "measure it with net:error, and watch lectern.theory.overlaps for the overlaps";
     case LECTERN_HAS_BIASES: return "make it with bias = false";
     case LECTERN_LACKS_BIASES: return "it was made with bias = false";
     case LECTERN_LARGE_HESSIAN: return "net:sharpness finds its greatest eigenvalue";

@@ -4,6 +4,8 @@
 #include "bind/network.h"
 #include "bind/state.h"
 
+#include <string.h>
+
 static const char *const DISTRIBUTIONS[] = {"normal", "binary", "uniform", NULL};
 
 static bind_teacher *self(lua_State *L) {
@@ -78,6 +80,10 @@ static lectern_inputs read_inputs(bind_host *host, const lectern_network *net) {
     lectern_inputs plain = {LECTERN_NORMAL, .count = net->input_count};
     if (!bind_option(host->L, 1, "inputs")) return plain;
     if (lua_istable(host->L, -1)) return read_structure(host, net);
+    for (const char *const *name = STRUCTURE; lua_type(host->L, -1) == LUA_TSTRING && *name; name++)
+        if (strcmp(lua_tostring(host->L, -1), *name) == 0)
+            bind_fail(host->L, "teacher: inputs needs the %s itself, as in {%s = ...}", *name,
+                      *name);
     plain.distribution = bind_choice(host->L, -1, "teacher: inputs", DISTRIBUTIONS);
     return plain;
 }

@@ -124,8 +124,20 @@ static double pairwise_sum(lectern_host *host, const double *values, size_t coun
     return total;
 }
 
+/* The value whose product with `sign` is greatest, or NaN if there is one. */
+static double extreme(lectern_host *host, const double *values, size_t count, double sign) {
+    double best = values[0];
+    for (size_t i = 1; i < count; i++) {
+        lectern_poll_at(host, i);
+        if (sign * values[i] > sign * best || isnan(values[i])) best = values[i];
+    }
+    return best;
+}
+
 double lectern_reduce(lectern_host *host, lectern_reduction reduction, const double *values,
                       size_t count) {
+    if (reduction == LECTERN_MIN || reduction == LECTERN_MAX)
+        return extreme(host, values, count, reduction == LECTERN_MAX ? 1 : -1);
     if (reduction == LECTERN_SUM) return pairwise_sum(host, values, count, 0);
     if (reduction == LECTERN_MEAN) return pairwise_sum(host, values, count, 0) / (double)count;
     const double squares = pairwise_sum(host, values, count, 1);

@@ -24,7 +24,13 @@ typedef struct {
 lectern_array lectern_array_combine(lectern_host *host, lectern_operation operation,
                                     lectern_operand left, lectern_operand right);
 
-typedef enum { LECTERN_SUM, LECTERN_MEAN, LECTERN_NORM } lectern_reduction;
+typedef enum {
+    LECTERN_SUM,
+    LECTERN_MEAN,
+    LECTERN_NORM,
+    LECTERN_MIN,
+    LECTERN_MAX
+} lectern_reduction;
 
 /* Reduces `count` numbers to one. The order of the additions depends only on the count. */
 double lectern_reduce(lectern_host *host, lectern_reduction reduction, const double *values,

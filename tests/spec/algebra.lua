@@ -113,6 +113,15 @@ describe("array:solve", function()
   end)
 end)
 
+describe("array:min and array:max", function()
+  it("find the extremes, and do not hide a NaN", function()
+    local a = array { { 1, 5 }, { 3, -4 } }
+    assert.same({ -4, 5, { 1, -4 }, { 5, 3 } }, { a:min(), a:max(), a:min(1):totable(), a:max(2):totable() })
+    local spoilt = array { 1, 0 / 0, 2 }
+    assert.is_true(spoilt:min() ~= spoilt:min() and spoilt:max() ~= spoilt:max())
+  end)
+end)
+
 describe("a matrix that takes long", function()
   it("gives its results and its errors as a small one does", function()
     local a = lectern.rng(2):array(700, 640)

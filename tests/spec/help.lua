@@ -172,7 +172,9 @@ describe("help", function()
 
   it("names a page of the manual that exists", function()
     for _, entry in ipairs(require("lectern.shell.help.annotations").entries()) do
-      assert(io.open(helper.source .. "/" .. entry.page)):close()
+      for page in (entry.page .. " and "):gmatch("(.-) and ") do
+        assert(io.open(helper.source .. "/" .. page)):close()
+      end
     end
   end)
 

@@ -259,11 +259,45 @@ describe("a function in watch", function()
     assert.same({ 500, converged[2].size }, { converged[#converged].updates, converged[#converged].size })
   end)
 
-  it("may not change the network, or return a table", function()
+  it("is not taken for the validation error, in a run or in a replay", function()
+    local trainer, rule = helper.trainer(), lectern.stop.patience { epochs = 2 }
+    refuses(
+      "cannot tell which error",
+      trainer.run,
+      trainer,
+      { epochs = 9, watch = { size = norm }, stop = rule }
+    )
+    local history = trainer:run { epochs = 9, watch = { held = trainer.data, size = norm }, stop = rule }
+    assert.equal(history:lowest("held").epoch, lectern.stop.replay(rule, history).epoch)
+  end)
+
+  it("holds an accuracy if its name says so", function()
+    local values, calls = { 0.5, 0.9, 0.7, 0.6, 0.1 }, 0
+    local function accuracy()
+      calls = calls + 1
+      return values[calls]
+    end
+    local rule = lectern.stop.patience { epochs = 2, on = "own_accuracy" }
+    assert.equal(4, #helper.trainer():run { epochs = 5, watch = { own_accuracy = accuracy }, stop = rule })
+  end)
+
+  it("gives an array for a list, which a live figure leaves out", function()
+    local script = [[local t = lectern.teacher { layers = { 2, 1 } }
+      local watch = { e = t:sample(9), w = function(net) return net:weights(1) end }
+      print(lectern.trainer({ network = lectern.network { layers = { 2, 1 } }, data = t, rate = 0.1 }):run({ updates = 9, watch = watch, live = true })[1].w:shape())]]
+    helper.contains(helper.output { "-e", script }, "1\t2")
+  end)
+
+  it("may not change the network, or return a table or nothing", function()
     local trainer = helper.trainer()
     local function run(observe) trainer:run { epochs = 1, watch = { f = observe } } end
-    refuses("watch.f changed the network", run, function(net) net:set_parameters(net:parameters() * 2) end)
-    refuses("what watch.f returns must be a number or an array", run, function(net) return net:weights(1) end)
+    refuses(
+      "watch.f changed the network",
+      run,
+      function(net) return net:set_parameters(net:parameters() * 2) or 1 end
+    )
+    refuses("what watch.f returns must be a number or an array", run, function() return { a = 1 } end)
+    refuses("watch.f returns nothing", run, function() end)
   end)
 end)
 

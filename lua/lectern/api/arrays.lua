@@ -103,6 +103,24 @@ function array:mean(dimension) end
 ---@return any norm
 function array:norm(dimension) end
 
+---The least element, or that of each column or row. It is NaN if any element is.
+---
+---```lua
+---print(lectern.array({ { 1, 5 }, { 3, 4 } }):min(2))
+---```
+---@param dimension? integer 1 gives a vector with one for each column, and 2 one for each row.
+---@return any min
+function array:min(dimension) end
+
+---The greatest element, or that of each column or row. It is NaN if any element is.
+---
+---```lua
+---print(lectern.array({ { 1, 5 }, { 3, 4 } }):max(2))
+---```
+---@param dimension? integer 1 gives a vector with one for each column, and 2 one for each row.
+---@return any max
+function array:max(dimension) end
+
 ---@class lectern.SolveOptions
 ---@field ridge? number The penalty on the sum of the squared unknowns. Default: 0.
 ---@field cutoff? number Singular values under this share of the greatest count as zero. Default: what rounding could have made of a zero.

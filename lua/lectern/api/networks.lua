@@ -1,7 +1,7 @@
 ---@meta
 
 -- Networks
--- See doc/inspecting.md
+-- See doc/training.md and doc/inspecting.md
 
 ---@alias lectern.Seed integer|lectern.Rng
 ---@alias lectern.Activation "tanh"|"logistic"|"relu"|"erf"|"linear"|"softsign"|"square"|"softplus"|"silu"|"gelu"|"sin"|{ polynomial: number[] }
@@ -178,7 +178,8 @@ function net:sharpness(data, loss) end
 ---Sets a linear output layer to the best for a dataset, by least squares.
 ---
 ---It minimises the mean over the examples of Σ(y − z)², plus `ridge` times the sum of that layer's squared
----weights. The biases bear no penalty. Where several sets of weights do equally well, it takes the smallest.
+---weights. The biases bear no penalty. `array:solve` sums where this takes the mean, so its ridge is the
+---number of rows times this one. Where several sets of weights do equally well, it takes the smallest.
 ---
 ---```lua
 ---local data = lectern.teacher({ layers = { 3, 2, 1 } }):sample(100)

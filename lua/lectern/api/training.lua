@@ -1,7 +1,7 @@
 ---@meta
 
 -- Training
--- See doc/training.md
+-- See doc/training.md and doc/inspecting.md
 
 ---@alias lectern.Loss "squared"|"absolute"|"cross_entropy"|"hinge"
 ---@alias lectern.Optimizer "sgd"|"adam"|"rprop"|"lbfgs"|"lm"|lectern.AdamSettings|lectern.RpropSettings|lectern.LbfgsSettings
@@ -86,7 +86,7 @@ local trainer = {} -- trainer
 ---@class lectern.RunOptions
 ---@field updates? integer How many more updates to make.
 ---@field epochs? integer Or how many more passes over the data.
----@field watch? table<string, lectern.Dataset|(fun(net: lectern.Network): any)|nil> Datasets to measure, by the names of their columns. A function in place of a dataset gets the network at each measurement, and returns a number or an array. Default: none.
+---@field watch? table<string, lectern.Dataset|(fun(net: lectern.Network): any)|nil> Datasets to measure, by the names of their columns. A function in place of a dataset gets the network at each measurement, and returns a number, an array or the network. A stopping rule follows its column only if `on` names it. Default: none.
 ---@field measure? lectern.RunMeasure|lectern.RunMeasure[] What to record for each watched set, as `net:error` defines it. "loss" is the trainer's loss, as a mean over examples without weight decay or dropout. A list gives columns such as `test_loss` and `test_accuracy`, from one pass over the data. Default: "rms".
 ---@field at? integer[] When to measure: in updates or epochs as the run's length is, counted from the trainer's start. Default: after each epoch and at the end; on a stream, 100 times.
 ---@field every? integer Or measure at each multiple of this, and at the end.

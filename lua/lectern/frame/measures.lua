@@ -41,6 +41,7 @@ end
 ---@field set string what it was measured on: "test" for test_accuracy, and otherwise its name
 ---@field measure string
 ---@field facts lectern.MeasureFacts
+---@field is_own? boolean whether a watched function fills it
 
 ---@param name string
 ---@param declared? string the measure that the frame declares

@@ -35,7 +35,9 @@ local function as_frame(returned)
   elseif public.is(returned, frame.class) then
     return returned
   elseif type(returned) ~= "table" then
-    error("run must return a table of named results, such as {error = e}, not a " .. type(returned), 0)
+    local noun = type(returned) == "userdata" and public.noun(getmetatable(returned))
+      or "a " .. type(returned)
+    error("run must return a table of named results, such as {error = e}, not " .. noun, 0)
   elseif returned[1] == nil then
     return frame.new { returned }
   elseif type(returned[1]) ~= "table" then
@@ -60,10 +62,12 @@ function outcome.rows(returned, cell)
       local value = rows._columns[name][row]
       if value ~= nil and not KINDS[type(value)] and not CLASSES[getmetatable(value) or false] then
         local kind = getmetatable(value) and getmetatable(value).__name or type(value)
+        local advice = kind == "table" and ", and lectern.array takes a list" or ""
         error(
-          ("run returned a %s as %q; results are numbers, strings, booleans, arrays or networks"):format(
+          ("run returned a %s as %q; results are numbers, strings, booleans, arrays or networks%s"):format(
             kind,
-            name
+            name,
+            advice
           ),
           0
         )

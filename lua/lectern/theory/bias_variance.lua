@@ -112,7 +112,9 @@ local function predictor_column(runs)
   )
   if #names ~= 1 then
     check.fail(
-      "bias_variance: cannot tell which column holds the networks; have each run return one, and name it in of"
+      ("bias_variance: %d columns hold networks or arrays; have each run return one, or name a column in of"):format(
+        #names
+      )
     )
   end
   return names[1]

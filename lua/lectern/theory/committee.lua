@@ -49,7 +49,9 @@ end
 ---@return lectern.Network
 local function gaussian_networks(student, teacher, who)
   local kind = theory.inputs_of(teacher)
-  if kind ~= "normal" and kind ~= "covariance" then
+  if theory.inputs_of(student) == "covariance" and kind ~= "covariance" then
+    check.fail(who .. ": the student comes first, and then the teacher, whose inputs count")
+  elseif kind ~= "normal" and kind ~= "covariance" then
     local message =
       "%s: the teacher has %s inputs, and the formula is for Gaussian ones; measure with net:error"
     check.fail(message:format(who, kind))

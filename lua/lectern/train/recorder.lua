@@ -74,6 +74,23 @@ function Recorder:add_function(name, observe)
   self:add_column(name, {})
   table.insert(self.observers, { name = name, observe = observe })
   table.insert(self.watched, name)
+  self.own = lists.merge(self.own or {}, { [name] = true })
+end
+
+---What a watched function returned, as its column keeps it.
+---@param name string
+---@param ... any
+---@return any
+local function observation(name, ...)
+  local value = ...
+  if select("#", ...) == 0 then
+    check.fail(("trainer:run: watch.%s returns nothing; is a `return` missing?"):format(name))
+  elseif type(value) == "table" and value[1] ~= nil and not getmetatable(value) then
+    return core.array(value)
+  elseif type(value) == "table" or type(value) == "function" then
+    check.expected(value, ("trainer:run: what watch.%s returns"):format(name), "a number or an array")
+  end
+  return value
 end
 
 ---Calls the watched functions for a new row, while the network still has that row's weights.
@@ -85,10 +102,8 @@ function Recorder:observe(row)
   local net = self.trainer.network
   local revision = core.revision(net)
   for _, observer in ipairs(self.observers) do
-    local value = observer.observe(net)
-    if type(value) == "table" or type(value) == "function" then
-      check.expected(value, "trainer:run: what watch." .. observer.name .. " returns", "a number or an array")
-    elseif core.revision(net) ~= revision then
+    local value = observation(observer.name, observer.observe(net))
+    if core.revision(net) ~= revision then
       check.fail(
         ("trainer:run: watch.%s changed the network; let it work on net:clone()"):format(observer.name)
       )
@@ -184,14 +199,19 @@ end
 function Recorder:history()
   local count = #self.columns.updates
   if not self.declares then
-    return frame.of_columns(self.names, self.columns, count)
+    return frame.of_columns(self.names, self.columns, count, { own = self.own })
   end
   local measure, column = self.measure, {}
   for row = 1, count do
     column[row] = measure
   end
   local names = lists.join(self.names, { frame.MEASURE })
-  return frame.of_columns(names, lists.merge(self.columns, { [frame.MEASURE] = column }), count)
+  return frame.of_columns(
+    names,
+    lists.merge(self.columns, { [frame.MEASURE] = column }),
+    count,
+    { own = self.own }
+  )
 end
 
 return Recorder

@@ -89,8 +89,12 @@ return function(rule, history, measure)
     check.expected(history, "stop.replay: the history", "a frame with rows")
   end
   local errors = stop.error_columns(numeric_columns(history))
-  local rows =
-    { names = history._names, columns = history._columns, measure = measure_of(history, errors, measure) }
+  local rows = {
+    names = history._names,
+    columns = history._columns,
+    measure = measure_of(history, errors, measure),
+    own = history._traits.own,
+  }
   check_one_run(history)
   local application = rule_state.apply(rule, "stop.replay: the rule", rows)
   local last, ending = 0, nil

@@ -63,9 +63,13 @@ local function watched_names(watch)
   if watch == nil then
     return {}
   elseif type(watch) ~= "table" then
-    check.expected(watch, "trainer:run: watch", "a table of named datasets, such as {test = data}")
+    check.expected(
+      watch,
+      "trainer:run: watch",
+      "a table of named datasets or functions, such as {test = data}"
+    )
   elseif watch[1] ~= nil then
-    check.fail("trainer:run: each dataset in watch needs a name, as in {test = data}")
+    check.fail("trainer:run: each dataset or function in watch needs a name, as in {test = data}")
   end
   return lists.keys(watch)
 end
@@ -131,7 +135,10 @@ local function live_figure(history, options, recorder)
       lists.of(options.measure or "rms"),
       function(name) return core.measures[name].label end
     )
-    plot_options.y = recorder.watched
+    plot_options.y = lists.filter(
+      recorder.watched,
+      function(name) return type(history[1][name]) == "number" end
+    )
     plot_options.ylabel = not recorder.observers[1] and table.concat(labels, ", ") or nil
   end
   if options.live ~= true then

@@ -29,7 +29,7 @@ return function(net, data, options)
     x = net:activations(data, depth - 1)
     cutoff = cutoff or (net.precision == "single" and SINGLE_CUTOFF or nil)
   end
-  if not (x:norm() < math.huge) then
+  if x:sum() * 0 ~= 0 then -- it is NaN or infinite
     check.fail("net:solve_output: the network has diverged")
   end
   -- The biases bear no penalty, so they take up the means.

@@ -74,7 +74,12 @@ end
 ---@return lectern.MeasuredColumn[]
 local function columns_of(now, run)
   local names = lists.filter(run.names, function(name) return type(now[name]) == "number" end)
-  local columns = lists.map(names, function(name) return measures.column(name, run.measure) end)
+  local own = run._application and run._application.rows.own or {}
+  local columns = lists.map(names, function(name)
+    local column = measures.column(name, not own[name] and run.measure or nil)
+    column.is_own = own[name]
+    return column
+  end)
   return lists.sorted(columns, function(column) return column.facts.rank end)
 end
 
@@ -97,7 +102,10 @@ local function columns_in_role(columns, who, role)
       return having(columns, "set", set)
     end
   end
-  local others = lists.filter(columns, function(column) return not NOT_VALIDATION[column.set] end)
+  local others = lists.filter(
+    columns,
+    function(column) return not (NOT_VALIDATION[column.set] or column.is_own) end
+  )
   if not others[1] or #having(others, "set", others[1].set) < #others then
     local message =
       "%s: cannot tell which error to follow; give the run watch = {%s = data}, or name a column in on"
@@ -122,7 +130,7 @@ local function find_columns(columns, who, on, role)
   end
   if not found[1] then
     local names = lists.sorted(lists.map(columns, function(column) return column.name end))
-    check.fail(("%s: the history has no column %q%s"):format(who, on, check.hint(on, names)))
+    check.fail(("%s: the history has no column %q of numbers%s"):format(who, on, check.hint(on, names)))
   end
   return found
 end

@@ -197,7 +197,7 @@ end
 ---@param api lectern.Api
 ---@param source string
 local function read_chapter(api, source)
-  local chapter, page = source:match("\n%-%- ([^\n]*)"), source:match("\n%-%- See (%S+%.md)")
+  local chapter, page = source:match("\n%-%- ([^\n]*)"), source:match("\n%-%- See ([^\n]*)")
   local variables = {}
   local comment = {}
   for line in (source .. "\n"):gmatch("(.-)\n") do

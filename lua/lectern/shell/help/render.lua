@@ -1,6 +1,7 @@
 -- The annotations as pages for a terminal, and as a manual in Markdown.
 local annotations = require("lectern.shell.help.annotations")
 local lists = require("lectern.base.lists")
+local public = require("lectern.base.public")
 local text = require("lectern.base.text")
 
 local render = {}
@@ -200,7 +201,7 @@ end
 ---@param class lectern.Class
 ---@return string
 local function markdown_class(class)
-  local parts = lists.join({ "### A " .. class.noun }, class.prose)
+  local parts = lists.join({ "### " .. public.noun({ __name = class.noun }):gsub("^a", "A") }, class.prose)
   if class.fields[1] then
     parts[#parts + 1] = markdown_table("Fields", class.fields)
   end
