@@ -9,7 +9,7 @@ AM_CFLAGS = -std=c11 -Wall -Wextra -Wpedantic -Wshadow -Wstrict-prototypes -Wmis
 ## The kernels: one source, compiled for each precision and instruction set.
 
 kernel_sources = src/kernel/accumulate.c src/kernel/algebra.c src/kernel/backpropagate.c \
-	src/kernel/compare.c src/kernel/curvature.c src/kernel/draw.c src/kernel/one_output.c \
+	src/kernel/compare.c src/kernel/curvature.c src/kernel/draw.c src/kernel/lanes.c src/kernel/one_output.c \
 	src/kernel/predict.c src/kernel/product.c src/kernel/reflect.c src/kernel/slab.c src/kernel/step.c \
 	src/kernel/train.c src/kernel/units.c src/kernel/variant.c
 avx2 = -DKERNEL_AVX2 -mavx2 -mfma
@@ -37,14 +37,15 @@ endif
 noinst_LTLIBRARIES = $(kernels) libcore.la libbind.la
 
 libcore_la_SOURCES = src/kernel/dispatch.c src/core/arithmetic.c src/core/array.c src/core/averages.c \
-	src/core/batch.c src/core/binary.c src/core/classes.c src/core/committee.c src/core/curvature.c \
-	src/core/dataset.c src/core/decompose.c src/core/explosion.c src/core/host.c src/core/inputs.c \
-	src/core/jacobian.c src/core/job.c src/core/lapack.c src/core/lbfgs.c src/core/lm.c src/core/loss.c \
-	src/core/measure.c src/core/network.c src/core/objective.c src/core/optimizer.c src/core/orthogonal.c \
-	src/core/points.c src/core/probe.c src/core/rate_schedule.c src/core/regression.c src/core/rho.c \
-	src/core/rng.c src/core/saad_solla.c src/core/sort.c src/core/source.c src/core/symmetric.c \
-	src/core/teacher.c src/core/text/digits.c src/core/text/number.c src/core/text/scanner.c \
-	src/core/text/table.c src/core/text/writer.c src/core/threads.c src/core/trainer.c
+	src/core/batch.c src/core/binary.c src/core/classes.c src/core/committee.c src/core/company.c \
+	src/core/curvature.c src/core/dataset.c src/core/decompose.c src/core/explosion.c src/core/host.c \
+	src/core/inputs.c src/core/jacobian.c src/core/job.c src/core/lanes.c src/core/lapack.c src/core/lbfgs.c \
+	src/core/lm.c src/core/loss.c src/core/measure.c src/core/network.c src/core/objective.c \
+	src/core/optimizer.c src/core/orthogonal.c src/core/points.c src/core/probe.c src/core/rate_schedule.c \
+	src/core/regression.c src/core/rho.c src/core/rng.c src/core/saad_solla.c src/core/scout.c \
+	src/core/sort.c src/core/source.c src/core/symmetric.c src/core/teacher.c src/core/text/digits.c \
+	src/core/text/number.c src/core/text/scanner.c src/core/text/table.c src/core/text/writer.c \
+	src/core/threads.c src/core/trainer.c
 libcore_la_LIBADD = $(kernels) $(GSL_LIBS) $(CSV_LIBS) -lm -lpthread
 
 libbind_la_SOURCES = src/bind/array.c src/bind/check.c src/bind/dataset.c src/bind/decompose.c \
@@ -52,8 +53,8 @@ libbind_la_SOURCES = src/bind/array.c src/bind/check.c src/bind/dataset.c src/bi
 	src/bind/module.c src/bind/monitor.c src/bind/network.c src/bind/network_options.c src/bind/object.c \
 	src/bind/os/arena.c src/bind/os/database.c src/bind/os/file.c src/bind/os/observe.c src/bind/os/output.c \
 	src/bind/os/process.c src/bind/os/streams.c src/bind/os/system.c src/bind/points.c src/bind/remedy.c \
-	src/bind/rho.c src/bind/rng.c src/bind/state.c src/bind/table.c src/bind/teacher.c src/bind/theory.c \
-	src/bind/trainer.c src/bind/trainer_options.c
+	src/bind/rho.c src/bind/rng.c src/bind/scouts.c src/bind/state.c src/bind/table.c src/bind/teacher.c \
+	src/bind/theory.c src/bind/trainer.c src/bind/trainer_options.c
 libbind_la_LIBADD = libcore.la $(SQLITE_LIBS)
 
 # A stored result is reused only by a Lectern with the same sources. The file changes only when they do.

@@ -46,6 +46,7 @@ local function arguments(o, folder)
     store = folder .. "/own.db",
     depends = { 1 },
     on_error = "record",
+    together = true,
   }
   lectern.sweep(sweep)
   return {
@@ -152,6 +153,7 @@ local function arguments(o, folder)
         stop = lectern.stop.pq {},
       },
     },
+    ["lectern.run_together"] = { { o.trainer }, { epochs = 2, watch = { test = o.unit }, measure = "mse" } },
     ["trainer:history"] = {},
     ["trainer:set_rate"] = { { 0.1, 0.1 } },
     ["trainer:set_schedule"] = { { "linear", updates = 9 } },
@@ -165,6 +167,7 @@ local function arguments(o, folder)
     ["lectern.onset"] = { o.history, "test", 0.1 },
     ["lectern.stop.li_peng"] = { { threshold = 1e-4, target = 0.1, unsigned = true, sustained = 2 } },
     ["lectern.stop.patience"] = { { epochs = 3, on = "test" } },
+    ["lectern.stop.cross_validated"] = { { folds = 3, measure = "mse", patience = 5 } },
     ["lectern.stop.gl"] = { { alpha = 1, strip = 2 } },
     ["lectern.stop.pq"] = { { alpha = 1, strip = 2 } },
     ["lectern.stop.up"] = { { strips = 1, strip = 2 } },

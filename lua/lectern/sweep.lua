@@ -1,4 +1,5 @@
 -- lectern.sweep: a function run on every cell of a grid, each in a process of its own.
+local Dealer = require("lectern.sweep.dealer")
 local Grid = require("lectern.sweep.grid")
 local Pool = require("lectern.sweep.pool")
 local cell = require("lectern.sweep.cell")
@@ -13,7 +14,8 @@ local terminal = require("lectern.base.terminal")
 local check = core.check
 local sweeps = {}
 
-local OPTIONS = { "grid", "repeats", "run", "name", "seed", "workers", "store", "depends", "on_error" }
+local OPTIONS =
+  { "grid", "repeats", "run", "name", "seed", "workers", "store", "depends", "on_error", "together" }
 local MAX_WORKERS = 1024
 local stored_so_far = 0
 
@@ -25,6 +27,7 @@ local stored_so_far = 0
 ---@field seed? integer for the record, where it is a number
 ---@field stream lectern.Rng
 ---@field workers integer
+---@field together boolean whether cells' runs may train side by side
 ---@field records_errors boolean whether the sweep goes on after a cell's error
 ---@field store? string
 ---@field library table the public names, for the digest
@@ -51,6 +54,7 @@ local function prepare(options)
     rows_of = outcome.rows,
     records_errors = check.choice(options.on_error or "stop", "sweep: on_error", { "stop", "record" })
       == "record",
+    together = options.together == nil or check.boolean(options.together, "sweep: together"),
     outcomes = {},
   }
   if options.seed == nil then
@@ -77,12 +81,8 @@ end
 ---@return lectern.Compute
 local function computer(sweep, pool)
   return function(cells, total, on_outcome)
-    local taken, done = 0, total - #cells
+    local done = total - #cells
     local progress <close> = terminal.progress(total, "runs", done)
-    local function take()
-      taken = taken + 1
-      return cells[taken]
-    end
     local function finish(index, answer)
       local result = outcome.unpack(answer[1])
       if answer[2] ~= "" then
@@ -99,7 +99,7 @@ local function computer(sweep, pool)
       sweep.outcomes[index] = result
       done = done + 1
     end
-    pool:run(take, finish, function()
+    pool:run(Dealer.new(cells, sweep.grid.repeats), finish, function()
       if progress then
         progress:show(done)
       end
@@ -115,7 +115,7 @@ local function fill(sweep, depends)
   local stored = sweep.store and require("lectern.sweep.store.resume").new(sweep, lists.of(depends))
   -- The workers start before the store opens, as a connection must not cross a fork.
   local workers = stored and role.slurm_tasks() and 0 or math.min(sweep.workers, sweep.grid.count)
-  local pool <close> = Pool.new(workers, function(index) return cell.run(sweep, index) end)
+  local pool <close> = Pool.new(workers, function(index) return cell.run(sweep, index) end, sweep.together)
   local compute = computer(sweep, pool)
   if stored then
     return stored:run(compute)

@@ -2,6 +2,7 @@
 #include "core/decompose.h"
 
 #include "bind/array.h"
+#include "core/lapack.h"
 
 /* Takes a, b, the ridge, the cutoff or nil, and a name for messages. */
 static int solve(lua_State *L) {
@@ -36,8 +37,16 @@ static int eigen(lua_State *L) {
     return with_vectors ? 2 : 1;
 }
 
+/* Returns whether LAPACK is loaded. With a true argument it first loads it. */
+static int lapack(lua_State *L) {
+    bind_host host = bind_host_for(L, "LAPACK");
+    if (lua_toboolean(L, 1)) lectern_lapack_load(&host.core);
+    lua_pushboolean(L, lectern_lapack_is_loaded());
+    return 1;
+}
+
 void bind_open_decompose(lua_State *L) {
     static const luaL_Reg FUNCTIONS[] = {
-        {"solve", solve}, {"svd", svd}, {"eigen", eigen}, {NULL, NULL}};
+        {"solve", solve}, {"svd", svd}, {"eigen", eigen}, {"lapack", lapack}, {NULL, NULL}};
     luaL_setfuncs(L, FUNCTIONS, 0);
 }

@@ -1,34 +1,19 @@
 /* A job together with what it works on, for the loop in lua/lectern/train/run.lua. Its rows go into
  * Lua lists: one for the updates, one for the epochs, and one for each value of each monitor. */
-#include "core/job.h"
+#include "bind/job.h"
 
 #include "bind/monitor.h"
 #include "bind/os/system.h"
-#include "bind/trainer.h"
 
 enum { MAX_PLANNED_ROWS = 100000 };
 #define SECONDS_AT_ONCE 0.1
 
-/* The object keeps its "trainer", its monitors and its "columns". */
-typedef struct {
-    lectern_job *job;
-    bind_trainer *trainer;
-    lectern_subject *subjects; /* one for each probe */
-    double *row;
-    lua_Integer rows;
-    int expected_rows;
-    lua_Integer first_undefined; /* the first row with a NaN that a probe could explain, or 0 */
-    lectern_cause cause;
-} job_object;
-
-static const bind_class JOB;
-
-static job_object *self(lua_State *L) {
-    return bind_self(L, &JOB);
+static bind_job *self(lua_State *L) {
+    return bind_self(L, &BIND_JOB);
 }
 
 /* Adds empty columns to the job at `index`, and pushes the list of all its columns. */
-static void add_columns(lua_State *L, int index, const job_object *object, size_t count) {
+static void add_columns(lua_State *L, int index, const bind_job *object, size_t count) {
     bind_kept(L, index, "columns");
     for (size_t c = 0; c < count; c++) {
         lua_createtable(L, object->expected_rows, 0);
@@ -54,9 +39,11 @@ static int job_new(lua_State *L) {
         times[i] = (uint64_t)lua_tointeger(L, -1);
         lua_pop(L, 1);
     }
-    job_object *object = bind_new(&host, &JOB, sizeof *object);
+    bind_job *object = bind_new(&host, &BIND_JOB, sizeof *object);
     object->job = lectern_job_new(&host.core, schedule, times, count);
     object->trainer = trainer;
+    object->may_stop = may_stop;
+    bind_go_alone(object);
     if (!may_stop)
         object->expected_rows = (int)lectern_min(object->job->time_count, MAX_PLANNED_ROWS);
     lua_pushvalue(L, 1);
@@ -69,7 +56,7 @@ static int job_new(lua_State *L) {
 
 /* Records a monitor from the next row on. */
 static int job_add(lua_State *L) {
-    job_object *object = self(L);
+    bind_job *object = self(L);
     const bind_monitor *monitor = bind_object(L, 2, &BIND_MONITOR, "the monitor");
     const size_t count = object->job->probe_count;
     bind_host host = bind_host_for(L, "trainer:run");
@@ -88,7 +75,7 @@ static int job_add(lua_State *L) {
 }
 
 /* Pops a value into the next row of a column. Under it lies the list of columns. */
-static void append(lua_State *L, const job_object *object, lua_Integer column) {
+static void append(lua_State *L, const bind_job *object, lua_Integer column) {
     lua_rawgeti(L, -2, column);
     lua_insert(L, -2);
     lua_rawseti(L, -2, object->rows + 1);
@@ -96,7 +83,7 @@ static void append(lua_State *L, const job_object *object, lua_Integer column) {
 }
 
 /* The list of columns is on top of the stack. */
-static void record_row(lua_State *L, job_object *object, uint64_t time) {
+static void record_row(lua_State *L, bind_job *object, uint64_t time) {
     const double *value = object->row;
     lua_Integer column = 2;
     for (size_t p = 0; p < object->job->probe_count; p++)
@@ -113,18 +100,37 @@ static void record_row(lua_State *L, job_object *object, uint64_t time) {
     object->rows++;
 }
 
+/* The job's scout, if that has a checkpoint ahead. Where a rule has changed the trainer, it may
+ * well do so at each row, and so the job goes on alone. */
+static lectern_scout *guide_of(bind_job *object, const lectern_trainer *trainer) {
+    lectern_scout *scout = object->scout;
+    if (!scout) return NULL;
+    const bool has_checkpoint = scout->followed < scout->reached;
+    if (lectern_scout_is_true(scout, trainer) && (has_checkpoint || !scout->has_overflowed))
+        return has_checkpoint ? scout : NULL;
+    bind_go_alone(object);
+    return NULL;
+}
+
 /* Goes on for at most so many rows, and about a tenth of a second. Returns the number of rows so
- * far, and "finished", "converged" or "diverged" if the job is over. */
+ * far, and "finished", "converged" or "diverged" if the job is over, or "waiting" if its scout must
+ * go first. */
 static int job_advance(lua_State *L) {
-    job_object *object = self(L);
+    bind_job *object = self(L);
     const lua_Integer wanted = luaL_checkinteger(L, 2), before = object->rows;
     lectern_trainer *trainer = bind_ready_trainer(L, object->trainer);
     bind_host host = bind_host_for(L, "trainer:run");
     bind_kept(L, 1, "columns");
     const char *ending = NULL;
     for (double deadline = 0; !ending;) {
-        const lectern_progress progress =
-            lectern_job_advance(&host.core, object->job, trainer, object->subjects, object->row);
+        lectern_scout *guide = guide_of(object, trainer);
+        if (!guide && trainer->updates >= object->waits_from &&
+            trainer->updates < object->job->schedule.last) {
+            ending = "waiting";
+            break;
+        }
+        const lectern_progress progress = lectern_job_advance(&host.core, object->job, trainer,
+                                                              guide, object->subjects, object->row);
         if (progress.event == LECTERN_FINISHED) ending = "finished";
         if (progress.event == LECTERN_CONVERGED) ending = "converged";
         if (progress.event == LECTERN_DIVERGED) ending = "diverged";
@@ -134,6 +140,8 @@ static int job_advance(lua_State *L) {
             object->first_undefined = object->rows;
         }
         if (ending || object->rows - before >= wanted) break;
+        if (guide && guide->followed % 64 != 0)
+            continue; /* a jump is quicker than a look at the clock */
         const double now = bind_now();
         if (deadline == 0) deadline = now + SECONDS_AT_ONCE;
         if (now >= deadline) break;
@@ -145,7 +153,7 @@ static int job_advance(lua_State *L) {
 
 /* Ends a job that has diverged with a row of NaN, in place of any that it has for this time. */
 static int job_abandon(lua_State *L) {
-    job_object *object = self(L);
+    bind_job *object = self(L);
     for (size_t i = 0; i < object->job->width; i++) object->row[i] = NAN;
     bind_kept(L, 1, "columns");
     const uint64_t now = object->trainer->trainer.updates;
@@ -157,7 +165,7 @@ static int job_abandon(lua_State *L) {
 /* Repeats the last row for each time that the job did not reach; of very many, for the first ones
  * and the last. */
 static int job_fill(lua_State *L) {
-    job_object *object = self(L);
+    bind_job *object = self(L);
     const lectern_job *job = object->job;
     bind_kept(L, 1, "columns");
     for (uint64_t number = job->next_time; number < job->time_count; number++) {
@@ -169,25 +177,29 @@ static int job_fill(lua_State *L) {
     return 0;
 }
 
-/* The first row in which a monitor gave NaN for a reason that it knows, and that reason. */
-static int job_undefined(lua_State *L) {
-    const job_object *object = self(L);
+/* Lets go of any scout. Returns the first row in which a monitor gave NaN for a reason that it
+ * knows, and that reason. */
+static int job_finish(lua_State *L) {
+    bind_job *object = self(L);
+    bind_go_alone(object);
+    lua_pushnil(L);
+    bind_keep(L, 1, "scout");
     if (!object->cause) return 0;
     lua_pushinteger(L, object->first_undefined);
     lua_pushstring(L, bind_remedy(object->cause));
     return 2;
 }
 
-static const bind_class JOB = {
+const bind_class BIND_JOB = {
     .name = "job",
     .methods = (const luaL_Reg[]){{"add", job_add},
                                   {"advance", job_advance},
                                   {"abandon", job_abandon},
                                   {"fill", job_fill},
-                                  {"undefined", job_undefined},
+                                  {"finish", job_finish},
                                   {NULL, NULL}},
 };
 
 void bind_open_job(lua_State *L) {
-    bind_open_class(L, &JOB, (const luaL_Reg[]){{"job", job_new}, {NULL, NULL}});
+    bind_open_class(L, &BIND_JOB, (const luaL_Reg[]){{"job", job_new}, {NULL, NULL}});
 }

@@ -61,6 +61,7 @@ int luaopen_lectern_core(lua_State *L) {
     bind_open_teacher(L);
     bind_open_trainer(L);
     bind_open_job(L);
+    bind_open_scouts(L);
     bind_open_monitor(L);
     bind_open_rho(L);
     bind_open_database(L);

@@ -24,6 +24,7 @@ void bind_open_inspection(lua_State *L);
 void bind_open_teacher(lua_State *L);
 void bind_open_trainer(lua_State *L);
 void bind_open_job(lua_State *L);
+void bind_open_scouts(lua_State *L);
 void bind_open_monitor(lua_State *L);
 void bind_open_rho(lua_State *L);
 void bind_open_database(lua_State *L);

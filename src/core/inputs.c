@@ -9,10 +9,13 @@
 enum { MAX_COVARIANCE = 10000 }; /* its factor is a network's weights */
 #define MAX_NUMBER 1e30          /* so that no input overflows */
 
+void *lectern_inputs_room(lectern_host *host, const lectern_network *teacher) {
+    return lectern_allocate(host, LECTERN_GROUP * teacher->input_count,
+                            teacher->kernel->real_bytes);
+}
+
 static lectern_inputs structured(lectern_host *host, const lectern_network *teacher, size_t count) {
-    void *draws =
-        lectern_allocate(host, LECTERN_GROUP * teacher->input_count, teacher->kernel->real_bytes);
-    return (lectern_inputs){LECTERN_NORMAL, count, .draws = draws};
+    return (lectern_inputs){LECTERN_NORMAL, count, .draws = lectern_inputs_room(host, teacher)};
 }
 
 static void check_width(lectern_host *host, const lectern_network *teacher, size_t width,

@@ -18,6 +18,9 @@ typedef struct {
     void *draws; /* room for LECTERN_GROUP examples, if there is a structure */
 } lectern_inputs;
 
+/* Room for the draws of structured inputs. */
+void *lectern_inputs_room(lectern_host *host, const lectern_network *teacher);
+
 /* Each makes Gaussian inputs for a teacher's network, and fails if what it is given does not suit
  * that. The arrays have doubles. A covariance is a matrix, or a vector for its diagonal. */
 lectern_inputs lectern_inputs_with_covariance(lectern_host *host, const lectern_network *teacher,

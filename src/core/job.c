@@ -40,6 +40,16 @@ uint64_t lectern_job_time(const lectern_job *job, uint64_t number) {
     return lectern_min((s->first / s->every + 1 + number) * s->every, s->last);
 }
 
+void lectern_job_plan(const lectern_job *job, lectern_scout *scout, uint64_t until) {
+    until = lectern_min(until, job->schedule.last);
+    scout->planned = scout->reached = scout->followed = 0;
+    for (uint64_t number = job->next_time, time = 0;
+         time < until && scout->planned < scout->capacity; number++) {
+        time = number < job->time_count ? lectern_min(lectern_job_time(job, number), until) : until;
+        if (time > scout->updates) scout->times[scout->planned++] = time;
+    }
+}
+
 static lectern_progress measure(lectern_host *host, lectern_job *job,
                                 const lectern_trainer *trainer, const lectern_subject *subjects,
                                 double *row) {
@@ -65,7 +75,8 @@ static lectern_progress converge(lectern_host *host, lectern_job *job,
 }
 
 lectern_progress lectern_job_advance(lectern_host *host, lectern_job *job, lectern_trainer *trainer,
-                                     const lectern_subject *subjects, double *row) {
+                                     lectern_scout *scout, const lectern_subject *subjects,
+                                     double *row) {
     const lectern_network *net = trainer->network;
     uint64_t goal = job->schedule.last;
     const bool all_measured = job->time_count > 0 && job->next_time == job->time_count;
@@ -79,10 +90,14 @@ lectern_progress lectern_job_advance(lectern_host *host, lectern_job *job, lecte
         goal = time;
         break;
     }
-    const uint64_t pause =
-        trainer->updates + lectern_trainer_updates_in(trainer, MILLISECONDS_AT_ONCE);
-    const lectern_outcome outcome =
-        lectern_trainer_advance(host, trainer, lectern_min(goal, pause));
+    lectern_outcome outcome = LECTERN_UPDATED;
+    if (!scout) {
+        const uint64_t pause =
+            trainer->updates + lectern_trainer_updates_in(trainer, MILLISECONDS_AT_ONCE);
+        outcome = lectern_trainer_advance(host, trainer, lectern_min(goal, pause));
+    } else if (goal > trainer->updates) {
+        lectern_scout_follow(scout, trainer);
+    }
     if (outcome == LECTERN_OVERFLOWED) return (lectern_progress){.event = LECTERN_DIVERGED};
     if (outcome == LECTERN_AT_MINIMUM) return converge(host, job, trainer, subjects, row);
     if (trainer->updates < goal) return (lectern_progress){.event = LECTERN_TRAINING};

@@ -6,7 +6,7 @@
 #define LECTERN_CORE_JOB_H
 
 #include "core/probe.h"
-#include "core/trainer.h"
+#include "core/scout.h"
 
 /* All times are updates since the trainer's start. */
 typedef struct {
@@ -35,6 +35,10 @@ lectern_job *lectern_job_with(lectern_host *host, const lectern_job *job, lecter
 /* The time of the measurement with this number, from 0. */
 uint64_t lectern_job_time(const lectern_job *job, uint64_t number);
 
+/* Gives a scout, whose trail has been followed to its end, a new one that goes at most to `until`.
+ */
+void lectern_job_plan(const lectern_job *job, lectern_scout *scout, uint64_t until);
+
 typedef struct {
     enum {
         LECTERN_TRAINING,
@@ -47,8 +51,10 @@ typedef struct {
 } lectern_progress;
 
 /* Trains up to the next measurement and fills `row`, or to the end, or else for some milliseconds.
- * There is a subject for each probe. */
+ * There is a subject for each probe. If it is given a scout, which must have a
+ * checkpoint ahead, it jumps there in place of training. */
 lectern_progress lectern_job_advance(lectern_host *host, lectern_job *job, lectern_trainer *trainer,
-                                     const lectern_subject *subjects, double *row);
+                                     lectern_scout *scout, const lectern_subject *subjects,
+                                     double *row);
 
 #endif

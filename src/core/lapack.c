@@ -41,9 +41,14 @@ static void find(lectern_host *host, void *library, const char *name, void *func
     memcpy(function, &address, sizeof address);
 }
 
+static const lectern_lapack *loaded;
+
+bool lectern_lapack_is_loaded(void) {
+    return loaded != NULL;
+}
+
 const lectern_lapack *lectern_lapack_load(lectern_host *host) {
     static lectern_lapack routines;
-    static const lectern_lapack *loaded;
     if (loaded) return loaded;
     void *library = open_without_threads();
     if (!library) fail_to_load(host);

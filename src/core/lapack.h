@@ -6,6 +6,7 @@
 #include "core/host.h"
 
 #include <lapacke.h>
+#include <stdbool.h>
 
 /* To use another routine, name it here. */
 #define LECTERN_EACH_LAPACK_ROUTINE(X)                                                             \
@@ -17,6 +18,8 @@
 typedef struct {
     LECTERN_EACH_LAPACK_ROUTINE(LECTERN_LAPACK_FIELD)
 } lectern_lapack;
+
+bool lectern_lapack_is_loaded(void);
 
 /* Fails if it is not installed. */
 const lectern_lapack *lectern_lapack_load(lectern_host *host);

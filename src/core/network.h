@@ -37,7 +37,7 @@ typedef struct {
     /* Every layer's padded weights and biases, in one block. */
     void *parameters;
     size_t parameter_count;
-    uint64_t revision; /* rises whenever they may have changed */
+    uint64_t revision; /* rises whenever they, or the rates at which they learn, may have changed */
     /* Room for one example, and for evaluating `batch` of them. */
     void *input, *target, *outputs, *scratch[2];
     size_t batch;

@@ -84,6 +84,7 @@ void lectern_trainer_set_rate(lectern_trainer *trainer, size_t layer, double rat
     const lectern_layer *l = &net->layers[layer];
     const bool restarts =
         trainer->optimizer->rate_starts_it && rate != trainer->descent[layer].rate;
+    if (rate != trainer->descent[layer].rate) trainer->network->revision++;
     trainer->descent[layer].rate = rate;
     if (trainer->batch) {
         size_t *first = &trainer->batch->plan.first_wanted;
@@ -103,6 +104,7 @@ void lectern_trainer_set_schedule(lectern_host *host, lectern_trainer *trainer,
                      trainer->optimizer->name);
     if (schedule.kind && !trainer->rate_factors)
         trainer->rate_factors = lectern_allocate(host, MAX_RATE_FACTORS, sizeof(double));
+    trainer->network->revision++;
     trainer->schedule = schedule;
 }
 

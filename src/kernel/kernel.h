@@ -126,6 +126,7 @@ typedef struct lectern_share lectern_share;
 typedef struct lectern_step lectern_step;
 
 typedef struct lectern_curvature lectern_curvature; /* in curvature.h */
+typedef struct lectern_lanes lectern_lanes;         /* in lanes.h */
 
 typedef struct {
     const char *name;
@@ -139,6 +140,11 @@ typedef struct {
      * values[0] and deltas are those of its example, provided that every layer is frozen. */
     size_t (*train)(const lectern_layer *layers, const lectern_descent *descent, size_t depth,
                     const lectern_examples *examples);
+
+    /* The same steps for a run in each lane. With a `count` of 0 it only takes a first example
+     * forward. Each step then takes the present example back, and the next one forward. It stops
+     * after a step whose next example overflows in some lane, and returns the number of steps. */
+    size_t (*train_lanes)(lectern_lanes *lanes, size_t count);
 
     /* For these three, the caller flushes subnormal numbers.
      *

@@ -9,15 +9,31 @@
 
 #include "kernel/sum.h"
 
+/* With a run in each lane, each number of a network becomes a vector, and the code stays the same.
+ */
+#ifdef RUN_IN_EACH_LANE
+typedef vector number;
+#define NUMBER_AT(numbers, i) load((numbers) + (i)*LANES)
+#else
+typedef real number;
+#define NUMBER_AT(numbers, i) broadcast((numbers)[i])
+#endif
+
 /* Each kind of change includes the ones before it. */
 typedef enum { UNCHANGED = 1, GRADIENT, DECAY, MOMENTUM } change_kind;
+
+INLINE change_kind change_for(const lectern_descent *descent) {
+    if (descent->rate == 0) return UNCHANGED;
+    if (descent->momentum != 0) return MOMENTUM;
+    return descent->weight_decay != 0 ? DECAY : GRADIENT;
+}
 
 typedef struct {
     real *weights, *velocity;
     size_t rows, columns, stride;
     /* velocity <- momentum velocity + row_factor column_factor + shrink weight */
     const real *row_factors;
-    real momentum, shrink;
+    number momentum, shrink;
 } matrix;
 
 /* The most vectors of a row, and the most rows, whose sums fit in the registers. */
@@ -42,10 +58,16 @@ INLINE vector changed_weights(change_kind kind, const matrix *m, size_t offset, 
     return weights;
 }
 
+/* The same for biases, whose matrix has no shrink. */
+INLINE vector changed_biases(change_kind kind, const matrix *m, size_t offset, real biased,
+                             vector steps) {
+    return changed_weights(kind == DECAY ? GRADIENT : kind, m, offset, broadcast(biased), steps);
+}
+
 INLINE void add_row(change_kind kind, int width, const matrix *m, size_t row, size_t offset,
                     const vector *column_factors, const real *operand, vector *sums) {
-    vector row_factor = broadcast(kind == UNCHANGED ? 0 : m->row_factors[row]);
-    vector multiple = broadcast(operand[row]);
+    vector row_factor = kind == UNCHANGED ? broadcast(0) : NUMBER_AT(m->row_factors, row);
+    vector multiple = NUMBER_AT(operand, row);
     UNROLLED for (int v = 0; v < width; v++) {
         vector weights = changed_weights(kind, m, offset + (size_t)v * LANES, row_factor,
                                          kind == UNCHANGED ? row_factor : column_factors[v]);

@@ -21,7 +21,8 @@ INLINE void sum_hidden(int width, const stage *hidden, const real *last_input, c
     WITH_CONSTANT(KIND, kind, MOMENTUM,
                   combine_rows((change_kind)KIND, width, &m, 0, steps, input, sums));
     UNROLLED for (int v = 0; v < width; v++) {
-        sums[v] += changed_biases(kind, hidden, (size_t)v * LANES, steps[v]);
+        sums[v] +=
+            changed_biases(kind, &hidden->biases, (size_t)v * LANES, hidden->biased, steps[v]);
     }
 }
 
@@ -74,7 +75,8 @@ INLINE size_t train(bool plain, int width, stage *stages, const lectern_descent 
             changed_weights(output->kind, &output->weights, (size_t)v * LANES, output_step,
                             values[v]);
         }
-        changed_biases(output->kind, output, 0, first_lanes(output_step, 1));
+        changed_biases(output->kind, &output->biases, 0, output->biased,
+                       first_lanes(output_step, 1));
         last_input = input;
     }
 }

@@ -16,12 +16,6 @@ typedef struct {
     real minus_rate, biased;
 } stage;
 
-INLINE change_kind change_for(const lectern_descent *descent) {
-    if (descent->rate == 0) return UNCHANGED;
-    if (descent->momentum != 0) return MOMENTUM;
-    return descent->weight_decay != 0 ? DECAY : GRADIENT;
-}
-
 /* Each sets what depends on the rate, for an example with this factor on it. */
 INLINE void scale_steps(stage *s, const lectern_descent *descent, double factor) {
     s->minus_rate = (real)(-descent->rate * factor);
@@ -58,18 +52,6 @@ INLINE bool is_plain(const stage *stages, size_t depth, const lectern_examples *
     for (size_t l = 0; l < depth; l++)
         if (stages[l].apart) return false;
     return !examples->rate_factors;
-}
-
-/* The biases from `unit` on, after their change. They do not decay. */
-INLINE vector changed_biases(change_kind kind, const stage *s, size_t unit, vector steps) {
-    return changed_weights(kind == DECAY ? GRADIENT : kind, &s->biases, unit, broadcast(s->biased),
-                           steps);
-}
-
-INLINE void prefetch_row(const real *row, size_t count) {
-    /* Beyond a few lines the hardware has seen the pattern. */
-    for (size_t byte = 0; byte < min(count * sizeof(real) + 63, 512); byte += 64)
-        __builtin_prefetch((const char *)row + byte);
 }
 
 /* Asks memory for an example that comes soon after `step`. */

@@ -7,9 +7,6 @@
 #include "kernel/subnormals.h"
 #include "kernel/variant.h"
 
-/* Kept out of line, each block's loop sets up only what it needs. */
-#define NOINLINE static __attribute__((noinline))
-
 /* What differs from one example to the next. */
 typedef struct {
     const real *input, *last_input;
@@ -27,7 +24,7 @@ INLINE void set_deltas(const stage *s, size_t unit, vector errors, vector slopes
 INLINE lane_bits finish_units(change_kind kind, const stage *s, const pass *p, size_t unit,
                               vector sums) {
     const lectern_layer *layer = s->layer;
-    sums += changed_biases(kind, s, unit, load((real *)layer->steps + unit));
+    sums += changed_biases(kind, &s->biases, unit, s->biased, load((real *)layer->steps + unit));
     response r = activate_fused(s->activation, sums);
     store(p->values + unit, r.value);
     size_t live = layer->units - unit;

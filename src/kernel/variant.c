@@ -23,6 +23,7 @@ const lectern_kernel KERNEL(kernel) = {
     .lanes = LANES,
     .tile = PREDICTED_AT_ONCE,
     .train = KERNEL(train),
+    .train_lanes = KERNEL(train_lanes),
     .backpropagate = KERNEL(backpropagate),
     .accumulate = KERNEL(accumulate),
     .step = KERNEL(step),

@@ -27,6 +27,7 @@ size_t KERNEL(train)(const lectern_layer *layers, const lectern_descent *descent
  * and each layer padded to whole vectors. Returns false if the network has overflowed. */
 bool KERNEL(find_deltas)(const lectern_layer *layers, size_t depth, lectern_loss loss,
                          const real *input, const real *target, const real *kept, double *sum);
+size_t KERNEL(train_lanes)(lectern_lanes *lanes, size_t count);
 void KERNEL(backpropagate)(const lectern_batch_plan *plan, lectern_slab *slab);
 void KERNEL(accumulate)(const lectern_batch_plan *plan, const lectern_slab *slabs, size_t count,
                         const lectern_share *share);

@@ -21,6 +21,8 @@
 #define INLINE static inline __attribute__((always_inline))
 #define UNROLLED _Pragma("GCC unroll 24")
 #endif
+/* Kept out of line, a loop sets up only what it needs. */
+#define NOINLINE static __attribute__((noinline))
 #define ROLLED _Pragma("GCC unroll 1")
 /* Tells the compiler what is always so, which spares a loop its first test. */
 #define ASSUME(condition) ((condition) ? (void)0 : __builtin_unreachable())
@@ -132,6 +134,12 @@ INLINE vector load(const real *from) {
 
 INLINE void store(real *to, vector v) {
     *(unaligned_vector *)to = v;
+}
+
+INLINE void prefetch_row(const real *row, size_t count) {
+    /* Beyond a few lines the hardware has seen the pattern. */
+    for (size_t byte = 0; byte < min(count * sizeof(real) + 63, 512); byte += 64)
+        __builtin_prefetch((const char *)row + byte);
 }
 
 #define SAME_IN_LANE(lane, x) (x)

@@ -366,7 +366,7 @@ static lectern_trainer *trainer_for(lectern_network *net, const lectern_dataset 
 /* What the job gives from now to its end, as a sum over its rows. */
 static double rest_of(lectern_job *job, lectern_trainer *trainer, const lectern_subject *subject) {
     double sum = 0, error;
-    while (lectern_job_advance(host, job, trainer, subject, &error).event == LECTERN_MEASURED)
+    while (lectern_job_advance(host, job, trainer, NULL, subject, &error).event == LECTERN_MEASURED)
         sum += error * (double)trainer->updates;
     return sum;
 }
@@ -386,7 +386,7 @@ static void a_copy_of_a_jobs_bytes_is_the_same_job(void **state) {
         lectern_job_new(host, (lectern_schedule){.last = 30}, (uint64_t[]){3, 7, 20, 31}, 4);
     job = lectern_job_with(host, job, probe);
     double error;
-    lectern_job_advance(host, job, trainer, &subject, &error);
+    lectern_job_advance(host, job, trainer, NULL, &subject, &error);
 
     lectern_job *copy = memcpy(lectern_allocate(host, 1, job->bytes), job, job->bytes);
     const double weight = lectern_network_get(subject.network, 0, 0, 0);

@@ -94,7 +94,7 @@ describe("the same bytes come", function()
       children[i] = helper.start({ "script.lua" }, place)
     end
     helper.eventually(function() return log_of(place)[9] end)
-    assert.is_true(#lectern.results(place.folder .. "/sweep.db") > 0) -- while they write
+    helper.eventually(function() return lectern.results(place.folder .. "/sweep.db")[1] end) -- while they write
     for _, child in ipairs(children) do
       local _, errors = child:exchange("")
       assert.is_nil(child:wait(), table.concat(errors))

@@ -268,16 +268,14 @@ end)
 
 describe("a cell that fails", function()
   it("is the last that its worker is given", function()
-    local outcome, taken = require("lectern.sweep.outcome"), 0
+    local outcome = require("lectern.sweep.outcome")
+    local dealer = require("lectern.sweep.dealer").new({ 1, 2, 3 }, 1)
     local pool <close> = require("lectern.sweep.pool").new(
       1,
-      function() return outcome.pack("failed", 0, "no") end
+      function() return { outcome.pack("failed", 0, "no") } end,
+      true
     )
-    local function take()
-      taken = taken + 1
-      return taken
-    end
-    assert.is_false(pcall(pool.run, pool, take, error, function() end))
-    assert.equal(1, taken)
+    assert.is_false(pcall(pool.run, pool, dealer, error, function() end))
+    assert.equal(2, dealer.left)
   end)
 end)

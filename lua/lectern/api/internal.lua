@@ -28,7 +28,11 @@
 ---@field advance fun(self: lectern.Job, rows: integer): integer, string?
 ---@field abandon fun(self: lectern.Job)
 ---@field fill fun(self: lectern.Job)
----@field undefined fun(self: lectern.Job): integer?, string?
+---@field finish fun(self: lectern.Job): integer?, string?
+
+---@class lectern.Berth
+---@field bytes fun(self: lectern.Berth): integer
+---@field close fun(self: lectern.Berth)
 
 ---@alias lectern.Feature { table: lectern.Array, column: integer, levels: integer? }
 ---@alias lectern.Subject { network: lectern.Network, teacher: lectern.Party?, data: lectern.Dataset?, held_out: lectern.Dataset?, measures: string[]?, trainer: lectern.Trainer?, names: string[]? }
@@ -103,6 +107,14 @@
 ---@field set_latest_run fun(trainer: lectern.Trainer, recorder: lectern.Recorder)
 ---@field job fun(trainer: lectern.Trainer, last: integer, times: integer|integer[], may_stop: boolean): lectern.Job, any[][]
 ---@field monitor fun(kind: string, subject: lectern.Subject, who: string): lectern.Monitor
+---@field berth fun(): lectern.Berth?
+---@field seek_company fun(job: lectern.Job, min_gain: number, in_berth?: boolean): boolean
+---@field has_scout fun(job: lectern.Job): boolean
+---@field go_alone fun(job: lectern.Job)
+---@field plan_trail fun(job: lectern.Job, berth: lectern.Berth?, max_seconds: number): boolean?
+---@field find_company fun(scouts: (lectern.Job|lectern.Berth)[], leader: integer): integer, boolean
+---@field train_company fun(scouts: (lectern.Job|lectern.Berth)[], leader: integer, room?: lectern.Berth): table<integer, boolean>?
+---@field lapack fun(load?: any): boolean
 ---@field read_monitor fun(monitor: lectern.Monitor): table<string, any>
 ---@field regress fun(data: lectern.Dataset, target: integer): number?, integer, number[], number
 ---@field rho fun(options: lectern.RhoOptions): number

@@ -149,6 +149,27 @@ lectern.stop = {}
 ---@return lectern.Rule rule
 function lectern.stop.li_peng(options) end
 
+---@class lectern.CrossValidatedOptions
+---@field folds? integer How many shadow networks there are. Each leaves out one of as many parts of the rows. Default: 7.
+---@field measure? "loss"|"mse"|"mae"|"cross_entropy"|"misclassified" What the shadows are judged by. Default: "loss".
+---@field patience? integer End the run once their error has not improved for this many epochs. Default: it goes on to its end.
+
+---Trains on all the rows, and restores the weights of the epoch at which cross-validation did best.
+---
+---Shadow networks start from the same weights, and each learns from all the folds but one. The history's column
+---`cross_validated` has their mean error on the rows left out. It is measured at the run's own times, but
+---no sooner than when the run has grown by 2%. The rule must be in the trainer's first run.
+---
+---```lua
+---local data = lectern.teacher({ layers = { 4, 2, 1 }, noise_sd = 0.3 }):sample(30)
+---local trainer = lectern.trainer { network = lectern.network { layers = { 4, 9, 1 } }, data = data, rate = 0.02 }
+---local history = trainer:run { epochs = 2000, stop = lectern.stop.cross_validated {} }
+---print(history:lowest("cross_validated").epoch)
+---```
+---@param options? lectern.CrossValidatedOptions
+---@return lectern.Rule rule
+function lectern.stop.cross_validated(options) end
+
 ---@class lectern.ValidationOptions
 ---@field on? string The column to follow, or a watched set or a measure. Default: validation, test or dy, or the only other watched set.
 

@@ -12,6 +12,7 @@
 ---@field workers? integer Default: `--workers`, or one for each core.
 ---@field store? string An SQLite file that keeps each finished cell. Running again computes only what is missing, and what came from code or files that have changed. Default: none.
 ---@field depends? any[]|string What only other programs or C modules read for `run`: a list of the names of files or folders, and of any other values. Default: none.
+---@field together? boolean Whether a worker may train the online runs of several cells side by side, which gives the same bits sooner. With false, each worker ends one cell before it starts the next. Default: true.
 ---@field on_error? "stop"|"record" With "record", a cell's error goes in a column `failure`, and the next run tries it again. Default: "stop".
 
 ---Runs a function on every cell of a grid, on all cores.

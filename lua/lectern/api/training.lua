@@ -83,7 +83,7 @@ local trainer = {} -- trainer
 
 ---@alias lectern.RunMeasure lectern.Measure|"loss"
 
----@class lectern.RunOptions
+---@class lectern.TogetherOptions
 ---@field updates? integer How many more updates to make.
 ---@field epochs? integer Or how many more passes over the data.
 ---@field watch? table<string, lectern.Dataset|(fun(net: lectern.Network): any)|nil> Datasets to measure, by the names of their columns. A function in place of a dataset gets the network at each measurement, and returns a number, an array or the network. A stopping rule follows its column only if `on` names it. Default: none.
@@ -92,6 +92,8 @@ local trainer = {} -- trainer
 ---@field every? integer Or measure at each multiple of this, and at the end.
 ---@field monitor? lectern.Monitor|lectern.Monitor[] From `lectern.rho_monitor` or `lectern.theory.monitor`. Its readings become columns too. Default: none.
 ---@field stop? lectern.Rule A stopping rule, asked at each measurement; see `lectern.stop`. Default: none.
+
+---@class lectern.RunOptions: lectern.TogetherOptions
 ---@field live? boolean|lectern.FramePlotOptions Draws the history as it grows, with these options of `frame:plot`. Default: false.
 
 ---Trains, measuring on the way, and returns the history.
@@ -166,6 +168,25 @@ function trainer:set_schedule(schedule) end
 ---```
 ---@param path string
 function trainer:save(path) end
+
+---Does `trainer:run` on each of several trainers, with the same bits, but sooner.
+---
+---Small networks that learn online train side by side, one in each lane of the processor's vectors. They may
+---differ in their widths, data, rates and lengths. Any others take their turn. A sweep does this by itself.
+---
+---```lua
+---local data, trainers = lectern.teacher({ layers = { 4, 2, 1 } }):sample(100), {}
+---for i = 1, 16 do
+---  trainers[i] = lectern.trainer { network = lectern.network { layers = { 4, 6, 1 } }, data = data, rate = i / 200 }
+---end
+---local histories, endings = lectern.run_together(trainers, { epochs = 200, watch = { train = data } })
+---print(histories[16]:lowest("train").train, endings[16])
+---```
+---@param trainers lectern.Trainer[] Each must have a network of its own.
+---@param options lectern.TogetherOptions|lectern.TogetherOptions[] Those of `trainer:run` but for `live`: one table for all, or a list with one for each.
+---@return lectern.Frame[] histories
+---@return string[] endings
+function lectern.run_together(trainers, options) end
 
 ---The counts 0, 1, 2, 4, … up to `last`, for measuring on a logarithmic scale.
 ---

@@ -1,4 +1,5 @@
 -- A cell's life, in a process of its own.
+local Worker = require("lectern.sweep.worker")
 local core = require("lectern.core")
 local divergence = require("lectern.train.divergence")
 local lists = require("lectern.base.lists")
@@ -8,11 +9,6 @@ local saved = require("lectern.base.saved")
 local settings = require("lectern.base.settings")
 local terminal = require("lectern.base.terminal")
 local traceback = require("lectern.base.traceback")
-
--- Most cells use these, and each would otherwise load them for itself.
-for _, module in ipairs { "lectern.data.scaler", "lectern.train.run", "lectern.theory.rho" } do
-  require(module)
-end
 
 local cell = {}
 
@@ -34,12 +30,12 @@ function cell.run(sweep, index)
     current.observer = require("lectern.sweep.digest.observer").start(library)
   end
 
-  local started = core.now()
+  local started = core.now() - Worker.idle_seconds
   local succeeded, result = xpcall(
     function() return sweep.rows_of(sweep.run(sweep.grid:cell(index)), sweep.grid:cell(index)) end,
     traceback.handler(cell.run)
   )
-  local seconds = core.now() - started
+  local seconds = core.now() - Worker.idle_seconds - started
   local lost_output = core.lost_output()
   if lost_output then
     succeeded, result = false, lost_output

@@ -1,5 +1,6 @@
 -- Worker processes. Each is forked before any result exists and forks again for every cell, so
 -- that all cells start from the same state, and a fork costs the same at the end as at the start.
+local Worker = require("lectern.sweep.worker")
 local core = require("lectern.core")
 local lists = require("lectern.base.lists")
 local outcome = require("lectern.sweep.outcome")
@@ -9,89 +10,90 @@ local outcome = require("lectern.sweep.outcome")
 local Pool = {}
 Pool.__index = Pool
 
-local MAX_GROWTH = 1.25
-local live_kilobytes = 0
-
----A collection touches every object, and in a fork each touched page must be copied. Lua collects when its
----memory has doubled. So one is made here while that is still far off, rather than in each fork.
-local function collect_before_fork()
-  local kilobytes = collectgarbage("count")
-  if kilobytes > MAX_GROWTH * live_kilobytes or kilobytes < live_kilobytes then
-    collectgarbage()
-    live_kilobytes = collectgarbage("count")
-  end
-end
-
----@return integer[] descriptors of the files that are open for reading
-local function open_inputs()
-  local descriptors = lists.map(
-    core.list_folder("/proc/self/fd") or {},
-    function(name) return math.tointeger(name) end
-  )
-  return lists.filter(descriptors, core.unshare_position)
-end
-
----A worker's life: it takes a cell's number, and answers for that cell.
----@param parent lectern.Process
----@param compute fun(index: integer): lectern.Answer
-local function serve(parent, compute)
-  io.stdout:setvbuf("line") -- so that lines from different cells do not run into one another
-  local inputs = open_inputs()
-  for request in parent.receive, parent do
-    collect_before_fork()
-    local cell <close> = core.fork(function(worker)
-      lists.map(inputs, core.unshare_position)
-      worker:send(compute((("j"):unpack(request[1]))))
-    end)
-    local answer = cell:receive()
-    local failure = cell:wait() or "exited before it had a result"
-    parent:send(answer or { outcome.pack("died", 0, "its process " .. failure) })
-  end
-end
-
 ---@param count integer
 ---@param compute fun(index: integer): lectern.Answer runs in a process of its own
+---@param together boolean whether cells' runs may train side by side
 ---@return lectern.Pool
-function Pool.new(count, compute)
+function Pool.new(count, compute, together)
   local self = setmetatable({ workers = {} }, Pool)
   for i = 1, count do
-    collect_before_fork()
-    self.workers[i] = core.fork(function(parent) serve(parent, compute) end, true)
+    Worker.collect_before_fork()
+    self.workers[i] = core.fork(function(parent) Worker.serve(parent, compute, together) end, true)
   end
   return self
 end
 
----Keeps the workers busy until `take` has no more cells to give.
----@param take fun(): integer?
+---Keeps the workers busy until the dealer has no more cells to give.
+---@param dealer lectern.Dealer
 ---@param finish fun(index: integer, answer: lectern.Answer)
 ---@param tick fun() called at least ten times a second
-function Pool:run(take, finish, tick)
-  local cells = {}
-  local function feed(worker)
-    cells[worker] = take()
-    if cells[worker] then
-      worker:send { ("j"):pack(cells[worker]) }
-    end
-    return cells[worker]
+function Pool:run(dealer, finish, tick)
+  local workers, numbers = self.workers, lists.positions(self.workers)
+  local held = lists.map(workers, function() return {} end) -- the cells that each has in flight
+  local cores, unfinished = lists.map(workers, function() return 1 end), dealer.left
+
+  ---A worker may hold no more than its share of what is left, so that none stands idle.
+  local function feed(number)
+    local share = math.ceil(unfinished / #workers)
+    local index = #held[number] < share and dealer:deal(number) or nil
+    table.insert(held[number], index)
+    workers[number]:send { Worker.ORDER:pack(index or 0, share, cores[number]) }
   end
-  local busy = lists.filter(self.workers, feed)
-  while busy[1] do
+
+  ---Gives an idle worker's cores to the one that has the most cells for each of its own.
+  local function lend_cores(idle)
+    for _ = 1, cores[idle] do
+      local busiest = idle
+      for number = 1, #workers do
+        if
+          #held[number] > cores[number] and #held[number] / cores[number] > #held[busiest] / cores[busiest]
+        then
+          busiest = number
+        end
+      end
+      if busiest ~= idle then
+        cores[busiest] = cores[busiest] + 1
+        workers[busiest]:send { Worker.ORDER:pack(-1, 0, cores[busiest]) }
+      end
+    end
+  end
+
+  local function hear(number)
+    local answer, cells = workers[number]:receive(), held[number]
+    if not answer then
+      return finish(
+        cells[1],
+        { outcome.pack("lost", 0, "its worker " .. (workers[number]:wait() or "exited")) }
+      )
+    end
+    local index, asks = Worker.REPORT:unpack(table.remove(answer))
+    -- The next cell starts while this one is stored, unless this one may end the sweep.
+    local has_rows = index > 0 and outcome.has_rows(outcome.status_of(answer[1]))
+    if index > 0 then
+      table.remove(cells, lists.positions(cells)[index])
+      unfinished = unfinished - 1
+    end
+    if index > 0 and not has_rows then
+      finish(index, answer)
+    end
+    if asks == 1 then
+      feed(number)
+    end
+    if not cells[1] then
+      lend_cores(number)
+    end
+    if has_rows then
+      finish(index, answer)
+    end
+  end
+
+  for number = 1, #workers do
+    feed(number)
+  end
+  while unfinished > 0 do
+    local busy = lists.filter(workers, function(worker) return held[numbers[worker]][1] end)
     for _, worker in ipairs(core.await(busy, 0.1)) do
-      local index, answer = cells[worker], worker:receive()
-      if not answer then
-        answer = { outcome.pack("lost", 0, "its worker " .. (worker:wait() or "exited")) }
-      end
-      -- The next cell starts while this one is stored, unless this one may end the sweep.
-      local has_rows = outcome.has_rows(outcome.status_of(answer[1]))
-      if not has_rows then
-        finish(index, answer)
-      end
-      if not feed(worker) then
-        table.remove(busy, lists.positions(busy)[worker])
-      end
-      if has_rows then
-        finish(index, answer)
-      end
+      hear(numbers[worker])
     end
     tick()
   end

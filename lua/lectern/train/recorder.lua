@@ -14,10 +14,15 @@ local check = core.check
 ---@field watched string[] the names of their columns
 ---@field private measures string[]
 ---@field private declares boolean whether the history needs a column that names the measure
----@field observers { name: string, observe: function }[] the watched functions
+---@field first integer the update at which the run began
+---@field last integer and that at which it is to end
+---@field times integer|integer[] when it measures
+---@field rule? lectern.Application
+---@field company? lectern.Company if it brings runs of its own
+---@field observers? { name: string, observe: function }[] the watched functions
 ---@field private observed integer the rows that they have seen
 ---@field private lists any[][] the other columns, as the job keeps them
----@field private start? userdata a snapshot of the network before the run
+---@field start? userdata a snapshot of the network before the run
 local Recorder = {}
 Recorder.__index = Recorder
 
@@ -38,8 +43,9 @@ function Recorder.new(trainer, last, times, measure, has_rule)
     declares = single ~= nil and single ~= "rms",
     sets = {},
     watched = {},
-    observers = {},
-    observed = 0,
+    first = trainer.updates,
+    last = last,
+    times = times,
     names = { "updates", "epoch" },
     columns = { updates = filled[1], epoch = filled[2] },
     lists = filled,
@@ -62,8 +68,9 @@ end
 ---@param monitor lectern.Monitor
 function Recorder:add(monitor)
   self.job:add(monitor)
-  for _, name in ipairs(monitor.names) do
-    self:add_column(name, self.lists[#self.names + 1 - #self.observers])
+  local names = monitor.names
+  for i, name in ipairs(names) do
+    self:add_column(name, self.lists[#self.lists - #names + i])
   end
 end
 
@@ -72,6 +79,7 @@ end
 ---@param observe fun(net: lectern.Network): any
 function Recorder:add_function(name, observe)
   self:add_column(name, {})
+  self.observers, self.observed = self.observers or {}, self.observed or 0
   table.insert(self.observers, { name = name, observe = observe })
   table.insert(self.watched, name)
   self.own = lists.merge(self.own or {}, { [name] = true })
@@ -166,8 +174,8 @@ function Recorder:watcher(set, data)
   )
 end
 
----Adds a monitor that a rule needs, unless its column is there. If the run is under way, the monitor is
----made on the weights that the run began with, and its first reading goes into the newest row.
+---Adds what a rule needs, unless its column is there. If the run is under way, that is made on the weights
+---that the run began with, and its first reading goes into the newest row.
 ---@param need lectern.Need
 ---@return table<string, any>? reading
 function Recorder:provide(need)
@@ -176,21 +184,29 @@ function Recorder:provide(need)
     return nil
   end
   local row, net = #self.columns.updates, self.trainer.network
-  if row == 0 then
-    return self:add(need.monitor(self))
-  end
-  local monitor
+  local source
   do
-    local present = core.take_snapshot(net)
-    local _ <close> = setmetatable({}, { __close = function() core.restore_snapshot(net, present) end })
-    core.restore_snapshot(net, self.start)
-    monitor = need.monitor(self)
+    local present = row > 0 and core.take_snapshot(net)
+    local _ <close> = present
+      and setmetatable({}, { __close = function() core.restore_snapshot(net, present) end })
+    if present then
+      core.restore_snapshot(net, self.start)
+    end
+    source = need.monitor(self)
   end
-  self:add(monitor)
-  local reading = core.read_monitor(monitor)
+  if type(source) == "function" then
+    self:add_function(need.column, source)
+  else
+    self:add(source)
+  end
+  if row == 0 then
+    return nil
+  end
+  local reading = type(source) == "function" and { [need.column] = source(net) } or core.read_monitor(source)
   for name, value in pairs(reading) do
     self.columns[name][row] = value
   end
+  self.observed = row
   return reading
 end
 

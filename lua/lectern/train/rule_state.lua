@@ -14,7 +14,7 @@ local rule_state = {}
 
 ---@class lectern.Need a column, or a watched set, that a rule wants a run to have
 ---@field column string
----@field monitor fun(recorder: lectern.Recorder): lectern.Monitor
+---@field monitor fun(recorder: lectern.Recorder): lectern.Monitor|function makes what fills it
 
 ---@class lectern.Application one rule at work on one history
 ---@field rule lectern.Rule

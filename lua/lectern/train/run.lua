@@ -2,7 +2,6 @@
 local Recorder = require("lectern.train.recorder")
 local core = require("lectern.core")
 local divergence = require("lectern.train.divergence")
-local frame = require("lectern.frame")
 local lists = require("lectern.base.lists")
 local measures = require("lectern.frame.measures")
 local public = require("lectern.base.public")
@@ -12,10 +11,9 @@ local terminal = require("lectern.base.terminal")
 local check = core.check
 local run = {}
 
-local OPTIONS = { "updates", "epochs", "watch", "measure", "at", "every", "monitor", "stop", "live" }
+run.OPTIONS = { "updates", "epochs", "watch", "measure", "at", "every", "monitor", "stop", "live" }
 local MAX_UPDATES = 1 << 53
 local POINTS_ON_A_STREAM = 100
-local LIVE_ROWS = 400
 
 ---@param trainer lectern.Trainer
 ---@param options lectern.RunOptions
@@ -96,7 +94,6 @@ end
 ---@param trainer lectern.Trainer
 ---@param options lectern.RunOptions
 ---@return lectern.Recorder
----@return integer last
 local function prepare(trainer, options)
   local watched, monitors = watched_names(options.watch), lists.of(options.monitor)
   local has_rule = options.stop ~= nil
@@ -119,58 +116,7 @@ local function prepare(trainer, options)
     end
     recorder:add(monitors[i])
   end
-  return recorder, last
-end
-
----The live figure of a history, from a few hundred of its rows.
----@param history lectern.Frame
----@param options lectern.RunOptions
----@param recorder lectern.Recorder
----@return lectern.Figure
-local function live_figure(history, options, recorder)
-  local rows = lists.sorted(lists.range(#history, 1, -math.ceil(#history / LIVE_ROWS)))
-  local plot_options = { x = options.epochs and "epoch" or "updates" }
-  if recorder.watched[1] then
-    local labels = lists.map(
-      lists.of(options.measure or "rms"),
-      function(name) return core.measures[name].label end
-    )
-    plot_options.y = lists.filter(
-      recorder.watched,
-      function(name) return type(history[1][name]) == "number" end
-    )
-    plot_options.ylabel = not recorder.observers[1] and table.concat(labels, ", ") or nil
-  end
-  if options.live ~= true then
-    if options.live.y then -- the label is for the default columns
-      plot_options.ylabel = nil
-    end
-    plot_options = lists.merge(plot_options, options.live --[[@as table]])
-  end
-  return require("lectern.plot.from_frame")(frame.take(history, rows), plot_options)
-end
-
----@param options lectern.RunOptions
----@param recorder lectern.Recorder
----@return lectern.Live?
-local function open_live(options, recorder)
-  local is_table = type(options.live) == "table" and not getmetatable(options.live)
-  if not options.live then
-    return nil
-  elseif (options.live ~= true and not is_table) or not recorder.names[3] then
-    check.expected(
-      options.live,
-      "trainer:run: live",
-      "true or options of frame:plot, with something to watch"
-    )
-  end
-  -- A figure of made-up rows shows any mistake in the options now, rather than after the work.
-  local columns = {}
-  for _, name in ipairs(recorder.names) do
-    columns[name] = { 1, 2 }
-  end
-  live_figure(frame.of_columns(recorder.names, columns, 2), options, recorder)
-  return require("lectern.plot.screen").live()
+  return recorder
 end
 
 ---@param trainer lectern.Trainer
@@ -183,56 +129,94 @@ local function warn_of_spent_schedule(trainer, last)
   end
 end
 
+---@class lectern.Company whoever trains the scouts of this process's runs, side by side with others
+---@field join fun(job: lectern.Job) has the job wait for its scout from now on, if it would gain by that
+---@field lead fun(job: lectern.Job) returns once a job that waits can go on
+---@field leave? fun() lets go of the jobs that have joined
+
+---A sweep's worker sets this in its cells.
+---@type lectern.Company?
+run.company = nil
+
+---Checks a run's options, and makes all that it needs.
 ---@param trainer lectern.Trainer
 ---@param options lectern.RunOptions
+---@return lectern.Recorder
+function run.start(trainer, options)
+  local recorder = prepare(trainer, options)
+  warn_of_spent_schedule(trainer, recorder.last)
+  recorder.rule = options.stop ~= nil and rule_state.apply(options.stop, "trainer:run: stop", recorder) or nil
+  return recorder
+end
+
+---Goes on for a row if a rule or a function must see each with its weights, and else for a while.
+---@param recorder lectern.Recorder
+---@return string? outcome "waiting" if its scout must go first, or how it has ended
+function run.advance(recorder)
+  local rule, observers = recorder.rule, recorder.observers
+  local rows, outcome = recorder.job:advance((rule or observers) and 1 or math.maxinteger)
+  if observers then
+    recorder:observe(rows)
+  end
+  if rule and rows > rule.row and rule:consider(rows) then
+    return "stopped"
+  end
+  return outcome
+end
+
+---@param recorder lectern.Recorder
+---@param outcome string
 ---@return lectern.Frame history
 ---@return string ending
-function run.run(trainer, options)
-  check.options(options, "trainer:run", OPTIONS)
-  local first = trainer.updates
-  local recorder, last = prepare(trainer, options)
-  warn_of_spent_schedule(trainer, last)
-  local rule = options.stop ~= nil and rule_state.apply(options.stop, "trainer:run: stop", recorder)
-  local live <close> = open_live(options, recorder)
-  local progress <close> = not live and terminal.progress(last - first, "updates") or nil
-  core.set_latest_run(trainer, recorder)
-
-  local job = recorder.job
-  local observes = recorder.observers[1] ~= nil
-  local rows_at_once = (rule or observes) and 1 or math.maxinteger -- each must see a row with its weights
-  local rows, outcome
-  repeat
-    rows, outcome = job:advance(rows_at_once)
-    if observes then
-      recorder:observe(rows)
-    end
-    if rule and rows > rule.row and rule:consider(rows) then
-      outcome = "stopped"
-    end
-    if progress then
-      progress:show(trainer.updates - first)
-    elseif live and rows > 1 then
-      live:update(function() return live_figure(recorder:history(), options, recorder) end)
-    end
-  until outcome
-
+function run.finish(recorder, outcome)
+  local job, rule = recorder.job, recorder.rule
   if outcome == "converged" then
     divergence.fill(job)
   end
-  local ending = rule and rule.reason or outcome --[[@as string]]
-  local undefined_row, cause = job:undefined()
-  if divergence.judge(job, trainer, outcome == "diverged") then
+  local ending = rule and rule.reason or outcome
+  local undefined_row, cause = job:finish()
+  if divergence.judge(job, recorder.trainer, outcome == "diverged") then
     ending = "diverged"
   elseif undefined_row then -- that does not end the run, as measuring must not change one
     terminal.warn(("row %d of the history: %s"):format(undefined_row, cause))
   end
-  if observes then
+  if recorder.observers then
     recorder:conclude(ending == "diverged")
   end
   if rule then
     rule:restore()
   end
   return recorder:history(), ending
+end
+
+---@param trainer lectern.Trainer
+---@param options lectern.RunOptions
+---@return lectern.Frame history
+---@return string ending
+function run.run(trainer, options)
+  check.options(options, "trainer:run", run.OPTIONS)
+  local recorder = run.start(trainer, options)
+  local live = options.live and require("lectern.train.live")
+  local screen <close> = live and live.open(options, recorder) or nil
+  local first, job, advance = recorder.first, recorder.job, run.advance
+  local progress <close> = not live and terminal.progress(recorder.last - first, "updates") or nil
+  core.set_latest_run(trainer, recorder)
+  if run.company and not recorder.company then
+    run.company.join(job)
+  end
+  while true do
+    local outcome = advance(recorder)
+    if progress then
+      progress:show(trainer.updates - first)
+    elseif live and screen and recorder.columns.updates[2] then
+      screen:update(function() return live.figure(recorder:history(), options, recorder) end)
+    end
+    if outcome == "waiting" then
+      (recorder.company or run.company).lead(job)
+    elseif outcome then
+      return run.finish(recorder, outcome)
+    end
+  end
 end
 
 ---@param trainer lectern.Trainer

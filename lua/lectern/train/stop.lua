@@ -17,6 +17,7 @@ local NOT_VALIDATION = lists.positions {
   "updates",
   "epoch",
   "train",
+  "cross_validated",
   frame.MEASURE,
   "run",
   "runs",

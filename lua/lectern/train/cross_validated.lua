@@ -1,0 +1,199 @@
+-- stop.cross_validated. Shadow networks learn from all the folds but one, beside the network that learns
+-- from all the rows, and their error on the folds left out says which of its epochs to keep.
+local Recorder = require("lectern.train.recorder")
+local core = require("lectern.core")
+local lists = require("lectern.base.lists")
+local rule_state = require("lectern.train.rule_state")
+local stop = require("lectern.train.stop")
+local together = require("lectern.train.together")
+
+local check = core.check
+
+local WHO, COLUMN = "stop.cross_validated", "cross_validated"
+local MEASURES = { "loss", "mse", "mae", "cross_entropy", "misclassified" } -- those that are means over rows
+local MAX_FOLDS = 100
+
+---The shadows are measured only once the run is this many times as long as at their last measurement.
+local SPACING = 1.02
+
+---The run's times of measurement at which the shadows are measured too.
+---@param recorder lectern.Recorder
+---@return integer[]
+local function looks_of(recorder)
+  local times, last, looks = recorder.times, recorder.last, {}
+  if type(times) == "table" then
+    times = lists.filter(times, function(time) return time <= last end)
+    for i, time in ipairs(times) do
+      looks[#looks + 1] = (i == #times or time >= SPACING * (looks[#looks] or 0)) and time or nil
+    end
+    return looks
+  end
+  local time = 0
+  while time < last do
+    time = math.min(math.max(math.ceil(SPACING * time / times), time // times + 1) * times, last)
+    table.insert(looks, time)
+  end
+  return looks
+end
+
+---A trainer with the settings of another, for fewer rows. Its schedule takes as many epochs.
+---@param trainer lectern.Trainer
+---@param data lectern.Dataset
+---@param seed lectern.Rng
+---@return lectern.Trainer
+local function shadow_of(trainer, data, seed)
+  local options = { network = trainer.network:clone(), data = data, seed = seed }
+  for _, name in ipairs { "optimizer", "rate", "batch", "loss", "momentum", "weight_decay", "order" } do
+    options[name] = trainer[name]
+  end
+  options.dropout = trainer.dropout ~= 0 and trainer.dropout or nil
+  local shadow = core.trainer(options)
+  local pace, schedule = shadow.updates_per_epoch / trainer.updates_per_epoch, trainer.schedule
+  if type(schedule) == "function" then
+    shadow:set_schedule(function(updates) return schedule(math.floor(updates / pace + 0.5)) end)
+  elseif schedule then
+    schedule.warmup = math.floor(pace * (schedule.warmup or 0))
+    schedule.updates = math.max(math.ceil(pace * schedule.updates), schedule.warmup + 1)
+    shadow:set_schedule(schedule)
+  end
+  return shadow
+end
+
+---@class lectern.Shadow
+---@field recorder lectern.Recorder
+---@field share number of all the rows, that it is measured on
+---@field rows integer[] its own row for each look; short epochs may give several looks one row
+---@field ending? string
+
+---@param recorder lectern.Recorder
+---@param folds integer
+---@param looks integer[]
+---@param measure string
+---@return lectern.Shadow[]
+local function make_shadows(recorder, folds, looks, measure)
+  local trainer = recorder.trainer
+  local data = trainer.data --[[@as lectern.Dataset]]
+  if recorder.first > 0 then
+    check.fail(
+      WHO
+        .. ": this trainer's network has seen the rows that the shadows must leave out; give all the epochs in its first run"
+    )
+  elseif #data < folds then
+    check.fail(("%s: %d folds need as many rows, and the data has %d"):format(WHO, folds, #data))
+  end
+  -- The trainer's own key decides the folds, so the rule draws nothing from the user's streams.
+  local rng = core.rng(0):split(WHO, table.unpack(core.get_state(trainer).key))
+  local dealt = rng:permutation(#data)
+  return lists.map(lists.range(1, folds), function(fold)
+    local kept, left_out = {}, {}
+    for row = 1, #data do
+      table.insert(dealt[row] % folds + 1 == fold and left_out or kept, row)
+    end
+    local shadow = shadow_of(trainer, data:select(kept), rng:split(fold))
+    local pace, times, rows = shadow.updates_per_epoch / trainer.updates_per_epoch, {}, {}
+    for i, look in ipairs(looks) do
+      local time = math.floor(look * pace + 0.5)
+      times[#times + 1] = time ~= times[#times] and time or nil
+      rows[i] = #times
+    end
+    local own = Recorder.new(shadow, times[#times] or 0, times, measure, false)
+    own:add(own:watcher("left_out", data:select(left_out)))
+    return { recorder = own, share = #left_out / #data, rows = rows }
+  end)
+end
+
+---Takes a shadow on until it has a row, has ended or waits for its scout.
+---@param shadow lectern.Shadow
+---@param row integer
+---@return boolean waits
+local function catch_up(shadow, row)
+  local job, errors = shadow.recorder.job, shadow.recorder.columns.left_out
+  while not shadow.ending and #errors < row do
+    local _, outcome = job:advance(row - #errors)
+    if outcome == "waiting" then
+      return true
+    end
+    shadow.ending = outcome
+  end
+  return false
+end
+
+---A run and its shadows as a company. Shadows follow their scouts at once, so that they keep their lanes.
+---@param recorder lectern.Recorder
+---@param shadows lectern.Shadow[]
+---@return lectern.Company
+local function company_of(recorder, shadows)
+  local jobs = lists.map(shadows, function(shadow) return shadow.recorder.job end)
+  table.insert(jobs, recorder.job)
+  core.go_alone(recorder.job) -- it may have joined another
+  for _, job in ipairs(jobs) do
+    core.seek_company(job, together.MIN_GAIN)
+  end
+  local places = lists.positions(jobs)
+  local function lead(job)
+    core.plan_trail(job, nil, together.TRAIL_SECONDS)
+    repeat
+      for i, shadow in ipairs(shadows) do
+        if jobs[i] ~= job and core.has_scout(jobs[i]) and catch_up(shadow, math.maxinteger) then
+          core.plan_trail(jobs[i], nil, together.TRAIL_SECONDS)
+        end
+      end
+    until not core.train_company(jobs, places[job])
+  end
+  return { lead = lead }
+end
+
+---What fills the column: at each look, the shadows' mean error over all the rows.
+---@param recorder lectern.Recorder
+---@param folds integer
+---@param measure string
+---@return fun(): number?
+local function pooled_error(recorder, folds, measure)
+  local looks = looks_of(recorder)
+  local shadows = make_shadows(recorder, folds, looks, measure)
+  local company, numbers, times =
+    company_of(recorder, shadows), lists.positions(looks), recorder.columns.updates
+  recorder.company = company
+  return function()
+    local look = numbers[times[#times]]
+    if not look then
+      return nil
+    end
+    local sum = 0
+    for _, shadow in ipairs(shadows) do
+      local errors, row = shadow.recorder.columns.left_out, shadow.rows[look]
+      while catch_up(shadow, row) do
+        company.lead(shadow.recorder.job)
+      end
+      sum = sum
+        + shadow.share * (errors[row] or shadow.ending == "converged" and errors[#errors] or math.huge)
+    end
+    return sum
+  end
+end
+
+---@param ... lectern.CrossValidatedOptions?
+---@return lectern.Rule
+return function(...)
+  local options = stop.options("cross_validated", { "folds", "measure", "patience" }, ...)
+  local folds = check.count(options.folds or 7, WHO .. ": folds", 2, MAX_FOLDS)
+  local measure = check.choice(options.measure or "loss", WHO .. ": measure", MEASURES)
+  local patience = options.patience and check.count(options.patience, WHO .. ": patience") or math.huge
+  local need =
+    { column = COLUMN, monitor = function(recorder) return pooled_error(recorder, folds, measure) end }
+  return rule_state.with_needs({ need }, function(now, run)
+    run.has_column = run.has_column or lists.positions(run.names)[COLUMN]
+    if not run.has_column then
+      check.fail(
+        WHO
+          .. ": the shadows need a dataset to divide, and a replay needs the history of a run that had this rule"
+      )
+    end
+    local error = now[COLUMN]
+    if error and error < (run.best or math.huge) then
+      run.best, run.best_epoch = error, now.epoch
+      run:keep()
+    end
+    return error and run.best and now.epoch - run.best_epoch >= patience and COLUMN
+  end)
+end

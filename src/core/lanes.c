@@ -1,0 +1,181 @@
+#include "core/lanes.h"
+
+enum { CACHED_BYTES = 512 << 10, WEIGHTS_AT_ONCE = 30000000 };
+
+static size_t lay_out(lectern_lanes *lanes, const lectern_kernel *kernel, void *block) {
+    lectern_arena room = {kernel, block, 0};
+    const size_t vector = kernel->lanes;
+    for (lectern_lane_layer *part = lanes->layers; part < lanes->layers + lanes->depth; part++) {
+        lectern_layer *layer = &part->layer;
+        const size_t weights = layer->inputs * layer->units * vector, units = layer->units * vector;
+        layer->weights = lectern_arena_take(&room, weights);
+        if (part->descent.momentum != 0) {
+            part->descent.weight_velocity = lectern_arena_take(&room, weights);
+            part->descent.bias_velocity = lectern_arena_take(&room, units);
+        }
+        void **for_units[] = {&layer->biases, &layer->values[0], &layer->values[1],
+                              &layer->slopes, &layer->deltas,    &layer->steps};
+        for (size_t i = 0; i < sizeof for_units / sizeof *for_units; i++)
+            *for_units[i] = lectern_arena_take(&room, units);
+        void **settings[] = {&part->units, &part->minus_rates, &part->shrinks, &part->momenta};
+        for (size_t i = 0; i < sizeof settings / sizeof *settings; i++)
+            *settings[i] = lectern_arena_take(&room, vector);
+    }
+    lanes->input_counts = lectern_arena_take(&room, vector);
+    for (int turn = 0; turn < 2; turn++) {
+        lanes->inputs[turn] = lectern_arena_take(&room, (lanes->layers->layer.inputs + 3) * vector);
+        lanes->targets[turn] =
+            lectern_arena_take(&room, (lanes->layers[lanes->depth - 1].layer.units + 3) * vector);
+    }
+    return room.used;
+}
+
+/* Empty lanes for trainers like the first, with layers of these sizes. */
+static lectern_lanes lanes_for(lectern_host *host, const lectern_trainer *first,
+                               const size_t *sizes) {
+    const lectern_network *net = first->network;
+    lectern_lanes lanes = {lectern_allocate(host, net->depth, sizeof *lanes.layers), net->depth,
+                           .loss = first->loss};
+    for (size_t l = 0; l < net->depth; l++) {
+        lectern_layer *layer = &lanes.layers[l].layer;
+        *layer = net->layers[l];
+        layer->inputs = sizes[l];
+        layer->units = sizes[l + 1];
+        layer->rows = layer->row_per_unit ? layer->units : layer->inputs;
+        layer->stride = layer->row_per_unit ? layer->inputs : layer->units;
+        lanes.layers[l].descent = first->descent[l];
+    }
+    lay_out(&lanes, net->kernel,
+            lectern_allocate(host, lay_out(&lanes, net->kernel, NULL), net->kernel->real_bytes));
+    return lanes;
+}
+
+/* Copies a row of a network's numbers into a lane, or out of it. */
+#define MOVE_ROW(type)                                                                             \
+    for (size_t i = 0; i < count; i++) {                                                           \
+        type *in_lane = (type *)vectors + i * width + lane;                                        \
+        if (in)                                                                                    \
+            *in_lane = ((type *)row)[i];                                                           \
+        else                                                                                       \
+            ((type *)row)[i] = *in_lane;                                                           \
+    }
+static inline void move_row(const lectern_kernel *kernel, bool in, void *row, size_t count,
+                            void *vectors, size_t lane) {
+    const size_t width = kernel->lanes;
+    if (kernel->precision == LECTERN_SINGLE)
+        MOVE_ROW(float)
+    else
+        MOVE_ROW(double)
+}
+
+/* The same for all that a trainer has learned. */
+static inline __attribute__((always_inline)) void
+move_run(bool in, const lectern_trainer *trainer, const lectern_lanes *lanes, size_t lane) {
+    const lectern_kernel *kernel = trainer->network->kernel;
+    for (size_t l = 0; l < lanes->depth; l++) {
+        const lectern_layer *own = &trainer->network->layers[l], *all = &lanes->layers[l].layer;
+        const lectern_descent *ours = &trainer->descent[l], *theirs = &lanes->layers[l].descent;
+        const size_t columns = own->row_per_unit ? own->inputs : own->units;
+        void *const blocks[2][4] = {{own->weights, all->weights, own->biases, all->biases},
+                                    {ours->weight_velocity, theirs->weight_velocity,
+                                     ours->bias_velocity, theirs->bias_velocity}};
+        for (int b = 0; b < 2 && blocks[b][0]; b++) {
+            for (size_t row = 0; row < own->rows; row++)
+                move_row(
+                    kernel, in, lectern_real_at(kernel, blocks[b][0], row * own->stride), columns,
+                    lectern_real_at(kernel, blocks[b][1], row * all->stride * kernel->lanes), lane);
+            move_row(kernel, in, blocks[b][2], own->units, blocks[b][3], lane);
+        }
+    }
+}
+
+/* Sets a lane's rates for its next update. They round as in kernel/stage.h. */
+static void set_rates(lectern_host *host, lectern_trainer *trainer, const lectern_lanes *lanes,
+                      size_t lane) {
+    const lectern_kernel *kernel = trainer->network->kernel;
+    const double factor = *lectern_trainer_rate_factors(host, trainer, 1);
+    for (size_t l = 0; l < lanes->depth; l++) {
+        const double minus_rate = -trainer->descent[l].rate * factor;
+        lectern_real_set(kernel, lanes->layers[l].minus_rates, lane, minus_rate);
+        lectern_real_set(kernel, lanes->layers[l].shrinks, lane,
+                         minus_rate * trainer->weight_decay);
+    }
+}
+
+/* Gives a lane the examples from number `first` on, as far as their window goes. */
+static void set_examples(lectern_host *host, lectern_trainer *trainer, uint64_t first,
+                         lectern_lane_examples *lane) {
+    const lectern_examples e = lectern_source_examples(host, &trainer->source, first, UINT64_MAX);
+    *lane = (lectern_lane_examples){e.inputs, e.targets, e.order, e.order + e.count,
+                                    trainer->network->input_count};
+}
+
+static void load_lane(lectern_host *host, lectern_trainer *trainer, lectern_lanes *lanes,
+                      size_t lane) {
+    const lectern_network *net = trainer->network;
+    move_run(true, trainer, lanes, lane);
+    set_rates(host, trainer, lanes, lane);
+    set_examples(host, trainer, trainer->updates, &lanes->examples[lane]);
+    lectern_real_set(net->kernel, lanes->input_counts, lane, (double)net->input_count);
+    for (size_t l = 0; l < net->depth; l++) {
+        lectern_real_set(net->kernel, lanes->layers[l].units, lane, (double)net->layers[l].units);
+        lectern_real_set(net->kernel, lanes->layers[l].momenta, lane, trainer->momentum);
+    }
+}
+
+static void train_alone(lectern_host *host, lectern_scout *scout) {
+    while (!lectern_scout_is_done(scout)) {
+        const lectern_outcome outcome =
+            lectern_trainer_advance(host, &scout->trainer, scout->times[scout->reached]);
+        lectern_scout_arrive(scout, outcome == LECTERN_OVERFLOWED);
+    }
+}
+
+void lectern_train_company(lectern_host *host, lectern_scout *const *scouts,
+                           const lectern_company *company) {
+    lectern_scout *first = scouts[company->members[0]], *members[LECTERN_MAX_LANES];
+    if (company->count == 1) {
+        train_alone(host, first);
+        return;
+    }
+    const lectern_kernel *kernel = first->trainer.network->kernel;
+    const bool has_schedules = first->trainer.schedule.kind != NULL;
+    lectern_lanes lanes = lanes_for(host, &first->trainer, company->sizes);
+    size_t bytes = 0, weights = 0;
+    for (size_t l = 0; l < lanes.depth; l++) weights += company->sizes[l] * company->sizes[l + 1];
+    for (size_t lane = 0; lane < company->count; lane++) {
+        members[lane] = scouts[company->members[lane]];
+        load_lane(host, &members[lane]->trainer, &lanes, lane);
+        bytes += lectern_scout_baggage(&members[lane]->trainer);
+    }
+    lanes.is_far = bytes > CACHED_BYTES;
+    size_t count = 0, left = WEIGHTS_AT_ONCE / (weights + 100) + 1;
+    for (bool one_is_done = false; !one_is_done && left > 0;) {
+        /* A lane without a run has no weights, and reads the first one's examples. */
+        for (size_t lane = company->count; lane < kernel->lanes; lane++)
+            lanes.examples[lane] = lanes.examples[0];
+        const size_t steps = kernel->train_lanes(&lanes, count);
+        left -= steps;
+        count = has_schedules ? 1 : left;
+        for (size_t lane = 0; lane < company->count; lane++) {
+            lectern_scout *scout = members[lane];
+            lectern_trainer *trainer = &scout->trainer;
+            lectern_lane_examples *examples = &lanes.examples[lane];
+            const bool overflowed = lanes.overflowed >> lane & 1;
+            trainer->updates += steps;
+            if (overflowed || trainer->updates == scout->times[scout->reached]) {
+                move_run(false, trainer, &lanes, lane);
+                lectern_scout_arrive(scout, overflowed);
+                one_is_done |= lectern_scout_is_done(scout);
+                if (lectern_scout_is_done(scout)) continue;
+            }
+            if (examples->order == examples->end)
+                set_examples(host, trainer, trainer->updates + 1, examples);
+            if (has_schedules) set_rates(host, trainer, &lanes, lane);
+            count = lectern_min(count, (size_t)(examples->end - examples->order));
+            count = lectern_min(count, scout->times[scout->reached] - trainer->updates);
+        }
+    }
+    for (size_t lane = 0; lane < company->count; lane++)
+        move_run(false, &members[lane]->trainer, &lanes, lane);
+}
