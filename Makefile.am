@@ -70,10 +70,12 @@ luaexecdir = $(prefix)/lib/lua/5.4/lectern
 luaexec_LTLIBRARIES = core.la
 core_la_SOURCES =
 core_la_LIBADD = libbind.la
-core_la_LDFLAGS = -module -avoid-version -shared
+core_la_LDFLAGS = -module -avoid-version -shared $(lectern_LDFLAGS)
 
 bin_PROGRAMS = lectern
 lectern_SOURCES = src/host/exit.c src/host/interrupt.c src/host/main.c src/host/readline.c
+# A symbol that is bound on first use would be bound again in every cell of a sweep.
+lectern_LDFLAGS = -Wl,-z,now
 lectern_LDADD = libbind.la $(LUA_LIBS) $(READLINE_LIBS)
 
 ## The Lua half, the examples and the manual are installed as whole folders.
@@ -137,9 +139,10 @@ kernel_specs = tests/spec/protocols.lua tests/spec/fit.lua tests/spec/li_peng.lu
 	tests/spec/optimizers.lua tests/spec/theory.lua tests/spec/training.lua tests/spec/arrays.lua \
 	tests/spec/divergence.lua tests/spec/distance.lua tests/spec/measures.lua tests/spec/losses.lua \
 	tests/spec/minimizers.lua tests/spec/units.lua tests/spec/algebra.lua tests/spec/inspection.lua \
-	tests/spec/predictions.lua tests/spec/proben1.lua tests/spec/structured_inputs.lua
+	tests/spec/predictions.lua tests/spec/proben1.lua tests/spec/structured_inputs.lua \
+	tests/spec/cross_validated.lua tests/spec/together.lua
 # These never start the program anew, which would take it out of the emulator.
-emulated_specs = tests/spec/networks.lua tests/spec/released.lua tests/spec/training.lua
+emulated_specs = tests/spec/together.lua tests/spec/networks.lua tests/spec/released.lua tests/spec/training.lua
 
 # The slowest come first, so that the cores finish together.
 TESTS = tests/spec/resume.lua tests/spec/manual.lua tests/spec/slurm.lua $(kernel_specs) \

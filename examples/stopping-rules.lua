@@ -8,6 +8,7 @@ local options = lectern.options {
   { "noise", 0.0, "label noise, in standard deviations of the function", type = "nonnegative" },
   { "rate", 0.5, "the learning rate", type = "positive" },
   { "epochs", 5000, "the length of training" },
+  { "folds", 7, "shadow networks for the cross-validated rule, or 0 to leave it out", type = "integer" },
   { "rules", nil, "Lua files that each return a rule of your own, or a table of them by name", list = true },
   quick = { trials = 8, epochs = 2000 },
   out = "stopping-rules",
@@ -36,6 +37,11 @@ local entrants = {
   { name = "never", rule = function() end },
 }
 
+local cross_validated = options.folds ~= 0 and stop.cross_validated { folds = options.folds } or nil
+if cross_validated then
+  table.insert(entrants, { name = "cross-validated", rule = cross_validated })
+end
+
 -- A user's entry is a rule, which gets validation data, or {rule = …, validation = false}.
 for _, path in ipairs(options.rules or {}) do
   local given = dofile(path)
@@ -50,23 +56,59 @@ for _, path in ipairs(options.rules or {}) do
   table.move(own, 1, #own, #entrants + 1, entrants)
 end
 
----Trains to the end. The history holds what a rule may see, and the list the true error.
+---@param trial lectern.Trial
+---@param train lectern.Dataset
+---@return lectern.Trainer
+local function new_trainer(trial, train)
+  return lectern.trainer { network = trial.network:clone(), data = train, rate = options.rate, order = "fixed" }
+end
+
+---Trains on all the examples, and measures the true error at each epoch.
 ---@param trial lectern.Trial
 ---@param fresh lectern.Dataset
----@param train lectern.Dataset
----@param validation? lectern.Dataset
----@return lectern.Frame history
+---@return lectern.Frame history what a rule may see
 ---@return number[] errors
-local function train_on(trial, fresh, train, validation)
-  local net = trial.network:clone()
-  local history = lectern.trainer({ network = net, data = train, rate = options.rate, order = "fixed" }):run {
+local function on_all(trial, fresh)
+  local trainer = new_trainer(trial, trial.train)
+  local history = trainer:run {
     epochs = options.epochs,
-    watch = { fresh = fresh, train = train, validation = validation },
-    monitor = lectern.rho_monitor(net, train),
+    watch = { fresh = fresh, train = trial.train },
+    monitor = lectern.rho_monitor(trainer.network, trial.train),
+    stop = cross_validated, -- which never ends a run early, and adds the column that it needs
   }
   local visible = history:names()
   table.remove(visible, 3) -- fresh, the first by name
   return history:select(visible), history:column("fresh")
+end
+
+---@param trial lectern.Trial
+---@param train lectern.Dataset
+---@param validation lectern.Dataset
+---@return lectern.Frame history
+local function with_validation(trial, train, validation)
+  local trainer = new_trainer(trial, train)
+  return (
+    trainer:run {
+      epochs = options.epochs,
+      watch = { train = train, validation = validation },
+      monitor = lectern.rho_monitor(trainer.network, train),
+    }
+  )
+end
+
+---The true errors of a run at a few epochs. To train again is quicker than to measure them all.
+---@param trainer lectern.Trainer
+---@param fresh lectern.Dataset
+---@param epochs integer[]
+---@return table<integer, number>
+local function errors_at(trainer, fresh, epochs)
+  local errors = {}
+  local history =
+    trainer:run { epochs = math.max(table.unpack(epochs)), at = epochs, watch = { fresh = fresh } }
+  for _, row in ipairs(history) do
+    errors[row.epoch] = row.fresh
+  end
+  return errors
 end
 
 local families = {}
@@ -81,18 +123,24 @@ local results = lectern.sweep {
   run = function(cell)
     local trial = lectern.trial { family = cell.family, relative_noise = options.noise }
     local fresh = trial.scaler:apply(trial.f:sample(1000))
-    local runs = {
-      [false] = { train_on(trial, fresh, trial.train) },
-      [true] = { train_on(trial, fresh, trial.train:split(0.8)) },
-    }
-    local least, rows = math.huge, {}
-    for _, error in ipairs(runs[false][2]) do
+    local history, errors = on_all(trial, fresh)
+    local most, validation = trial.train:split(0.8)
+    local validated = with_validation(trial, most, validation)
+    local rows, chosen, chosen_by_validation = {}, {}, {}
+    for i, entrant in ipairs(entrants) do
+      local kept, last = stop.replay(entrant.rule, entrant.validation and validated or history)
+      rows[i], chosen[i] = { rule = entrant.name, epochs = last.epoch }, kept.epoch
+      if entrant.validation then
+        table.insert(chosen_by_validation, kept.epoch)
+      end
+    end
+    local validated_errors = errors_at(new_trainer(trial, most), fresh, chosen_by_validation)
+    local least = math.huge
+    for _, error in ipairs(errors) do
       least = math.min(least, error)
     end
     for i, entrant in ipairs(entrants) do
-      local history, errors = table.unpack(runs[entrant.validation or false])
-      local chosen, last = stop.replay(entrant.rule, history)
-      rows[i] = { rule = entrant.name, regret = errors[chosen.epoch] / least, epochs = last.epoch }
+      rows[i].regret = (entrant.validation and validated_errors or errors)[chosen[i]] / least
     end
     return rows
   end,

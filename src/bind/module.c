@@ -47,6 +47,8 @@ int luaopen_lectern_core(lua_State *L) {
     lua_setfield(L, -2, "source_digest");
     lua_pushstring(L, kernels[0]->name);
     lua_setfield(L, -2, "kernel");
+    lua_pushboolean(L, kernels[0]->fuses);
+    lua_setfield(L, -2, "kernel_fuses");
     lua_pushcfunction(L, peak);
     lua_setfield(L, -2, "peak");
     bind_open_check(L);

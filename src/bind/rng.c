@@ -125,10 +125,7 @@ static int rng_permutation(lua_State *L) {
     const uint32_t count = (uint32_t)bind_count(L, 2, "rng:permutation: the count", 0, 100000000);
     bind_host host = bind_host_for(L, "rng:permutation");
     uint32_t *order = lectern_allocate(&host.core, count, sizeof *order);
-    for (uint32_t i = 0; i < count; i++) {
-        lectern_poll_at(&host.core, i);
-        lectern_rng_shuffle(rng, order, i, i + 1);
-    }
+    lectern_rng_shuffle(&host.core, rng, count, 1, order);
     lua_createtable(L, (int)count, 0);
     for (uint32_t i = 0; i < count; i++) {
         lectern_poll_at(&host.core, i);

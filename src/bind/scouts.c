@@ -7,6 +7,7 @@
 #include "core/lanes.h"
 
 #include <sys/mman.h>
+#include <unistd.h>
 
 enum { BERTH_BYTES = 32 << 20, MAX_BAGGAGE = 8 << 20 };
 #define SECONDS_TO_COPY_BYTE 3e-10
@@ -16,6 +17,11 @@ typedef struct {
     lectern_scout *scout;
     size_t used, most_used;
 } berth;
+
+typedef struct {
+    berth *place;
+    pid_t owner; /* in a fork, something else may have come to lie there */
+} berth_object;
 
 static const bind_class BERTH;
 
@@ -35,7 +41,7 @@ static void *allocate_in_berth(lectern_host *host, size_t bytes) {
 }
 
 static berth *berth_at(lua_State *L, int index) {
-    berth *place = *(berth **)bind_object(L, index, &BERTH, "the berth");
+    berth *place = ((berth_object *)bind_object(L, index, &BERTH, "the berth"))->place;
     luaL_argcheck(L, place, index, "closed");
     return place;
 }
@@ -53,18 +59,24 @@ static berth_host host_for(lua_State *L, int index) {
 /* Returns a berth, or nothing if the system has no room for one. */
 static int berth_new(lua_State *L) {
     bind_host host = bind_host_for(L, "sweep");
-    berth **object = bind_new(&host, &BERTH, sizeof(berth *));
+    berth_object *object = bind_new(&host, &BERTH, sizeof *object);
     void *memory = mmap(NULL, BERTH_BYTES, PROT_READ | PROT_WRITE,
                         MAP_SHARED | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     if (memory == MAP_FAILED) return 0;
-    *object = memory;
+    *object = (berth_object){memory, getpid()};
     return 1;
 }
 
 static int berth_close(lua_State *L) {
-    berth **object = bind_self(L, &BERTH);
-    if (*object) munmap(*object, BERTH_BYTES);
-    *object = NULL;
+    berth_object *object = bind_self(L, &BERTH);
+    if (object->place && object->owner == getpid()) munmap(object->place, BERTH_BYTES);
+    object->place = NULL;
+    return 0;
+}
+
+/* Takes whether the next forks are to have it. */
+static int berth_share(lua_State *L) {
+    madvise(berth_at(L, 1), BERTH_BYTES, lua_toboolean(L, 2) ? MADV_DOFORK : MADV_DONTFORK);
     return 0;
 }
 
@@ -124,7 +136,7 @@ static int plan_trail(lua_State *L) {
         if (isnan(trainer->error_scale) || !lectern_can_scout(trainer)) return 0;
         berth_host home = host_for(L, 2);
         if (!home.place) { /* the job keeps the memory, through an object that it can let go of */
-            bind_new(&home.host, &BERTH, sizeof(berth *));
+            bind_new(&home.host, &BERTH, sizeof(berth_object));
             lua_pushvalue(L, -1);
             bind_keep(L, 1, "scout");
         }
@@ -170,37 +182,42 @@ static lectern_company company_for(lua_State *L, lectern_scout ***scouts) {
                              : (lectern_company){0};
 }
 
-/* Takes a list of jobs or berths, and a place in it. Returns the size of that one's company, and
- * whether it is snug. */
+/* Takes a list of jobs or berths, and a place in it. Returns the size of that one's team, and
+ * whether its company is snug. */
 static int find_company(lua_State *L) {
     lectern_scout **scouts;
     const lectern_company company = company_for(L, &scouts);
-    lua_pushinteger(L, (lua_Integer)company.count);
+    lua_pushinteger(L, (lua_Integer)company.teams->count);
     lua_pushboolean(L, company.is_snug);
     return 2;
 }
 
 /* Takes the same, and a berth to work in or nil. Trains that company for a while.
- * Returns a table that says for each member's place whether it is, or nothing if the leader was
- * before. */
+ * Returns a table that says for each member's place whether it is done, or nothing if the leader
+ * already was. */
 static int train_company(lua_State *L) {
     lua_settop(L, 3);
     lectern_scout **scouts;
     const lectern_company company = company_for(L, &scouts);
-    if (company.count == 0) return 0;
+    if (company.team_count == 0) return 0;
     berth_host room = host_for(L, 3);
     lectern_train_company(&room.host.core, scouts, &company);
-    lua_createtable(L, 0, (int)company.count);
-    for (size_t i = 0; i < company.count; i++) {
-        lua_pushboolean(L, lectern_scout_is_done(scouts[company.members[i]]));
-        lua_rawseti(L, -2, (lua_Integer)company.members[i] + 1);
+    lua_createtable(L, 0, LECTERN_MAX_LANES);
+    for (const lectern_team *team = company.teams; team < company.teams + company.team_count;
+         team++) {
+        for (size_t i = 0; i < team->count; i++) {
+            lua_pushboolean(L, lectern_scout_is_done(scouts[team->members[i]]));
+            lua_rawseti(L, -2, (lua_Integer)team->members[i] + 1);
+        }
     }
     return 1;
 }
 
 static const bind_class BERTH = {
     .name = "berth",
-    .methods = (const luaL_Reg[]){{"bytes", berth_bytes}, {"close", berth_close}, {NULL, NULL}},
+    .methods =
+        (const luaL_Reg[]){
+            {"bytes", berth_bytes}, {"share", berth_share}, {"close", berth_close}, {NULL, NULL}},
     .metamethods = (const luaL_Reg[]){{"__gc", berth_close}, {NULL, NULL}},
 };
 

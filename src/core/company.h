@@ -5,11 +5,18 @@
 #include "core/scout.h"
 #include "kernel/lanes.h"
 
+/* The runs for the lanes of one set of vectors. */
 typedef struct {
     size_t count;
     size_t members[LECTERN_MAX_LANES];    /* places in the list that it was chosen from */
     size_t sizes[LECTERN_MAX_LAYERS + 1]; /* the greatest of each layer */
-    bool is_snug;                         /* every lane is taken, and little goes to padding */
+} lectern_team;
+
+/* Small teams take turns, so that one works while another waits for its results. */
+typedef struct {
+    size_t team_count;
+    lectern_team teams[LECTERN_MAX_TEAMS];
+    bool is_snug; /* there is room for no more, and little goes to padding */
 } lectern_company;
 
 /* The estimated seconds for one of a trainer's updates alone, and those saved if all the lanes have

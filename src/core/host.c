@@ -8,10 +8,19 @@
 #include <string.h>
 #include <sys/mman.h>
 
-enum { HUGE_PAGE = 2 << 20 };
+enum { PAGE = 4 << 10, MANY_PAGES = 64 << 10, HUGE_PAGE = 2 << 20 }; /* bytes */
 
 static char *aligned(char *memory, size_t alignment) {
     return memory + (alignment - (uintptr_t)memory % alignment) % alignment;
+}
+
+void lectern_fault_in(void *memory, size_t bytes) {
+#ifdef MADV_POPULATE_WRITE
+    char *first = aligned(memory, PAGE);
+    madvise(first, bytes - (size_t)(first - (char *)memory), MADV_POPULATE_WRITE);
+#else
+    (void)memory, (void)bytes;
+#endif
 }
 
 void *lectern_allocate(lectern_host *host, size_t count, size_t size) {
@@ -25,6 +34,7 @@ void *lectern_allocate(lectern_host *host, size_t count, size_t size) {
 #ifdef MADV_HUGEPAGE
     if (alignment == HUGE_PAGE) madvise(memory, span, MADV_HUGEPAGE);
 #endif
+    if (alignment < HUGE_PAGE && bytes > MANY_PAGES) lectern_fault_in(memory, bytes);
     for (size_t done = 0; done < bytes; done += HUGE_PAGE) {
         if (done) host->poll(host);
         memset(memory + done, 0, lectern_min(bytes - done, HUGE_PAGE));

@@ -51,6 +51,10 @@ struct lectern_host {
     void (*poll)(lectern_host *host);
 };
 
+/* Asks the system for the pages of memory that is about to be written, which is quicker than a
+ * fault for each. It must be longer than a page. */
+void lectern_fault_in(void *memory, size_t bytes);
+
 /* Zeroed and aligned memory, with a vector's worth to spare at the end. */
 void *lectern_allocate(lectern_host *host, size_t count, size_t size);
 

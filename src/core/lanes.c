@@ -23,7 +23,10 @@ static size_t lay_out(lectern_lanes *lanes, const lectern_kernel *kernel, void *
     }
     lanes->input_counts = lectern_arena_take(&room, vector);
     for (int turn = 0; turn < 2; turn++) {
-        lanes->inputs[turn] = lectern_arena_take(&room, (lanes->layers->layer.inputs + 3) * vector);
+        for (size_t l = 1; l < lanes->depth; l++)
+            lanes->layers[l].inputs[turn] = lanes->layers[l - 1].layer.values[turn];
+        lanes->layers->inputs[turn] =
+            lectern_arena_take(&room, (lanes->layers->layer.inputs + 3) * vector);
         lanes->targets[turn] =
             lectern_arena_take(&room, (lanes->layers[lanes->depth - 1].layer.units + 3) * vector);
     }
@@ -35,7 +38,7 @@ static lectern_lanes lanes_for(lectern_host *host, const lectern_trainer *first,
                                const size_t *sizes) {
     const lectern_network *net = first->network;
     lectern_lanes lanes = {lectern_allocate(host, net->depth, sizeof *lanes.layers), net->depth,
-                           .loss = first->loss};
+                           .loss = first->loss, .least_inputs = sizes[0]};
     for (size_t l = 0; l < net->depth; l++) {
         lectern_layer *layer = &lanes.layers[l].layer;
         *layer = net->layers[l];
@@ -116,6 +119,7 @@ static void load_lane(lectern_host *host, lectern_trainer *trainer, lectern_lane
     move_run(true, trainer, lanes, lane);
     set_rates(host, trainer, lanes, lane);
     set_examples(host, trainer, trainer->updates, &lanes->examples[lane]);
+    lanes->least_inputs = lectern_min(lanes->least_inputs, net->input_count);
     lectern_real_set(net->kernel, lanes->input_counts, lane, (double)net->input_count);
     for (size_t l = 0; l < net->depth; l++) {
         lectern_real_set(net->kernel, lanes->layers[l].units, lane, (double)net->layers[l].units);
@@ -131,51 +135,72 @@ static void train_alone(lectern_host *host, lectern_scout *scout) {
     }
 }
 
+/* Gives a lane what it needs after so many steps, and leaves a checkpoint if one is due. Returns
+ * the most steps that it can take next, which is 0 once it is done. */
+static size_t tend_lane(lectern_host *host, lectern_scout *scout, lectern_lanes *lanes, size_t lane,
+                        size_t steps) {
+    lectern_trainer *trainer = &scout->trainer;
+    lectern_lane_examples *examples = &lanes->examples[lane];
+    const bool overflowed = lanes->overflowed >> lane & 1;
+    trainer->updates += steps;
+    if (overflowed || trainer->updates == scout->times[scout->reached]) {
+        move_run(false, trainer, lanes, lane);
+        lectern_scout_arrive(scout, overflowed);
+        if (lectern_scout_is_done(scout)) return 0;
+    }
+    if (examples->order == examples->end)
+        set_examples(host, trainer, trainer->updates + 1, examples);
+    if (trainer->schedule.kind) {
+        set_rates(host, trainer, lanes, lane);
+        return 1;
+    }
+    return lectern_min((size_t)(examples->end - examples->order),
+                       scout->times[scout->reached] - trainer->updates);
+}
+
+static lectern_lanes load_team(lectern_host *host, lectern_scout *const *scouts,
+                               const lectern_team *team) {
+    lectern_lanes lanes = lanes_for(host, &scouts[team->members[0]]->trainer, team->sizes);
+    size_t bytes = 0;
+    for (size_t lane = 0; lane < team->count; lane++) {
+        lectern_trainer *trainer = &scouts[team->members[lane]]->trainer;
+        load_lane(host, trainer, &lanes, lane);
+        bytes += lectern_scout_baggage(trainer);
+    }
+    lanes.is_far = bytes > CACHED_BYTES;
+    return lanes;
+}
+
 void lectern_train_company(lectern_host *host, lectern_scout *const *scouts,
                            const lectern_company *company) {
-    lectern_scout *first = scouts[company->members[0]], *members[LECTERN_MAX_LANES];
-    if (company->count == 1) {
+    const lectern_team *teams = company->teams;
+    lectern_scout *first = scouts[teams->members[0]];
+    if (teams->count == 1) {
         train_alone(host, first);
         return;
     }
     const lectern_kernel *kernel = first->trainer.network->kernel;
-    const bool has_schedules = first->trainer.schedule.kind != NULL;
-    lectern_lanes lanes = lanes_for(host, &first->trainer, company->sizes);
-    size_t bytes = 0, weights = 0;
-    for (size_t l = 0; l < lanes.depth; l++) weights += company->sizes[l] * company->sizes[l + 1];
-    for (size_t lane = 0; lane < company->count; lane++) {
-        members[lane] = scouts[company->members[lane]];
-        load_lane(host, &members[lane]->trainer, &lanes, lane);
-        bytes += lectern_scout_baggage(&members[lane]->trainer);
+    lectern_lanes lanes[LECTERN_MAX_TEAMS];
+    size_t weights = 0;
+    for (size_t t = 0; t < company->team_count; t++) {
+        lanes[t] = load_team(host, scouts, &teams[t]);
+        for (size_t l = 0; l < lanes->depth; l++)
+            weights += teams[t].sizes[l] * teams[t].sizes[l + 1];
     }
-    lanes.is_far = bytes > CACHED_BYTES;
     size_t count = 0, left = WEIGHTS_AT_ONCE / (weights + 100) + 1;
-    for (bool one_is_done = false; !one_is_done && left > 0;) {
+    do {
         /* A lane without a run has no weights, and reads the first one's examples. */
-        for (size_t lane = company->count; lane < kernel->lanes; lane++)
-            lanes.examples[lane] = lanes.examples[0];
-        const size_t steps = kernel->train_lanes(&lanes, count);
-        left -= steps;
-        count = has_schedules ? 1 : left;
-        for (size_t lane = 0; lane < company->count; lane++) {
-            lectern_scout *scout = members[lane];
-            lectern_trainer *trainer = &scout->trainer;
-            lectern_lane_examples *examples = &lanes.examples[lane];
-            const bool overflowed = lanes.overflowed >> lane & 1;
-            trainer->updates += steps;
-            if (overflowed || trainer->updates == scout->times[scout->reached]) {
-                move_run(false, trainer, &lanes, lane);
-                lectern_scout_arrive(scout, overflowed);
-                one_is_done |= lectern_scout_is_done(scout);
-                if (lectern_scout_is_done(scout)) continue;
-            }
-            if (examples->order == examples->end)
-                set_examples(host, trainer, trainer->updates + 1, examples);
-            if (has_schedules) set_rates(host, trainer, &lanes, lane);
-            count = lectern_min(count, (size_t)(examples->end - examples->order));
-            count = lectern_min(count, scout->times[scout->reached] - trainer->updates);
-        }
-    }
-    for (size_t lane = 0; lane < company->count; lane++)
-        move_run(false, &members[lane]->trainer, &lanes, lane);
+        for (size_t t = 0; t < company->team_count; t++)
+            for (size_t lane = teams[t].count; lane < kernel->lanes; lane++)
+                lanes[t].examples[lane] = lanes[t].examples[0];
+        const size_t steps = kernel->train_lanes(lanes, company->team_count, count);
+        count = left -= steps;
+        for (size_t t = 0; t < company->team_count; t++)
+            for (size_t lane = 0; lane < teams[t].count; lane++)
+                count = lectern_min(
+                    count, tend_lane(host, scouts[teams[t].members[lane]], &lanes[t], lane, steps));
+    } while (count > 0);
+    for (size_t t = 0; t < company->team_count; t++)
+        for (size_t lane = 0; lane < teams[t].count; lane++)
+            move_run(false, &scouts[teams[t].members[lane]]->trainer, &lanes[t], lane);
 }

@@ -1,7 +1,5 @@
 #include "core/rng.h"
 
-#include "core/host.h"
-
 #include "core/real.h"
 
 #include <Random123/philox.h>
@@ -73,29 +71,51 @@ double lectern_rng_normal(lectern_rng *rng) {
     return rng->normals[position % LECTERN_GROUP];
 }
 
-enum { DRAWS_IN_GROUP = LECTERN_GROUP / 2, MAX_PLACES = 8 * DRAWS_IN_GROUP };
-
-/* Draws the places for up to `count` newcomers from number `first` on. Returns how many it drew. */
-static size_t draw_places(lectern_rng *rng, uint32_t first, size_t count, uint32_t *places) {
-    const size_t groups = lectern_min(count, MAX_PLACES) / DRAWS_IN_GROUP;
-    const size_t left_in_group = DRAWS_IN_GROUP - rng->position % DRAWS_IN_GROUP;
-    if (groups > 0 && left_in_group == DRAWS_IN_GROUP) { /* the same draws, in vectors */
-        rng->kernel->places(rng->key, rng->position / DRAWS_IN_GROUP, groups, first + 1.0, places);
-        rng->position += groups * DRAWS_IN_GROUP;
-        return groups * DRAWS_IN_GROUP;
-    }
-    count = lectern_min(count, left_in_group);
-    for (uint32_t i = 0; i < count; i++) places[i] = lectern_rng_index(rng, first + i + 1);
-    return count;
+/* The bounds that hold `draws` later, or earlier if that is negative. */
+static lectern_bounds moved(lectern_bounds bounds, int64_t draws) {
+    const int64_t most = bounds.most;
+    if (bounds.rises)
+        bounds.first = (uint32_t)((bounds.first - 1 + draws % most + most) % most + 1);
+    return bounds;
 }
 
-void lectern_rng_shuffle(lectern_rng *rng, uint32_t *order, uint32_t from, uint32_t to) {
-    for (uint32_t next = from; next < to;) {
-        uint32_t places[MAX_PLACES];
-        const size_t count = draw_places(rng, next, to - next, places);
-        for (size_t i = 0; i < count; i++, next++) {
-            order[next] = order[places[i]];
-            order[places[i]] = next;
+void lectern_rng_indices(lectern_rng *rng, lectern_bounds bounds, size_t count, uint32_t *indices) {
+    enum { IN_GROUP = LECTERN_GROUP / 2, AT_ONCE = 32 * IN_GROUP };
+    for (size_t done = 0; done < count;) { /* the kernel draws whole groups */
+        uint32_t drawn[AT_ONCE];
+        const size_t skipped = rng->position % IN_GROUP;
+        const size_t taken = lectern_min(count - done, AT_ONCE - skipped);
+        rng->kernel->indices(rng->key, rng->position / IN_GROUP,
+                             (skipped + taken + IN_GROUP - 1) / IN_GROUP,
+                             moved(bounds, (int64_t)done - (int64_t)skipped), drawn);
+        memcpy(indices + done, drawn + skipped, taken * sizeof *drawn);
+        rng->position += taken;
+        done += taken;
+    }
+}
+
+void lectern_rng_shuffle(lectern_host *host, lectern_rng *rng, uint32_t length, size_t count,
+                         uint32_t *orders) {
+    enum { SLICE = 1 << 16 };
+    const size_t total = count * length;
+    uint32_t *order = orders, next = 0;
+    for (size_t done = 0; done < total;) {
+        if (done) host->poll(host);
+        const size_t end = lectern_min(done + SLICE, total);
+        lectern_rng_indices(rng, (lectern_bounds){next + 1, length, true}, end - done,
+                            orders + done);
+        while (done < end) {
+            const uint32_t last = (uint32_t)lectern_min(length, next + end - done);
+            done += last - next;
+            for (; next < last;
+                 next++) { /* each newcomer takes a random place, whose holder moves up */
+                const uint32_t place = order[next];
+                order[next] = order[place];
+                order[place] = next;
+            }
+            if (next < length) continue;
+            order += length;
+            next = 0;
         }
     }
 }

@@ -1,8 +1,9 @@
 /* Random streams. A key names a stream, and keys derive from one another by hashing, so streams
- * form a tree in which no draw depends on any other. Nothing here fails. */
+ * form a tree in which no draw depends on any other. */
 #ifndef LECTERN_CORE_RNG_H
 #define LECTERN_CORE_RNG_H
 
+#include "core/host.h"
 #include "kernel/kernel.h"
 
 /* Carries a 128-bit digest on over more bytes. */
@@ -50,7 +51,12 @@ uint64_t lectern_rng_integer(lectern_rng *rng, uint64_t max);
 
 double lectern_rng_normal(lectern_rng *rng);
 
-/* Extends a random order of 0, ..., from - 1 to one of 0, ..., to - 1, in one draw each. */
-void lectern_rng_shuffle(lectern_rng *rng, uint32_t *order, uint32_t from, uint32_t to);
+/* The same as that many calls of lectern_rng_index. */
+void lectern_rng_indices(lectern_rng *rng, lectern_bounds bounds, size_t count, uint32_t *indices);
+
+/* Fills in `count` random orders of 0, ..., length - 1, with one draw for each place. It polls the
+ * host. */
+void lectern_rng_shuffle(lectern_host *host, lectern_rng *rng, uint32_t length, size_t count,
+                         uint32_t *orders);
 
 #endif

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-enum { MAX_TRAIL_BYTES = 512 << 10, MIN_CHECKPOINTS = 32 };
+enum { MAX_TRAIL_BYTES = 512 << 10, MIN_CHECKPOINTS = 32, MAX_PREFETCHED = 2048 };
 
 bool lectern_can_scout(const lectern_trainer *trainer) {
     const lectern_rate_schedule_kind *schedule = trainer->schedule.kind;
@@ -103,6 +103,12 @@ bool lectern_scout_is_true(const lectern_scout *scout, const lectern_trainer *tr
     return scout->updates == trainer->updates && scout->revision == revision_of(trainer);
 }
 
+/* The trails are too long for the caches, so each next checkpoint is asked for in good time. */
+static void prefetch_checkpoint(const char *checkpoint, size_t bytes) {
+    for (size_t at = 0; at < lectern_min(bytes, MAX_PREFETCHED); at += LECTERN_VECTOR_BYTES)
+        __builtin_prefetch(checkpoint + at);
+}
+
 void lectern_scout_arrive(lectern_scout *scout, bool overflowed) {
     const lectern_trainer *own = &scout->trainer;
     const size_t bytes = block_bytes(own->network);
@@ -116,6 +122,7 @@ void lectern_scout_arrive(lectern_scout *scout, bool overflowed) {
     char *checkpoint = scout->checkpoints + scout->reached++ * checkpoint_bytes(own);
     memcpy(checkpoint, own->network->parameters, bytes);
     if (own->blocks[0]) memcpy(checkpoint + bytes, own->blocks[0], bytes);
+    prefetch_checkpoint(checkpoint + checkpoint_bytes(own), checkpoint_bytes(own));
 }
 
 void lectern_scout_follow(lectern_scout *scout, lectern_trainer *trainer) {
@@ -123,6 +130,7 @@ void lectern_scout_follow(lectern_scout *scout, lectern_trainer *trainer) {
     const char *checkpoint = scout->checkpoints + scout->followed * checkpoint_bytes(trainer);
     memcpy(trainer->network->parameters, checkpoint, bytes);
     if (trainer->blocks[0]) memcpy(trainer->blocks[0], checkpoint + bytes, bytes);
+    prefetch_checkpoint(checkpoint + checkpoint_bytes(trainer), checkpoint_bytes(trainer));
     trainer->network->revision++;
     scout->updates = trainer->updates = scout->times[scout->followed++];
     scout->revision = revision_of(trainer);

@@ -37,16 +37,10 @@ static void start_at_window(lectern_rng *rng, const lectern_source *source) {
 }
 
 static void fill_shuffled(lectern_host *host, lectern_source *source) {
-    enum { SLICE = 1 << 16 };
     const uint32_t rows = (uint32_t)source->data->inputs.rows;
     lectern_rng rng;
     start_at_window(&rng, source);
-    for (size_t epoch_start = 0; epoch_start < source->window.length; epoch_start += rows)
-        for (uint32_t done = 0; done < rows; done += SLICE) {
-            if (done) host->poll(host);
-            lectern_rng_shuffle(&rng, source->window.order + epoch_start, done,
-                                (uint32_t)lectern_min(done + SLICE, rows));
-        }
+    lectern_rng_shuffle(host, &rng, rows, source->window.length / rows, source->window.order);
 }
 
 static void fill_with_replacement(lectern_host *host, lectern_source *source) {
@@ -54,8 +48,8 @@ static void fill_with_replacement(lectern_host *host, lectern_source *source) {
     const uint32_t rows = (uint32_t)source->data->inputs.rows;
     lectern_rng rng;
     start_at_window(&rng, source);
-    for (size_t i = 0; i < source->window.length; i++)
-        source->window.order[i] = lectern_rng_index(&rng, rows);
+    lectern_rng_indices(&rng, (lectern_bounds){rows, rows, false}, source->window.length,
+                        source->window.order);
 }
 
 static void keep_order(lectern_host *host, lectern_source *source) {

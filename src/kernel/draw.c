@@ -57,19 +57,26 @@ void KERNEL(words)(lectern_key key, uint64_t first, size_t groups, uint32_t *wor
     for (; g < groups; g++) fill_groups(1, key, 0, first + g, words + g * LECTERN_GROUP);
 }
 
-void KERNEL(places)(lectern_key key, uint64_t first, size_t groups, double bound,
-                    uint32_t *places) {
+void KERNEL(indices)(lectern_key key, uint64_t first, size_t groups, lectern_bounds bounds,
+                     uint32_t *restrict indices) {
     enum { PAIRS = LECTERN_GROUP / 2, MAX_GROUPS = 8 };
+    const int32_t most = (int32_t)bounds.most, rise = bounds.rises ? PAIRS % most : 0;
+    int32_t bound[PAIRS];
+    for (int32_t i = 0, next = (int32_t)bounds.first; i < PAIRS; i++) {
+        bound[i] = next;
+        if (bounds.rises) next = next == most ? 1 : next + 1;
+    }
     for (size_t done = 0; done < groups; done += MAX_GROUPS) {
         const size_t count = min(groups - done, MAX_GROUPS);
         uint32_t words[MAX_GROUPS * LECTERN_GROUP];
         KERNEL(words)(key, first + done, count, words);
-        for (size_t g = 0; g < count; g++, places += PAIRS, bound += PAIRS) {
+        for (size_t g = 0; g < count; g++, indices += PAIRS) {
             uint64_t pairs[PAIRS];
             memcpy(pairs, words + g * LECTERN_GROUP, sizeof pairs);
             for (int i = 0; i < PAIRS; i++) {
                 const double uniform = (double)(int64_t)(pairs[i] >> 11) * 0x1p-53;
-                places[i] = (uint32_t)(int32_t)(uniform * (bound + i));
+                indices[i] = (uint32_t)(int32_t)(uniform * bound[i]);
+                bound[i] += bound[i] > most - rise ? rise - most : rise;
             }
         }
     }

@@ -36,22 +36,33 @@ typedef struct {
     vector half_scale, even, odd;
 } exp_ratio;
 
-/* Splits 2h into k ln 2 + 2r; odd / even is then a convergent of Lambert's continued fraction for
- * tanh r. 2^(k-1) must be a normal number. Without `far`, r is off by k roundings of ln 2. */
-INLINE exp_ratio exp_of_twice(vector h, bool far) {
-    vector rounder = broadcast(ROUNDER + EXPONENT_BIAS - 1);
-    vector rounded = multiply_add(h, broadcast((real)(2 / LN2)), rounder), k = rounded - rounder;
-    vector r = multiply_add(k, broadcast((real)((far ? LN2_HEAD : LN2) / -2)), h);
-    if (far) r = multiply_add(k, broadcast((real)(LN2_TAIL / -2)), r);
+/* For h = scale x, where the scale is plus or minus a power of two, and so costs nothing.
+ *
+ * It splits 2h into k ln 2 + 2r, and odd / even is then tanh r. In single precision that is a
+ * convergent of Lambert's continued fraction. In double precision it is a ratio that meets tanh r /
+ * r at five Chebyshev points in r^2, and is within 6e-18 of it. 2^(k-1) must be a normal number.
+ * Without `far`, r is off by k roundings of ln 2. */
+INLINE exp_ratio exp_of_twice(vector x, double scale, bool far) {
+    static const double EVEN[] = {BY_PRECISION(2.0 / 5, 0.444432704135216), 0.015868320315341737};
+    static const double ODD[] = {BY_PRECISION(1.0 / 15, 0.11109937080188846), 0.001057418935065961};
+    const vector rounder = broadcast(ROUNDER + EXPONENT_BIAS - 1);
+    const vector rounded = multiply_add(x, broadcast((real)(2 * scale / LN2)), rounder);
+    const vector k = rounded - rounder;
+    vector rest = multiply_add(k, broadcast((real)((far ? LN2_HEAD : LN2) / -2 / scale)), x);
+    if (far) rest = multiply_add(k, broadcast((real)(LN2_TAIL / -2 / scale)), rest);
 
-    exp_ratio ratio = {.half_scale = (vector)((unsigned_bits)rounded << FRACTION_BITS)};
-    static const double EVEN[] = {1, BY_PRECISION(2.0 / 5, 5.0 / 11), 2.0 / 99, 1.0 / 10395};
-    static const double ODD[] = {BY_PRECISION(1.0 / 15, 4.0 / 33), 1.0 / 495};
-    vector square = r * r;
-    ratio.even = polynomial(square, EVEN, BY_PRECISION(2, 4));
-    ratio.odd = KERNEL_SINGLE ? multiply_add(square, r * (real)ODD[0], r)
-                              : multiply_add(square * r, polynomial(square, ODD, 2), r);
-    return ratio;
+    /* The rest is r / scale, and both parts of the ratio are divided by the scale too. */
+    const double squared = scale * scale;
+    const vector square = rest * rest;
+    vector even = broadcast((real)(EVEN[0] * scale)), odd = broadcast((real)(ODD[0] * squared));
+    if (!KERNEL_SINGLE) {
+        even = multiply_add(square, broadcast((real)(EVEN[1] * scale * squared)), even);
+        odd = multiply_add(square, broadcast((real)(ODD[1] * squared * squared)), odd);
+    }
+    return (exp_ratio){.half_scale = (vector)((unsigned_bits)rounded << FRACTION_BITS),
+                       .even = multiply_add(square, even, broadcast((real)(1 / scale))),
+                       .odd = KERNEL_SINGLE ? multiply_add(square, rest * odd, rest)
+                                            : multiply_add(square * rest, odd, rest)};
 }
 
 INLINE vector within(vector v, real bound) {
@@ -66,19 +77,19 @@ INLINE vector ratio_with(exp_ratio e, vector last) {
 #define EXP_RANGE ((real)BY_PRECISION(43, 354)) /* of h, in exp(2h) */
 
 INLINE vector vector_tanh(vector u) {
-    exp_ratio e = exp_of_twice(at_most(magnitude(u), BY_PRECISION(10, 20)), false);
+    exp_ratio e = exp_of_twice(at_most(magnitude(u), BY_PRECISION(10, 20)), 1, false);
     return with_sign_of(ratio_with(e, e.odd) / ratio_with(e, e.even), u);
 }
 
 INLINE vector vector_logistic(vector u) {
-    exp_ratio e = exp_of_twice(within(u * (real)-0.5, EXP_RANGE), true);
+    exp_ratio e = exp_of_twice(within(u, 2 * EXP_RANGE), -0.5, true);
     vector denominator = e.even - e.odd;
     return denominator / multiply_add(e.half_scale + e.half_scale, e.even + e.odd, denominator);
 }
 
 /* exp(2h) for h <= 0. It stops falling just above the subnormal numbers. */
 INLINE vector falling_exp_of_twice(vector h) {
-    exp_ratio e = exp_of_twice(at_least(h, -EXP_RANGE), true);
+    exp_ratio e = exp_of_twice(at_least(h, -EXP_RANGE), 1, true);
     return (e.half_scale + e.half_scale) * (e.even + e.odd) / (e.even - e.odd);
 }
 
@@ -130,7 +141,7 @@ INLINE vector vector_erf(vector u) {
 #endif
     };
     vector size = at_most(magnitude(u), (real)BY_PRECISION(5.6, 8.5));
-    exp_ratio e = exp_of_twice(size * polynomial(size, P, sizeof P / sizeof *P), false);
+    exp_ratio e = exp_of_twice(size * polynomial(size, P, sizeof P / sizeof *P), 1, false);
     vector excess = ratio_with(e, e.odd);
     return with_sign_of(excess / multiply_add(e.even - e.odd, broadcast((real)0.5), excess), u);
 }

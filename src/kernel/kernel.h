@@ -103,6 +103,13 @@ typedef struct {
     uint32_t word[4];
 } lectern_key;
 
+/* The bounds for a series of random whole numbers. If they rise, they go up by one from `first` to
+ * `most`, and then start again from 1. If not, all are `first`. They must be below 2^31. */
+typedef struct {
+    uint32_t first, most;
+    bool rises;
+} lectern_bounds;
+
 typedef enum {
     LECTERN_NORMAL,
     LECTERN_BINARY,  /* -1 or 1 */
@@ -130,6 +137,7 @@ typedef struct lectern_lanes lectern_lanes;         /* in lanes.h */
 
 typedef struct {
     const char *name;
+    bool fuses; /* whether it has fused multiply-adds; all that have them give the same bits */
     lectern_precision precision;
     size_t real_bytes, lanes;
     size_t tile; /* the number of examples that `predict` takes at once */
@@ -144,7 +152,7 @@ typedef struct {
     /* The same steps for a run in each lane. With a `count` of 0 it only takes a first example
      * forward. Each step then takes the present example back, and the next one forward. It stops
      * after a step whose next example overflows in some lane, and returns the number of steps. */
-    size_t (*train_lanes)(lectern_lanes *lanes, size_t count);
+    size_t (*train_lanes)(lectern_lanes *teams, size_t team_count, size_t count);
 
     /* For these three, the caller flushes subnormal numbers.
      *
@@ -204,9 +212,9 @@ typedef struct {
     /* Groups first, first + 1, ... of a stream's random words, the same on every kernel. */
     void (*words)(lectern_key key, uint64_t first, size_t groups, uint32_t *words);
 
-    /* For a shuffle: each pair of those words gives a whole number below a bound, which starts at
-     * `bound` and rises by one. It must stay below 2^31. */
-    void (*places)(lectern_key key, uint64_t first, size_t groups, double bound, uint32_t *places);
+    /* Each pair of those words gives a whole number below its bound. */
+    void (*indices)(lectern_key key, uint64_t first, size_t groups, lectern_bounds bounds,
+                    uint32_t *indices);
 
     /* Groups of a stream's draws. The two precisions give the same draws, but for rounding. */
     void (*draw)(lectern_key key, lectern_distribution distribution, uint64_t first, size_t groups,

@@ -14,12 +14,26 @@
 enum { BLOCK = REGISTERS / 4 }; /* units whose sums and steps fit in the registers */
 
 /* One of a layer's two products. Forward it makes summed inputs from inputs, and may first change
- * each weight. Back it makes the inputs' errors from the deltas. */
+ * each weight. Back it makes the deltas and steps of the layer before from the deltas. */
 typedef struct {
     const lectern_lane_layer *part;
     const real *operand, *last_input;
     real *results;
+    /* Only on the way back: these belong to the layer before. */
+    const real *slopes;
+    real *steps;
+    vector minus_rate;
 } pass;
+
+INLINE void store_result(bool forward, const pass *p, size_t at, vector sum) {
+    if (forward) {
+        store(p->results + at, sum);
+        return;
+    }
+    const vector slope = load(p->slopes + at);
+    store(p->steps + at, sum * (slope * p->minus_rate));
+    store(p->results + at, sum * slope);
+}
 
 INLINE matrix weights_of(const lectern_lane_layer *part) {
     const lectern_layer *layer = &part->layer;
@@ -50,12 +64,11 @@ INLINE void sum_columns(bool forward, bool split, change_kind kind, int width, c
         kind == UNCHANGED ? broadcast(0)
                           : NUMBER_AT((real *)p->part->layer.steps + first, (size_t)v);
     add_rows(split, kind, width, &m, first, steps, p->operand, sums);
-    real *results = p->results;
     const real biased = p->part->layer.biased;
     UNROLLED for (int v = 0; v < width; v++) {
         const size_t at = first + (size_t)v * LANES;
         if (forward) sums[v] += changed_biases(kind, &biases, at, biased, steps[v]);
-        store(results + at, sums[v]);
+        store_result(forward, p, at, sums[v]);
     }
 }
 
@@ -108,7 +121,7 @@ INLINE void sum_rows(bool forward, change_kind kind, bool is_long, int rest, con
             }
         }
         if (forward) sums[0] += changed_biases(kind, &biases, row * LANES, biased, step);
-        store(p.results + row * LANES, sums[0]);
+        store_result(forward, &p, row * LANES, sums[0]);
     }
 }
 
@@ -120,39 +133,74 @@ INLINE void sum_all_rows(bool forward, change_kind kind, const pass *p) {
         WITH_CONSTANT(REST, columns, WIDEST, sum_rows(forward, kind, false, REST, p));
 }
 
-NOINLINE void forward_wide(change_kind kind, const pass *p) {
-    WITH_CONSTANT(KIND, kind, MOMENTUM, sum_all_columns(true, (change_kind)KIND, p));
+INLINE pass forward_pass(const lectern_lane_layer *part, size_t turn) {
+    return (pass){part, part->inputs[turn], part->inputs[!turn],
+                  .results = part->layer.values[turn]};
 }
 
-NOINLINE void forward_tall(change_kind kind, const pass *p) {
-    WITH_CONSTANT(KIND, kind, MOMENTUM, sum_all_rows(true, (change_kind)KIND, p));
+INLINE pass backward_pass(const lectern_lane_layer *part) {
+    const lectern_layer *before = &part[-1].layer;
+    return (pass){part,
+                  part->layer.deltas,
+                  .results = before->deltas,
+                  .slopes = before->slopes,
+                  .steps = before->steps,
+                  .minus_rate = load(part[-1].minus_rates)};
 }
 
-NOINLINE void backward_wide(const pass *p) {
-    sum_all_rows(false, UNCHANGED, p);
+NOINLINE void forward_wide(const lectern_lane_layer *part, size_t turn) {
+    const pass p = forward_pass(part, turn);
+    WITH_CONSTANT(KIND, part->change, MOMENTUM, sum_all_columns(true, (change_kind)KIND, &p));
 }
 
-NOINLINE void backward_tall(const pass *p) {
-    sum_all_columns(false, UNCHANGED, p);
+NOINLINE void forward_tall(const lectern_lane_layer *part, size_t turn) {
+    const pass p = forward_pass(part, turn);
+    WITH_CONSTANT(KIND, part->change, MOMENTUM, sum_all_rows(true, (change_kind)KIND, &p));
+}
+
+NOINLINE void backward_wide(const lectern_lane_layer *part) {
+    const pass p = backward_pass(part);
+    sum_all_rows(false, UNCHANGED, &p);
+}
+
+NOINLINE void backward_tall(const lectern_lane_layer *part) {
+    const pass p = backward_pass(part);
+    sum_all_columns(false, UNCHANGED, &p);
 }
 
 INLINE vector masked(vector v, lane_bits mask) {
     return (vector)((lane_bits)v & mask);
 }
 
-/* Turns summed inputs into values, and fills the slopes. Both are zero past a run's own units. */
+/* Turns `count` summed inputs into values, and fills their slopes. `left` is how many of these
+ * units each run has, and both are zero past those. */
+INLINE lane_bits activate_units(lectern_activation activation, int count,
+                                const lectern_layer *layer, vector *values, vector *slopes,
+                                vector left) {
+    lane_bits marks = {0};
+    response responses[WOVEN];
+    UNROLLED for (int i = 0; i < count; i++) {
+        responses[i] = activate(activation, layer, values[i]);
+        marks |= overflow_marks(values[i]);
+    }
+    UNROLLED for (int i = 0; i < count; i++) {
+        values[i] = masked(responses[i].value, left > (real)i);
+        slopes[i] = masked(responses[i].slope, left > (real)i);
+    }
+    return marks;
+}
+
 INLINE lane_bits activate_with(lectern_activation activation, const lectern_lane_layer *part,
                                vector *values) {
     const lectern_layer *layer = &part->layer;
     const size_t count = layer->units;
     vector *slopes = layer->slopes, left = load(part->units);
     lane_bits marks = {0};
-    ROLLED for (size_t unit = 0; unit < count; unit++, left -= 1) {
-        const response r = activate(activation, layer, values[unit]);
-        marks |= overflow_marks(values[unit]);
-        values[unit] = masked(r.value, left > 0);
-        slopes[unit] = masked(r.slope, left > 0);
-    }
+    size_t unit = 0;
+    ROLLED for (; unit + WOVEN <= count; unit += WOVEN, left -= WOVEN) marks |=
+        activate_units(activation, WOVEN, layer, values + unit, slopes + unit, left);
+    ROLLED for (; unit < count; unit++, left -= 1) marks |=
+        activate_units(activation, 1, layer, values + unit, slopes + unit, left);
     return marks;
 }
 
@@ -166,20 +214,13 @@ INLINE lane_bits activate_layer(const lectern_lane_layer *part, vector *values) 
 }
 
 /* Returns the overflow marks. */
-INLINE lane_bits forward(const lectern_lanes *lanes, bool has_change) {
-    const size_t turn = lanes->turn;
-    pass p = {.operand = lanes->inputs[turn], .last_input = lanes->inputs[!turn]};
-    lane_bits marks = {0};
-    for (p.part = lanes->layers; p.part < lanes->layers + lanes->depth; p.part++) {
-        const lectern_layer *layer = &p.part->layer;
-        p.results = layer->values[turn];
-        (layer->row_per_unit ? forward_tall : forward_wide)(
-            has_change ? change_for(&p.part->descent) : UNCHANGED, &p);
-        marks |= activate_layer(p.part, (vector *)p.results);
-        if (layer->activation == LECTERN_SOFTMAX) KERNEL(softmax_slab)
-        (&(slab_shape){LANES, 1, LANES}, layer->units, p.results, p.results);
-        p.operand = p.results;
-        p.last_input = layer->values[!turn];
+INLINE lane_bits finish_layer(const lectern_lanes *lanes, size_t l) {
+    const lectern_layer *layer = &lanes->layers[l].layer;
+    real *values = layer->values[lanes->turn];
+    const lane_bits marks = activate_layer(&lanes->layers[l], (vector *)values);
+    if (layer->activation == LECTERN_SOFTMAX) {
+        const slab_shape shape = {LANES, 1, LANES};
+        KERNEL(softmax_slab)(&shape, layer->units, values, values);
     }
     return marks;
 }
@@ -212,16 +253,10 @@ INLINE void backward(const lectern_lanes *lanes, size_t turn) {
         start_deltas(lanes, lanes->loss, turn);
     for (const lectern_lane_layer *part = &lanes->layers[lanes->depth - 1]; part > lanes->layers;
          part--) {
-        const lectern_layer *before = &part[-1].layer;
-        const pass p = {part, part->layer.deltas, .results = before->deltas};
-        (part->layer.row_per_unit ? backward_tall : backward_wide)(&p);
-        const size_t count = before->units;
-        const vector *slopes = before->slopes, minus_rate = load(part[-1].minus_rates);
-        vector *deltas = before->deltas, *steps = before->steps;
-        for (size_t unit = 0; unit < count; unit++) {
-            steps[unit] = deltas[unit] * (slopes[unit] * minus_rate);
-            if (before != &lanes->layers->layer) deltas[unit] *= slopes[unit];
-        }
+        if (part->layer.row_per_unit)
+            backward_tall(part);
+        else
+            backward_wide(part);
     }
 }
 
@@ -232,7 +267,8 @@ INLINE void take_examples(lectern_lanes *lanes) {
     const real *input_rows[LANES], *target_rows[LANES];
     UNROLLED for (size_t lane = 0; lane < LANES; lane++) {
         lectern_lane_examples *e = &lanes->examples[lane];
-        const size_t row = *e->order++;
+        size_t row = *e->order++;
+        ADVANCE(row, 0); /* vector instructions would be slower here */
         input_rows[lane] = (const real *)e->inputs + row * e->input_count;
         target_rows[lane] = (const real *)e->targets + row * outputs;
     }
@@ -243,29 +279,55 @@ INLINE void take_examples(lectern_lanes *lanes) {
         prefetch_row((const real *)e->targets + e->order[1] * outputs, outputs);
     }
     lanes->turn = !lanes->turn;
-    vector *lines = lanes->inputs[lanes->turn], left = load(lanes->input_counts);
+    vector *lines = lanes->layers->inputs[lanes->turn], left = load(lanes->input_counts);
     gather_columns((lane_rows){true, .list = input_rows}, inputs, (real *)lines, LANES);
     gather_columns((lane_rows){true, .list = target_rows}, outputs, lanes->targets[lanes->turn],
                    LANES);
-    for (size_t input = 0; input < inputs; input++, left -= 1)
+    left -= (real)lanes->least_inputs;
+    for (size_t input = lanes->least_inputs; input < inputs; input++, left -= 1)
         lines[input] = masked(lines[input], left > 0);
 }
 
-size_t KERNEL(train_lanes)(lectern_lanes *lanes, size_t count) {
+static void set_changes(lectern_lanes *teams, size_t team_count, bool learns) {
+    for (size_t t = 0; t < team_count; t++)
+        for (lectern_lane_layer *part = teams[t].layers; part < teams[t].layers + teams->depth;
+             part++)
+            part->change = learns ? (int)change_for(&part->descent) : UNCHANGED;
+}
+
+/* Each stage waits for the one before, so the teams take turns at it. */
+size_t KERNEL(train_lanes)(lectern_lanes *teams, size_t team_count, size_t count) {
     const lectern_modes modes = lectern_flush_subnormals();
-    lane_bits overflowed;
+    lane_bits marks[LECTERN_MAX_TEAMS] = {0}, all_marks = {0};
     size_t steps = 0;
+    if (count == 0) set_changes(teams, team_count, false);
     do {
-        take_examples(lanes);
-        if (count > 0) {
-            backward(lanes, !lanes->turn);
-            steps++;
+        ROLLED for (size_t t = 0; t < team_count; t++) {
+            take_examples(&teams[t]);
+            if (count > 0) backward(&teams[t], !teams[t].turn);
         }
-        overflowed = has_overflowed(forward(lanes, count > 0));
-    } while (steps < count && !in_any_lane(overflowed));
+        steps += count > 0;
+        for (size_t l = 0; l < teams->depth; l++) {
+            ROLLED for (size_t t = 0; t < team_count; t++) {
+                const lectern_lane_layer *part = &teams[t].layers[l];
+                if (part->layer.row_per_unit)
+                    forward_tall(part, teams[t].turn);
+                else
+                    forward_wide(part, teams[t].turn);
+            }
+            ROLLED for (size_t t = 0; t < team_count; t++) {
+                marks[t] |= finish_layer(&teams[t], l);
+                all_marks |= marks[t];
+            }
+        }
+    } while (steps < count && !in_any_lane(has_overflowed(all_marks)));
     lectern_set_modes(modes);
-    lanes->overflowed = 0;
-    for (size_t lane = 0; in_any_lane(overflowed) && lane < LANES; lane++)
-        if (overflowed[lane]) lanes->overflowed |= 1U << lane;
+    if (count == 0) set_changes(teams, team_count, true);
+    for (size_t t = 0; t < team_count; t++) {
+        const lane_bits overflowed = has_overflowed(marks[t]);
+        teams[t].overflowed = 0;
+        for (size_t lane = 0; in_any_lane(overflowed) && lane < LANES; lane++)
+            if (overflowed[lane]) teams[t].overflowed |= 1U << lane;
+    }
     return steps;
 }

@@ -8,12 +8,15 @@
 
 #include "kernel/kernel.h"
 
-enum { LECTERN_MAX_LANES = LECTERN_VECTOR_BYTES / sizeof(float) };
+/* A team is the runs that share one set of vectors. */
+enum { LECTERN_MAX_LANES = LECTERN_VECTOR_BYTES / sizeof(float), LECTERN_MAX_TEAMS = 2 };
 
 typedef struct {
     lectern_layer layer; /* its stride counts vectors */
     lectern_descent
-        descent; /* the velocities, and what all the runs have of rate, momentum and decay */
+        descent;     /* the velocities, and what all the runs have of rate, momentum and decay */
+    int change;      /* the kernel keeps its kind of change to the weights here */
+    void *inputs[2]; /* for this example and the one before in turn */
     /* Each is a vector with the runs' own values. The shrink is minus the rate times the decay. */
     void *units, *minus_rates, *shrinks, *momenta;
 } lectern_lane_layer;
@@ -32,8 +35,8 @@ struct lectern_lanes {
     lectern_lane_examples examples[LECTERN_MAX_LANES];
     bool is_far;        /* whether the examples are too many for the caches */
     void *input_counts; /* a vector */
-    /* For this example and the one before in turn, each with room for 3 more vectors. */
-    void *inputs[2], *targets[2];
+    size_t least_inputs;
+    void *targets[2]; /* these and the first inputs have room for 3 more vectors */
     size_t turn;
     unsigned overflowed; /* a bit for each lane whose present example has shown that */
 };

@@ -18,6 +18,7 @@ static double peak(size_t rounds) {
 
 const lectern_kernel KERNEL(kernel) = {
     .name = QUOTE(INSTRUCTION_SET),
+    .fuses = FUSES,
     .precision = BY_PRECISION(LECTERN_SINGLE, LECTERN_DOUBLE),
     .real_bytes = sizeof(real),
     .lanes = LANES,
@@ -39,7 +40,7 @@ const lectern_kernel KERNEL(kernel) = {
     .combine = KERNEL(combine),
     .add_products = KERNEL(add_products),
     .words = KERNEL(words),
-    .places = KERNEL(places),
+    .indices = KERNEL(indices),
     .draw = KERNEL(draw),
     .scale_draws = KERNEL(scale_draws),
     .peak = peak,

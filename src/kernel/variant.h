@@ -27,7 +27,7 @@ size_t KERNEL(train)(const lectern_layer *layers, const lectern_descent *descent
  * and each layer padded to whole vectors. Returns false if the network has overflowed. */
 bool KERNEL(find_deltas)(const lectern_layer *layers, size_t depth, lectern_loss loss,
                          const real *input, const real *target, const real *kept, double *sum);
-size_t KERNEL(train_lanes)(lectern_lanes *lanes, size_t count);
+size_t KERNEL(train_lanes)(lectern_lanes *teams, size_t team_count, size_t count);
 void KERNEL(backpropagate)(const lectern_batch_plan *plan, lectern_slab *slab);
 void KERNEL(accumulate)(const lectern_batch_plan *plan, const lectern_slab *slabs, size_t count,
                         const lectern_share *share);
@@ -51,7 +51,8 @@ void KERNEL(add_products)(const lectern_products *products, size_t first, size_t
 void KERNEL(scale_draws)(const void *draws, const void *scales, const void *centres, size_t columns,
                          void *row);
 void KERNEL(words)(lectern_key key, uint64_t first, size_t groups, uint32_t *words);
-void KERNEL(places)(lectern_key key, uint64_t first, size_t groups, double bound, uint32_t *places);
+void KERNEL(indices)(lectern_key key, uint64_t first, size_t groups, lectern_bounds bounds,
+                     uint32_t *indices);
 void KERNEL(draw)(lectern_key key, lectern_distribution distribution, uint64_t first, size_t groups,
                   void *draws);
 

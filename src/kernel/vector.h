@@ -195,6 +195,12 @@ INLINE vector sign_of(vector v) {
     return choose(v == 0, v, with_sign_of(broadcast(1), v));
 }
 
+#if defined X86 || defined __ARM_FEATURE_FMA
+#define FUSES true
+#else
+#define FUSES false
+#endif
+
 /* a * b + c, in one rounding if the hardware can. */
 INLINE vector multiply_add(vector a, vector b, vector c) {
 #if defined X86

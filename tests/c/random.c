@@ -111,6 +111,28 @@ static void all_kernels_draw_alike(void **state) {
     }
 }
 
+static void indices_in_vectors_are_those_drawn_one_by_one(void **state) {
+    (void)state;
+    enum { DRAWS = 2500 };
+    const uint32_t mosts[] = {1, 2, 7, 32, 33, 100, 2000, 100000000};
+    for (size_t k = 0; kernel_number(k); k++)
+        for (size_t c = 0; c < 2 * sizeof mosts / sizeof *mosts; c++) {
+            const uint32_t most = mosts[c / 2];
+            const lectern_bounds bounds = {c % 2 ? most / 2 + 1 : most, most, c % 2};
+            lectern_rng all, single;
+            lectern_rng_start(&all, kernel_number(k), KEY);
+            all.position = 5 * c;
+            single = all;
+            uint32_t indices[DRAWS];
+            lectern_rng_indices(&all, bounds, DRAWS, indices);
+            for (uint32_t i = 0; i < DRAWS; i++) {
+                const uint32_t bound = bounds.rises ? (bounds.first - 1 + i) % most + 1 : most;
+                assert_int_equal(indices[i], lectern_rng_index(&single, bound));
+            }
+            assert_int_equal(all.position, single.position);
+        }
+}
+
 static void every_order_of_four_is_as_likely(void **state) {
     (void)state;
     enum { TRIES = 240000 };
@@ -119,7 +141,7 @@ static void every_order_of_four_is_as_likely(void **state) {
     int counts[256] = {0}, seen = 0;
     for (int i = 0; i < TRIES; i++) {
         uint32_t order[4] = {0};
-        lectern_rng_shuffle(&rng, order, 0, 4);
+        lectern_rng_shuffle(NULL, &rng, 4, 1, order);
         counts[order[0] | order[1] << 2 | order[2] << 4 | order[3] << 6]++;
     }
     for (int code = 0; code < 256; code++) {
@@ -136,6 +158,7 @@ int main(void) {
         cmocka_unit_test(draws_have_the_right_moments),
         cmocka_unit_test(gaussian_tails_are_right),
         cmocka_unit_test(all_kernels_draw_alike),
+        cmocka_unit_test(indices_in_vectors_are_those_drawn_one_by_one),
         cmocka_unit_test(every_order_of_four_is_as_likely),
     };
     return cmocka_run_group_tests(tests, NULL, free_everything);

@@ -98,7 +98,7 @@ describe("stopping-rules", function()
     local own = helper.file("return function(now) return now.epoch == 7 end", "seven.lua")
     local _, read, files = run("stopping-rules", "--trials", "2", "--epochs", "600", "--rules", own)
     local summary = read("summary.csv")
-    assert.same({ 12, "seven", 7 }, { #summary, summary[12].rule, summary[12].epochs_mean })
+    assert.same({ 13, "seven", 7 }, { #summary, summary[13].rule, summary[13].epochs_mean })
     local never = summary:where({ rule = "never" })[1]
     assert.is_true(
       never.epochs_mean == 600 and never.regret_mean >= 1 and never.regret_low < never.regret_high

@@ -5,7 +5,7 @@ local lectern = require("lectern")
 local RELEASE = helper.source .. "/tests/released/0.1.0/"
 local expected = require("dkjson").decode(helper.read(RELEASE .. "expected.json"))
 
--- Kernels differ in their last bits.
+-- That version added in another order, and so its last bits differ.
 local function all_near(wanted, actual, tolerance)
   if type(wanted) == "number" then
     return assert.near(wanted, actual, tolerance)

@@ -65,7 +65,7 @@ describe("the same bytes come", function()
       os.remove(place.folder .. "/log")
       local child <close>, id = helper.start({ "--workers", "2", "script.lua" }, place)
       -- Half of the kills fall around the opening of the store, and half among the cells.
-      local started = rng:integer(6)
+      local started = rng:integer(80) -- some tens start before the first ends
       helper.eventually(
         function() return kill % 2 == 1 or log_of(place)[started] or not helper.is_alive(id) end
       )

@@ -50,7 +50,7 @@ describe("a store", function()
     local record = query(path, "SELECT * FROM cells JOIN sweeps ON sweep = sweeps.id")[1]
     assert.same(
       { "done", lectern.kernel, lectern.version, 9 },
-      { record.status, record.kernel, record.lectern, record.seed }
+      { record.status, record.kernel:match("^%w+"), record.lectern, record.seed }
     )
     assert.is_true(record.seconds > 0 and #record.script > 0)
   end)

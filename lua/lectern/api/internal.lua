@@ -32,6 +32,7 @@
 
 ---@class lectern.Berth
 ---@field bytes fun(self: lectern.Berth): integer
+---@field share fun(self: lectern.Berth, with_forks: boolean)
 ---@field close fun(self: lectern.Berth)
 
 ---@alias lectern.Feature { table: lectern.Array, column: integer, levels: integer? }
@@ -107,6 +108,7 @@
 ---@field set_latest_run fun(trainer: lectern.Trainer, recorder: lectern.Recorder)
 ---@field job fun(trainer: lectern.Trainer, last: integer, times: integer|integer[], may_stop: boolean): lectern.Job, any[][]
 ---@field monitor fun(kind: string, subject: lectern.Subject, who: string): lectern.Monitor
+---@field kernel_fuses boolean
 ---@field berth fun(): lectern.Berth?
 ---@field seek_company fun(job: lectern.Job, min_gain: number, in_berth?: boolean): boolean
 ---@field has_scout fun(job: lectern.Job): boolean

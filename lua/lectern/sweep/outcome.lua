@@ -14,11 +14,12 @@ local outcome = {}
 ---@field names string[]
 ---@field columns table<string, any[]>
 ---@field count integer rows
+---@field kernel? string for a store
 ---@field inputs? string what it read, packed
 
 ---What a cell sends: its packed outcome and its packed inputs. If it has objects for a store, there follow
 ---the outcome's digest and each object's JSON, which spares the one process that writes the store.
----@alias lectern.Answer string[]
+---@alias lectern.Answer { [integer]: string, has_lapack: boolean? }
 
 ---The columns that say how each row's run ended.
 outcome.FLAGS = { "diverged", "failed" }

@@ -16,9 +16,10 @@ Pool.__index = Pool
 ---@return lectern.Pool
 function Pool.new(count, compute, together)
   local self = setmetatable({ workers = {} }, Pool)
+  local worker = Worker.new(compute, together)
   for i = 1, count do
     Worker.collect_before_fork()
-    self.workers[i] = core.fork(function(parent) Worker.serve(parent, compute, together) end, true)
+    self.workers[i] = core.fork(function(parent) worker:serve(parent) end, true)
   end
   return self
 end
@@ -66,7 +67,8 @@ function Pool:run(dealer, finish, tick)
         { outcome.pack("lost", 0, "its worker " .. (workers[number]:wait() or "exited")) }
       )
     end
-    local index, asks = Worker.REPORT:unpack(table.remove(answer))
+    local index, asks, has_lapack = Worker.REPORT:unpack(table.remove(answer))
+    answer.has_lapack = has_lapack == 1
     -- The next cell starts while this one is stored, unless this one may end the sweep.
     local has_rows = index > 0 and outcome.has_rows(outcome.status_of(answer[1]))
     if index > 0 then

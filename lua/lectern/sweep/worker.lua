@@ -31,30 +31,35 @@ local run = require("lectern.train.run")
 ---@field berths lectern.Berth[] that no cell has
 ---@field room? lectern.Berth for the lanes themselves
 ---@field min_gain number the seconds that the lanes must promise to save a run
+---@field max_parked integer fewer until some cells have found company
+---@field known table<string, boolean> the modules that are loaded, and "lapack"
 ---@field wanted string the library's parts that a cell has had to load
 local Worker = {}
 Worker.__index = Worker
 
 ---The messages, as string.pack takes them. A worker tells its parent which cell an answer is for, or 0,
----and whether it wants another. The parent tells it of a cell, or 0 for none and -1 if it was not asked.
-Worker.REPORT, Worker.ORDER = "jB", "jjj" -- after that come its share and its cores
+---whether it wants another, and whether LAPACK is loaded. The parent tells it of a cell, or 0 for none and -1 if it was not asked.
+Worker.REPORT, Worker.ORDER = "jBB", "jjj" -- after that come its share and its cores
 local PARKED, WAKE = "j", "dB" -- the bytes that a cell holds; its share of the time, and whether it is alone
 
 local MAX_PARKED, MAX_PARKED_BYTES, BYTES_FOR_PROCESS = 64, 128 << 20, 300 << 10
 local MAX_SECONDS_PARKED = 10
 local MIN_GAIN, MAX_MIN_GAIN = 0.0004, 0.02
-local MAX_GROWTH = 1.25
+local MAX_GROWTH, FREE_KILOBYTES = 1.25, 4096
 local live_kilobytes = 0
 
 ---The seconds that this process, if it is a cell, has been parked while other cells' work was done.
 Worker.idle_seconds = 0
 
 ---A collection touches every object, and in a fork each touched page must be copied. Lua collects when its
----memory has doubled. So one is made here while that is still far off, rather than in each fork.
+---memory has doubled. So one is made here while that is still far off, rather than in each fork. A small heap
+---may grow by some megabytes before the next.
 function Worker.collect_before_fork()
   local kilobytes = collectgarbage("count")
   if kilobytes > MAX_GROWTH * live_kilobytes or kilobytes < live_kilobytes then
+    local pause = collectgarbage("setpause", math.max(100 + 100 * FREE_KILOBYTES // kilobytes, 200))
     collectgarbage()
+    collectgarbage("setpause", pause --[[@as integer]])
     live_kilobytes = collectgarbage("count")
   end
 end
@@ -130,7 +135,7 @@ function Worker:has_room()
       bytes = bytes + cell.bytes
     end
   end
-  return #self.parked + #self.ready < MAX_PARKED and bytes < MAX_PARKED_BYTES
+  return #self.parked + #self.ready < self.max_parked and bytes < MAX_PARKED_BYTES
 end
 
 ---@private
@@ -150,7 +155,8 @@ end
 ---@param answer lectern.Answer
 function Worker:report(index, answer)
   local asks = not self.next and (not self.parked[1] or self:has_room())
-  table.insert(answer, Worker.REPORT:pack(index, asks and 1 or 0))
+  local has_lapack = self.known.lapack or self.wanted:find(" lapack")
+  table.insert(answer, Worker.REPORT:pack(index, asks and 1 or 0, has_lapack and 1 or 0))
   self.parent:send(answer)
   self.may_ask = true
   while asks and not self:take_order() do
@@ -166,7 +172,7 @@ function Worker:start_next()
   local index, berth = self.next, nil
   if self.together and self.share > 1 then
     berth = table.remove(self.berths) or core.berth()
-    self.min_gain = math.max(0.97 * self.min_gain, MIN_GAIN)
+    self.min_gain = math.max(0.99 * self.min_gain, MIN_GAIN)
   end
   local function be_cell(worker)
     lists.map(self.inputs, core.unshare_position)
@@ -175,7 +181,13 @@ function Worker:start_next()
     table.insert(answer, newly_loaded(self.known))
     worker:send(answer)
   end
+  if berth then
+    berth:share(true)
+  end
   local forked, process = pcall(core.fork, be_cell)
+  if berth then -- no other cell can touch it
+    berth:share(false)
+  end
   if forked then
     self.next = nil
     table.insert(self.running, { index = index, process = process, berth = berth, seconds = 0 })
@@ -258,7 +270,7 @@ function Worker:train(berths, leader)
       table.insert(self.ready, table.remove(self.parked, members[i]))
     end
   end
-  self.min_gain = MIN_GAIN
+  self.min_gain, self.max_parked = MIN_GAIN, MAX_PARKED
   self:listen(0)
 end
 
@@ -305,29 +317,18 @@ function Worker:step()
   end
 end
 
----@return integer[]
-local function open_inputs()
-  local descriptors = lists.map(
-    core.list_folder("/proc/self/fd") or {},
-    function(name) return math.tointeger(name) end
-  )
-  return lists.filter(descriptors, core.unshare_position)
-end
-
----Does not return.
----@param parent lectern.Process
+---All that a worker starts with is made here, in its parent, as memory is dear in a new fork.
 ---@param compute fun(index: integer): lectern.Answer
 ---@param together boolean
-function Worker.serve(parent, compute, together)
-  io.stdout:setvbuf("line") -- so that lines from different cells do not run into one another
-  if run.company then -- this is a sweep within a cell, whose berth is not ours
-    run.company.leave()
-  end
+---@return lectern.Worker
+function Worker.new(compute, together)
   local self = setmetatable({
-    parent = parent,
     compute = compute,
     together = together,
-    inputs = open_inputs(),
+    inputs = lists.map(
+      core.list_folder("/proc/self/fd") or {},
+      function(name) return math.tointeger(name) end
+    ),
     share = 1,
     may_ask = false,
     cores = 1,
@@ -336,9 +337,21 @@ function Worker.serve(parent, compute, together)
     ready = {},
     berths = {},
     min_gain = MIN_GAIN,
+    max_parked = MAX_PARKED // 2,
     wanted = "",
   }, Worker)
   self:load_wanted()
+  return self
+end
+
+---For a fork. It does not return.
+---@param parent lectern.Process
+function Worker:serve(parent)
+  io.stdout:setvbuf("line") -- so that lines from different cells do not run into one another
+  if run.company then -- this is a sweep within a cell, whose berth is not ours
+    run.company.leave()
+  end
+  self.parent, self.inputs = parent, lists.filter(self.inputs, core.unshare_position)
   while true do
     self:step()
   end

@@ -77,7 +77,7 @@ function rho.rule(...)
   local sustained = check.count(options.sustained or 1, "stop.li_peng: sustained")
   local unsigned = check.boolean(options.unsigned or false, "stop.li_peng: unsigned")
   local column = unsigned and "rho_unsigned" or "rho"
-  return rule_state.with_needs({ NEED }, function(now, run)
+  local function decide(now, run)
     if now[column] == nil then
       check.fail(
         "stop.li_peng: the history has no ρ; train on a dataset, with monitor = lectern.rho_monitor(net, data)"
@@ -91,7 +91,8 @@ function rho.rule(...)
       run.below = 0
     end
     return run.below >= sustained and "li_peng"
-  end)
+  end
+  return rule_state.with_needs({ NEED }, rule_state.forgetful(decide))
 end
 
 return rho

@@ -131,7 +131,12 @@ local function company_of(recorder, shadows)
   end
   local places = lists.positions(jobs)
   local function lead(job)
-    core.plan_trail(job, nil, together.TRAIL_SECONDS)
+    -- The run itself leads if it can, since shadows that went ahead would leave it to train alone.
+    if core.plan_trail(recorder.job, nil, together.TRAIL_SECONDS) then
+      job = recorder.job
+    else
+      core.plan_trail(job, nil, together.TRAIL_SECONDS)
+    end
     repeat
       for i, shadow in ipairs(shadows) do
         if jobs[i] ~= job and core.has_scout(jobs[i]) and catch_up(shadow, math.maxinteger) then
@@ -181,7 +186,7 @@ return function(...)
   local patience = options.patience and check.count(options.patience, WHO .. ": patience") or math.huge
   local need =
     { column = COLUMN, monitor = function(recorder) return pooled_error(recorder, folds, measure) end }
-  return rule_state.with_needs({ need }, function(now, run)
+  local function decide(now, run)
     run.has_column = run.has_column or lists.positions(run.names)[COLUMN]
     if not run.has_column then
       check.fail(
@@ -195,5 +200,6 @@ return function(...)
       run:keep()
     end
     return error and run.best and now.epoch - run.best_epoch >= patience and COLUMN
-  end)
+  end
+  return rule_state.with_needs({ need }, rule_state.forgetful(decide))
 end

@@ -50,9 +50,15 @@ local function measure_of(history, errors, given)
   return given or "rms"
 end
 
+---The histories that have been found to be of one run. Many rules are often replayed on one.
+local checked = setmetatable({}, { __mode = "k" })
+
 ---Refuses the rows of several runs, such as all that a sweep returned.
 ---@param history lectern.Frame
 local function check_one_run(history)
+  if checked[history] then
+    return
+  end
   local times = history._columns.updates or history._columns.epoch or {}
   for row = 2, #history do
     local before, now = times[row - 1], times[row]
@@ -61,6 +67,7 @@ local function check_one_run(history)
       check.fail(message:format(row))
     end
   end
+  checked[history] = true
 end
 
 ---Whether a row is the mark that a diverged run leaves, which its rule never saw.
@@ -75,7 +82,7 @@ local function has_diverged(history, row, errors)
       return false
     end
   end
-  return errors[1] ~= nil
+  return true
 end
 
 ---@param rule lectern.Rule
@@ -98,9 +105,10 @@ return function(rule, history, measure)
   check_one_run(history)
   local application = rule_state.apply(rule, "stop.replay: the rule", rows)
   local last, ending = 0, nil
-  while last < #history and not ending do
+  local count, first_errors = #history, history._columns[errors[1]] or {}
+  while last < count and not ending do
     last = last + 1
-    if has_diverged(history, last, errors) then
+    if first_errors[last] ~= first_errors[last] and has_diverged(history, last, errors) then
       ending = "diverged"
     elseif application:consider(last) then
       ending = application.reason

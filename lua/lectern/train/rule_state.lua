@@ -21,6 +21,7 @@ local rule_state = {}
 ---@field rows lectern.Rows
 ---@field run lectern.RunState
 ---@field row integer the last one considered
+---@field reused_row? fun(row: integer): table<string, any> for a forgetful rule
 ---@field reason? string why the rule stopped
 ---@field provided table<table, boolean> the lists of needs that have been met
 local Application = {}
@@ -70,6 +71,46 @@ function Application:provide(needs, now)
   table.move(self.rows.names, 1, #self.rows.names, 1, self.run.names)
 end
 
+---@type table<function, boolean>
+local forgetful = setmetatable({}, { __mode = "k" })
+
+---Marks a rule that only reads columns of its row by name, and does not keep the row. One table can then
+---serve it for all the rows, and holds only what it reads.
+---@param rule lectern.Rule
+---@return lectern.Rule
+function rule_state.forgetful(rule)
+  forgetful[rule] = true
+  return rule
+end
+
+---@param rule lectern.Rule
+---@return boolean
+function rule_state.is_forgetful(rule) return forgetful[rule] or false end
+
+---@param rows lectern.Rows
+---@return fun(row: integer): table<string, any>
+local function reused_rows(rows)
+  local is_read, names, columns, present = {}, {}, {}, 0
+  local now = setmetatable({}, {
+    __index = function(_, name)
+      local column = rows.columns[name]
+      if column and present > 1 and not is_read[name] then -- in the first row it may look through them all
+        is_read[name] = true
+        table.insert(names, name)
+        table.insert(columns, column)
+      end
+      return column and column[present]
+    end,
+  })
+  return function(row)
+    present = row
+    for i = 1, #names do
+      now[names[i]] = columns[i][row]
+    end
+    return now
+  end
+end
+
 local Needs = {}
 
 ---A rule that carries a list of what it needs. A run meets those needs before it starts. If the rule is
@@ -79,13 +120,15 @@ local Needs = {}
 ---@return lectern.Rule
 function rule_state.with_needs(needs, decide)
   setmetatable(needs, Needs)
-  return function(now, run)
+  local function rule(now, run)
     local application = run._application
     if application and not application.provided[needs] then
       application:provide(needs, now)
     end
     return decide(now, run)
   end
+  forgetful[rule] = forgetful[decide]
+  return rule
 end
 
 ---@param rule any
@@ -106,6 +149,7 @@ end
 function rule_state.apply(rule, what, rows)
   local needs = rule_state.check_rule(rule, what)
   local self = setmetatable({ rule = rule, rows = rows, row = 0, provided = {} }, Application)
+  self.reused_row = forgetful[rule] and reused_rows(rows) or nil
   self.run = rule_state.nested {
     trainer = rows.trainer,
     measure = rows.measure,
@@ -120,7 +164,9 @@ end
 ---@return boolean stop
 function Application:consider(row)
   self.row = row
-  local verdict = self.rule(core.row(self.rows.names, self.rows.columns, row), self.run)
+  local reused_row = self.reused_row
+  local now = reused_row and reused_row(row) or core.row(self.rows.names, self.rows.columns, row)
+  local verdict = self.rule(now, self.run)
   if verdict then
     self.reason = type(verdict) == "string" and verdict or "stopped"
   end

@@ -147,7 +147,7 @@ local function validation_rule(name, on, should_stop)
   if on ~= nil then
     check.string(on, who .. ": on")
   end
-  return function(now, run)
+  return rule_state.forgetful(function(now, run)
     run.column = run.column or find_columns(columns_of(now, run), who, on, "validation")[1]
     run.count = (run.count or 0) + 1
     local column = run.column
@@ -160,7 +160,7 @@ local function validation_rule(name, on, should_stop)
       run:keep()
     end
     return run.best and should_stop(now, run, error) and name
-  end
+  end)
 end
 
 ---@param ... lectern.PatienceOptions?
@@ -305,14 +305,15 @@ function stop.target(...)
   if on == nil or set_of(check.string(on, "stop.target: on")) == "train" or core.measures[on] then
     needs = { TRAINING_ERROR }
   end
-  return rule_state.with_needs(needs, function(now, run)
+  local function is_reached(now, run)
     run.column = run.column
       or column_for_goal(find_columns(columns_of(now, run), "stop.target", on, "train"), for_accuracy)
     if for_accuracy then
       return now[run.column.name] >= goal and "target"
     end
     return now[run.column.name] <= goal and "target"
-  end)
+  end
+  return rule_state.with_needs(needs, rule_state.forgetful(is_reached))
 end
 
 ---@param rules lectern.Rule[]
@@ -324,7 +325,7 @@ function stop.any(rules)
     needs = lists.join(needs, rule_state.check_rule(rules[i], ("stop.any: rule %d"):format(i)))
   end
   -- The weights are those of the rule that stops, and until then of the first that keeps any.
-  return rule_state.with_needs(needs, function(now, run)
+  local function decide(now, run)
     local kept
     for i, rule in ipairs(rules) do
       run[i] = run[i] or rule_state.nested(run)
@@ -337,7 +338,9 @@ function stop.any(rules)
     end
     run._kept = kept
     return false
-  end)
+  end
+  local is_forgetful = #lists.filter(rules, rule_state.is_forgetful) == #rules
+  return rule_state.with_needs(needs, is_forgetful and rule_state.forgetful(decide) or decide)
 end
 
 return stop

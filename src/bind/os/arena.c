@@ -1,39 +1,52 @@
 #include "bind/os/arena.h"
 
+#include "core/host.h"
+
 #include <stdalign.h>
 #include <stdbool.h>
 #include <stdint.h>
 #include <string.h>
 #include <sys/mman.h>
 
-enum { ARENA_BYTES = 64 * 1024, MAX_OBJECT = 1024, ALIGNMENT = alignof(max_align_t) };
+enum { ALIGNMENT = alignof(max_align_t), PAGES_AT_ONCE = 32 << 10 /* bytes */ };
 
+/* It lies at the start of its own memory, from where all of these count. */
 typedef struct {
     lua_Alloc other; /* the allocator for all that is not here */
     void *others_data;
-    size_t used;
-    alignas(ALIGNMENT) char bytes[ARENA_BYTES];
+    size_t bytes, used, present;
 } arena;
 
-/* What is freed here is not used again. */
-static void *allocate(void *data, void *block, size_t old_size, size_t size) {
-    arena *a = data;
-    const bool is_ours = (uintptr_t)block - (uintptr_t)a->bytes < ARENA_BYTES;
-    const bool fits = size > 0 && size <= MAX_OBJECT && a->used + size <= ARENA_BYTES;
-    if (!is_ours && (block || !fits)) return a->other(a->others_data, block, old_size, size);
-    if (size == 0) return NULL;
-    void *fresh = a->bytes + a->used;
-    if (fits)
-        a->used += (size + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
-    else
-        fresh = a->other(a->others_data, NULL, 0, size);
-    if (fresh && block) memcpy(fresh, block, old_size < size ? old_size : size);
+static void *take(arena *a, size_t size) {
+    void *fresh = (char *)a + a->used;
+    a->used += lectern_round_up(size, ALIGNMENT);
+    if (a->used > a->present) {
+        const size_t end = lectern_round_up(a->used, PAGES_AT_ONCE);
+        lectern_fault_in((char *)a + a->present, end - a->present);
+        a->present = end;
+    }
     return fresh;
 }
 
-void bind_use_arena(lua_State *L) {
-    arena *a = mmap(NULL, sizeof *a, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+/* What is freed here is not used again, and neither is a block that moves here. */
+static void *allocate(void *data, void *block, size_t old_size, size_t size) {
+    arena *a = data;
+    const size_t largest = a->bytes / 32;
+    const bool is_ours = (uintptr_t)block - (uintptr_t)a < a->bytes;
+    const bool fits = size > 0 && size <= largest && a->used + size <= a->bytes;
+    if (!is_ours && (!fits || (block && old_size > largest)))
+        return a->other(a->others_data, block, old_size, size);
+    if (size == 0) return NULL;
+    void *fresh = fits ? take(a, size) : a->other(a->others_data, NULL, 0, size);
+    if (fresh && block) memcpy(fresh, block, lectern_min(old_size, size));
+    return fresh;
+}
+
+void bind_use_arena(lua_State *L, size_t bytes) {
+    arena *a = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (a == MAP_FAILED) return;
+    *a = (arena){.bytes = bytes};
+    take(a, sizeof *a);
     a->other = lua_getallocf(L, &a->others_data);
     lua_setallocf(L, allocate, a);
 }

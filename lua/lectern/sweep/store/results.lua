@@ -4,6 +4,7 @@ local Store = require("lectern.sweep.store.database")
 local core = require("lectern.core")
 local frame = require("lectern.frame")
 local json = require("dkjson")
+local kernels = require("lectern.sweep.store.kernels")
 local lists = require("lectern.base.lists")
 local outcome = require("lectern.sweep.outcome")
 local reads = require("lectern.base.reads")
@@ -101,18 +102,11 @@ local function disputed_inputs(cells)
   return lists.keys(disputed)
 end
 
----Says if cells come from more than one kernel, or from more than one state of an input.
+---Says if cells come from kernels that differ, or from more than one state of an input.
 ---@param cells lectern.StoredCell[]
 ---@return string[] notes
 function results.notes_on_origins(cells)
-  local notes = {}
-  local kernels = lists.keys(lists.positions(lists.map(cells, function(cell) return cell.kernel end)))
-  if kernels[2] then
-    table.insert(
-      notes,
-      ("its cells come from the kernels %s, whose last bits differ"):format(text.list(kernels))
-    )
-  end
+  local notes = { kernels.note(cells) }
   local disputed = disputed_inputs(cells)
   if disputed[1] then
     local message =

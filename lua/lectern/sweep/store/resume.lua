@@ -5,6 +5,7 @@ local files = require("lectern.base.files")
 local fingerprint = require("lectern.sweep.digest.fingerprint")
 local inputs = require("lectern.sweep.digest.inputs")
 local json = require("dkjson")
+local kernels = require("lectern.sweep.store.kernels")
 local lists = require("lectern.base.lists")
 local outcome = require("lectern.sweep.outcome")
 local role = require("lectern.sweep.role")
@@ -72,7 +73,7 @@ function Resume:take(cells, failures)
     local cell = cells[key]
     if cell and not outcomes[index] then
       local result = outcome.unpack(cell.outcome)
-      result.inputs = cell.inputs
+      result.inputs, result.kernel = cell.inputs, cell.kernel
       if failures or not result.message then
         outcomes[index] = result
       end
@@ -159,7 +160,9 @@ function Resume:compute_into(store, found, cells, compute)
   local is_tidy = false
   compute(self:missing(cells), #cells, function(index, result, answer)
     result.inputs = result.inputs and self.present:complete(result.inputs)
-    local cell = { key = self.keys[index], kernel = core.kernel, outcome = answer[1], inputs = result.inputs }
+    local cell = { key = self.keys[index], outcome = answer[1], inputs = result.inputs }
+    result.kernel = kernels.label(answer.has_lapack)
+    cell.kernel = result.kernel
     cell.outcome_digest = answer[3]
     cell.texts = table.move(answer, 4, #answer, 1, {})
     if is_tidy then
@@ -276,7 +279,6 @@ end
 ---@private
 ---@param store lectern.Store
 ---@param compute lectern.Compute
----@return lectern.Survey
 function Resume:complete(store, compute)
   if role.slurm_tasks() then -- other machines cannot share a write-ahead log
     store:stop_logging()
@@ -302,7 +304,6 @@ function Resume:complete(store, compute)
     self:compute_into(store, found, self.order, compute)
   end
   survey.warn_of_changes(self.sweep)
-  return found
 end
 
 ---Fills the sweep's outcomes.
@@ -319,11 +320,14 @@ function Resume:run(compute)
   store:stop_logging_later()
   local found = self:load(store)
   if self:missing()[1] then
-    found = self:complete(store, compute)
+    self:complete(store, compute)
   else
     self:reopen(store, found)
   end
-  survey.note_kernels(found, self.path)
+  local note = kernels.note(self.sweep.outcomes)
+  if note then
+    terminal.note(("%s: %s"):format(self.path, note))
+  end
   shards.remove_merged(store, self.version)
   return true
 end

@@ -1,5 +1,4 @@
 -- Which of a store's cells a sweep may use: those that are whole, and whose inputs are as they were.
-local core = require("lectern.core")
 local inputs = require("lectern.sweep.digest.inputs")
 local lists = require("lectern.base.lists")
 local outcome = require("lectern.sweep.outcome")
@@ -87,22 +86,6 @@ function survey.warn_of_changes(sweep)
   if count > 0 then
     local message = "%s: for %s, this was not as it is here and now: %s. Running again computes them afresh"
     terminal.warn(message:format(sweep.store, text.count(count, "run"), inputs.describe(changed)))
-  end
-end
-
----Says if some cells come from another kernel than this process has.
----@param self lectern.Survey
----@param path string
-function survey.note_kernels(self, path)
-  local others = {}
-  for _, cell in pairs(self.usable) do
-    if cell.kernel ~= core.kernel then
-      others[tostring(cell.kernel)] = true
-    end
-  end
-  if next(others) then
-    local message = "%s has cells from the %s kernel, whose last bits differ from this %s one's"
-    terminal.note(message:format(path, table.concat(lists.keys(others), " and the "), core.kernel))
   end
 end
 

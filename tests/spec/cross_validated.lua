@@ -1,0 +1,87 @@
+-- stop.cross_validated, against shadows that are trained one by one.
+local core = require("lectern.core")
+local helper = require("helper")
+local lectern = require("lectern")
+local lists = require("lectern.base.lists")
+
+local bits, refuses, stop = helper.bits, helper.refuses, lectern.stop
+
+local function new_trainer(rows, options)
+  local data = lectern.teacher({ layers = { 4, 2, 1 }, noise_sd = 0.5, seed = 1 }):sample(rows)
+  local net = lectern.network { layers = { 4, 9, 1 }, seed = 2 }
+  return lectern.trainer(
+    lists.merge({ network = net, data = data, rate = 0.03, order = "fixed", seed = 3 }, options or {})
+  )
+end
+
+describe("the cross-validated error", function()
+  for name, options in pairs { online = {}, ["with Adam"] = { optimizer = "adam", batch = 1, rate = 0.003 } } do
+    it("is that of networks that each leave a row out, " .. name, function()
+      local trainer, expected = new_trainer(7, options), {}
+      local data, epochs = trainer.data, { 1, 10, 100, 3000 }
+      for row = 1, #data do
+        local others = lists.filter(lectern.range(1, #data), function(other) return other ~= row end)
+        local shadow = new_trainer(7, lists.merge(options, { data = data:select(others) }))
+        local history =
+          shadow:run { epochs = 3000, at = epochs, watch = { out = data:select { row } }, measure = "mse" }
+        for i, reading in ipairs(history) do
+          expected[i] = (expected[i] or 0) + reading.out / #data
+        end
+      end
+      local history =
+        trainer:run { epochs = 3000, at = epochs, stop = stop.cross_validated { measure = "mse" } }
+      for i = 1, #epochs do
+        helper.relatively_near(expected[i], history[i].cross_validated, 1e-12)
+      end
+    end)
+  end
+
+  it("is measured at about a hundred times for each factor of ten, and at the end", function()
+    local history = new_trainer(30):run { epochs = 5000, stop = stop.cross_validated {} }
+    local looks = history:where(function(row) return row.cross_validated end)
+    assert.same({ 5000, 1, 5000 }, { #history, looks[1].epoch, looks[#looks].epoch })
+    assert.is_true(#looks > 200 and #looks < 300, #looks)
+  end)
+end)
+
+describe("the cross-validated rule", function()
+  it("ends with the weights that a plain run has at the best epoch, and replays to that epoch", function()
+    local trainer, rule = new_trainer(30, { order = "shuffle" }), stop.cross_validated {}
+    local history, ending = trainer:run { epochs = 3000, stop = rule }
+    local best, plain = history:lowest("cross_validated").epoch, new_trainer(30, { order = "shuffle" })
+    assert.is_true(ending == "finished" and best > 1 and best < 1000, best)
+    plain:run { epochs = best }
+    assert.equal(bits(plain.network), bits(trainer.network))
+    assert.equal(best, stop.replay(rule, history).epoch)
+  end)
+
+  it("ends early with patience, also within other rules and in a sweep", function()
+    local function run(cell)
+      local own = stop.cross_validated { patience = 200 }
+      local rule = ({ own, stop.any { own }, function(now, state) return own(now, state) end })[cell.form]
+      local trainer = new_trainer(30)
+      local history, ending = trainer:run { epochs = 3000, stop = rule }
+      local waited = history[#history].epoch - history:lowest("cross_validated").epoch
+      assert(ending == "cross_validated" and waited >= 200 and waited < 220)
+      return { weights = core.digest(bits(trainer.network)) }
+    end
+    local results = lectern.sweep { grid = { form = { 1, 2, 3 } }, repeats = 3, run = run }
+    assert.equal(9, #results:where(run { form = 1 }))
+  end)
+
+  it("lets a run that diverges end so", function()
+    local trainer = new_trainer(30, { rate = 5 })
+    local _, ending = helper.quietly(trainer.run, trainer, { epochs = 100, stop = stop.cross_validated {} })
+    assert.equal("diverged", ending)
+  end)
+
+  it("refuses what it cannot cross-validate", function()
+    local function run(trainer) trainer:run { updates = 100, stop = stop.cross_validated {} } end
+    refuses("7 folds need as many rows, and the data has 5", run, new_trainer(5))
+    refuses("need a dataset to divide", run, helper.trainer { stream = true })
+    local used = new_trainer(30)
+    used:step()
+    refuses("has seen the rows", run, used)
+    refuses("a replay needs", stop.replay, stop.cross_validated {}, lectern.frame { { test = 1 } })
+  end)
+end)
