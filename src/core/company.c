@@ -116,7 +116,7 @@ static size_t best_fit(const candidates *all, const bool *fits, const lectern_te
     const lectern_trainer *first = &all->scouts[team->members[0]]->trainer;
     const double lanes = (double)first->network->kernel->lanes;
     const double before = cycles_together(first, team->sizes);
-    size_t best = all->count, sizes[LECTERN_MAX_LAYERS + 1];
+    size_t best = all->count, sizes[LECTERN_MAX_LAYERS + 1] = {0};
     double least_waste = INFINITY;
     for (size_t c = 0; c < all->count && least_waste > 0; c++) {
         if (!fits[c]) continue;
@@ -139,10 +139,10 @@ static bool form_team(candidates *all, lectern_team *team) {
     const size_t lanes = first->network->kernel->lanes;
     bool fits[MAX_CANDIDATES], is_taken[MAX_CANDIDATES] = {false};
     memset(fits, true, sizeof fits);
+    size_t sizes[LECTERN_MAX_LAYERS + 1] = {0};
     double alone = 0, unpadded = 0, together = 0;
     for (size_t next = 0; next < all->count; next = best_fit(all, fits, team)) {
         const lectern_trainer *newcomer = candidate(all, next);
-        size_t sizes[LECTERN_MAX_LAYERS + 1];
         widen(sizes, team->sizes, newcomer->network);
         const double cycles = cycles_together(first, sizes);
         const double spare_lanes = (double)(lanes - team->count);

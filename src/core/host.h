@@ -56,7 +56,8 @@ struct lectern_host {
 void lectern_fault_in(void *memory, size_t bytes);
 
 /* Zeroed and aligned memory, with a vector's worth to spare at the end. */
-void *lectern_allocate(lectern_host *host, size_t count, size_t size);
+__attribute__((returns_nonnull)) void *lectern_allocate(lectern_host *host, size_t count,
+                                                        size_t size);
 
 __attribute__((format(printf, 3, 4))) _Noreturn void
 lectern_fail_because(lectern_host *host, lectern_cause cause, const char *format, ...);

@@ -129,8 +129,9 @@ lectern_inputs lectern_inputs_in_mixture(lectern_host *host, const lectern_netwo
     if (sd > MAX_NUMBER) lectern_fail(host, "the mixture's sd may be at most %g", MAX_NUMBER);
     lectern_inputs inputs = structured(host, teacher, centres->columns);
     inputs.centres = lectern_array_as(host, centres, teacher->kernel);
-    inputs.scales = lectern_vector_new(host, teacher->kernel, inputs.count);
-    for (size_t i = 0; i < inputs.count; i++) lectern_array_set(&inputs.scales, i, 0, sd);
+    const lectern_array scales = lectern_vector_new(host, teacher->kernel, inputs.count);
+    for (size_t i = 0; i < inputs.count; i++) lectern_array_set(&scales, i, 0, sd);
+    inputs.scales = scales;
     return inputs;
 }
 

@@ -1,5 +1,7 @@
 #include "core/lanes.h"
 
+#include <string.h>
+
 enum { CACHED_BYTES = 512 << 10, WEIGHTS_AT_ONCE = 30000000 };
 
 static size_t lay_out(lectern_lanes *lanes, const lectern_kernel *kernel, void *block) {
@@ -34,41 +36,44 @@ static size_t lay_out(lectern_lanes *lanes, const lectern_kernel *kernel, void *
 }
 
 /* Empty lanes for trainers like the first, with layers of these sizes. */
-static lectern_lanes lanes_for(lectern_host *host, const lectern_trainer *first,
-                               const size_t *sizes) {
+static void make_lanes(lectern_host *host, const lectern_trainer *first, const size_t *sizes,
+                       lectern_lanes *lanes) {
     const lectern_network *net = first->network;
-    lectern_lanes lanes = {lectern_allocate(host, net->depth, sizeof *lanes.layers), net->depth,
-                           .loss = first->loss, .least_inputs = sizes[0]};
+    *lanes = (lectern_lanes){lectern_allocate(host, net->depth, sizeof *lanes->layers), net->depth,
+                             .loss = first->loss, .least_inputs = sizes[0]};
     for (size_t l = 0; l < net->depth; l++) {
-        lectern_layer *layer = &lanes.layers[l].layer;
+        lectern_layer *layer = &lanes->layers[l].layer;
         *layer = net->layers[l];
         layer->inputs = sizes[l];
         layer->units = sizes[l + 1];
         layer->rows = layer->row_per_unit ? layer->units : layer->inputs;
         layer->stride = layer->row_per_unit ? layer->inputs : layer->units;
-        lanes.layers[l].descent = first->descent[l];
+        lanes->layers[l].descent = first->descent[l];
     }
-    lay_out(&lanes, net->kernel,
-            lectern_allocate(host, lay_out(&lanes, net->kernel, NULL), net->kernel->real_bytes));
-    return lanes;
+    const size_t numbers = lay_out(lanes, net->kernel, NULL);
+    lay_out(lanes, net->kernel, lectern_allocate(host, numbers, net->kernel->real_bytes));
 }
 
 /* Copies a row of a network's numbers into a lane, or out of it. */
-#define MOVE_ROW(type)                                                                             \
-    for (size_t i = 0; i < count; i++) {                                                           \
-        type *in_lane = (type *)vectors + i * width + lane;                                        \
-        if (in)                                                                                    \
-            *in_lane = ((type *)row)[i];                                                           \
-        else                                                                                       \
-            ((type *)row)[i] = *in_lane;                                                           \
+static inline void move_row(size_t bytes, size_t width, bool in, char *row, size_t count,
+                            char *vectors) {
+    for (size_t i = 0; i < count; i++, row += bytes, vectors += width * bytes)
+        memcpy(in ? vectors : row, in ? row : vectors, bytes);
+}
+
+/* The same for a matrix, whose rows have their own strides in the two. */
+static inline __attribute__((always_inline)) void move_rows(const lectern_kernel *kernel, bool in,
+                                                            void *own, size_t own_stride, void *all,
+                                                            size_t stride, size_t rows,
+                                                            size_t columns) {
+    for (size_t row = 0; row < rows; row++) {
+        char *numbers = lectern_real_at(kernel, own, row * own_stride);
+        char *vectors = lectern_real_at(kernel, all, row * stride * kernel->lanes);
+        if (kernel->precision == LECTERN_SINGLE)
+            move_row(sizeof(float), kernel->lanes, in, numbers, columns, vectors);
+        else
+            move_row(sizeof(double), kernel->lanes, in, numbers, columns, vectors);
     }
-static inline void move_row(const lectern_kernel *kernel, bool in, void *row, size_t count,
-                            void *vectors, size_t lane) {
-    const size_t width = kernel->lanes;
-    if (kernel->precision == LECTERN_SINGLE)
-        MOVE_ROW(float)
-    else
-        MOVE_ROW(double)
 }
 
 /* The same for all that a trainer has learned. */
@@ -83,11 +88,10 @@ move_run(bool in, const lectern_trainer *trainer, const lectern_lanes *lanes, si
                                     {ours->weight_velocity, theirs->weight_velocity,
                                      ours->bias_velocity, theirs->bias_velocity}};
         for (int b = 0; b < 2 && blocks[b][0]; b++) {
-            for (size_t row = 0; row < own->rows; row++)
-                move_row(
-                    kernel, in, lectern_real_at(kernel, blocks[b][0], row * own->stride), columns,
-                    lectern_real_at(kernel, blocks[b][1], row * all->stride * kernel->lanes), lane);
-            move_row(kernel, in, blocks[b][2], own->units, blocks[b][3], lane);
+            move_rows(kernel, in, blocks[b][0], own->stride,
+                      lectern_real_at(kernel, blocks[b][1], lane), all->stride, own->rows, columns);
+            move_rows(kernel, in, blocks[b][2], 0, lectern_real_at(kernel, blocks[b][3], lane), 0,
+                      1, own->units);
         }
     }
 }
@@ -158,17 +162,16 @@ static size_t tend_lane(lectern_host *host, lectern_scout *scout, lectern_lanes 
                        scout->times[scout->reached] - trainer->updates);
 }
 
-static lectern_lanes load_team(lectern_host *host, lectern_scout *const *scouts,
-                               const lectern_team *team) {
-    lectern_lanes lanes = lanes_for(host, &scouts[team->members[0]]->trainer, team->sizes);
+static void load_team(lectern_host *host, lectern_scout *const *scouts, const lectern_team *team,
+                      lectern_lanes *lanes) {
+    make_lanes(host, &scouts[team->members[0]]->trainer, team->sizes, lanes);
     size_t bytes = 0;
     for (size_t lane = 0; lane < team->count; lane++) {
         lectern_trainer *trainer = &scouts[team->members[lane]]->trainer;
-        load_lane(host, trainer, &lanes, lane);
+        load_lane(host, trainer, lanes, lane);
         bytes += lectern_scout_baggage(trainer);
     }
-    lanes.is_far = bytes > CACHED_BYTES;
-    return lanes;
+    lanes->is_far = bytes > CACHED_BYTES;
 }
 
 void lectern_train_company(lectern_host *host, lectern_scout *const *scouts,
@@ -183,7 +186,7 @@ void lectern_train_company(lectern_host *host, lectern_scout *const *scouts,
     lectern_lanes lanes[LECTERN_MAX_TEAMS];
     size_t weights = 0;
     for (size_t t = 0; t < company->team_count; t++) {
-        lanes[t] = load_team(host, scouts, &teams[t]);
+        load_team(host, scouts, &teams[t], &lanes[t]);
         for (size_t l = 0; l < lanes->depth; l++)
             weights += teams[t].sizes[l] * teams[t].sizes[l + 1];
     }

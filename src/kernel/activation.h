@@ -38,7 +38,7 @@ INLINE vector second_derivative(const lectern_layer *layer, vector u, response r
     switch (layer->activation) {
 #define BEND(id, name, traits, value, first, second)                                               \
     case id: return (second);
-        LECTERN_EACH_ACTIVATION(BEND)
+        LECTERN_EACH_ACTIVATION(BEND) /* NOLINT(bugprone-branch-clone): some have no bend */
     }
     __builtin_unreachable();
 }

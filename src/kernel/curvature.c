@@ -45,7 +45,7 @@ static void sum_layer(const lectern_curvature *c, const slab_shape *shape, size_
     const lectern_curved_layer *part = &c->parts[l];
     for (size_t v = 0; v < VECTORS; v++)
         ((vector *)part->inputs)[layer->inputs * VECTORS + v] =
-            broadcast(layer->biased || c->by_inputs);
+            broadcast(layer->biased || c->by_inputs ? 1 : 0);
     KERNEL(sum_slab)(shape, layer, part->inputs, part[1].inputs, 0, layer->units);
     layer_matrix with_biases = direction_of(c, l);
     with_biases.inputs++;

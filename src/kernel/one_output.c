@@ -64,7 +64,7 @@ INLINE size_t train(bool plain, int width, stage *stages, const lectern_descent 
         }
         const vector sum = sum_first_lanes(width == 1 ? products.parts[0] : fold(products), units) +
                            broadcast(output->biases.weights[0]);
-        if (in_any_lane(has_overflowed(marks | overflow_marks(sum)))) return step;
+        if (in_any_lane(has_overflowed(marks | overflow_marks(first_lanes(sum, 1))))) return step;
 
         response r = respond(plain, output, sum);
         vector target = broadcast(((const real *)examples->targets)[row]);

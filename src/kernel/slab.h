@@ -13,7 +13,7 @@ typedef struct {
 
 /* Takes the rows that `order` lists, or the first ones if it is NULL. The spare lanes repeat the
  * last example, and the lines up to a multiple of LANES may get anything. */
-void KERNEL(rows_to_slab)(const slab_shape *shape, const real *rows, const uint32_t *order,
+void KERNEL(rows_to_slab)(const slab_shape *shape, const real *matrix, const uint32_t *order,
                           size_t columns, real *slab);
 
 /* The reverse, into rows that are `stride` apart. It reads lines up to a multiple of LANES. */

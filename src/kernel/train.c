@@ -48,7 +48,8 @@ NOINLINE lane_bits forward_tall(change_kind kind, size_t height, const stage *s,
                   WITH_CONSTANT(HEIGHT, height, LANES,
                                 sums = dot_rows(false, (change_kind)KIND, HEIGHT, &m, unit,
                                                 p->last_input, p->input)));
-    return finish_units(kind, s, p, unit, sums);
+    /* The lanes past the last unit hold parts of sums, which must not pass for an overflow. */
+    return (lane_bits)first_lanes((vector)finish_units(kind, s, p, unit, sums), height);
 }
 
 INLINE lane_bits forward_columns(change_kind kind, int width, const stage *s, const pass *p,

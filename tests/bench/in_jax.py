@@ -58,6 +58,26 @@ def adam(batch, steps, *sizes):
     return functools.partial(train, optax.adam(0.001)), arguments
 
 
+def online(runs, steps, *sizes):
+    """SGD on one example at a time, with tanh outputs, for many runs with 100 examples each."""
+
+    def loss(layers, values, target):
+        for weights, biases in layers:
+            values = jax.numpy.tanh(values @ weights + biases)
+        return ((values - target) ** 2).sum() / 2
+
+    def train_one(layers, order, inputs, targets):
+        def update(layers, row):
+            gradient = jax.grad(loss)(layers, inputs[row], targets[row])
+            return jax.tree.map(lambda weights, slope: weights - 0.01 * slope, layers, gradient), None
+
+        return jax.lax.scan(update, layers, order)[0]
+
+    order = jax.numpy.asarray(rng.integers(0, 100, (runs, steps)))
+    examples = normal(runs, 100, sizes[0]), normal(runs, 100, sizes[-1])
+    return jax.vmap(train_one), (network(sizes, runs), order, *examples)
+
+
 def hessian(rows, *sizes):
     jax.config.update("jax_enable_x64", True)
     start, unflatten = jax.flatten_util.ravel_pytree(network(sizes, dtype="float64"))

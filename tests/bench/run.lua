@@ -1,6 +1,7 @@
 -- make bench. With names, as in `make bench BENCH="paper calls"`, it runs only those parts.
 package.path = arg[0]:match("(.*/)") .. "?.lua;" .. package.path
 local interfaces = require("interfaces")
+local lanes = require("lanes")
 local lectern = require("lectern")
 local training = require("training")
 
@@ -14,6 +15,8 @@ local ALL = {
   "paper",
   "shapes",
   "special",
+  "lanes",
+  "cross_validation",
   "batches",
   "least_squares",
   "inspection",
@@ -29,6 +32,7 @@ local ALL = {
 
 print(("Lectern %s, %s kernel"):format(lectern.version, lectern.kernel))
 for _, name in ipairs(arg[1] and arg or ALL) do
-  assert(training[name] or interfaces[name] or others[name], "the parts are " .. table.concat(ALL, ", "))()
+  local part = training[name] or lanes[name] or interfaces[name] or others[name]
+  assert(part, "the parts are whole_protocols, " .. table.concat(ALL, ", "))()
   io.stdout:flush()
 end

@@ -9,16 +9,20 @@ local bits, contains, refuses = helper.bits, helper.contains, helper.refuses
 
 helper.silence()
 
--- All that a run leaves. Past a divergence only its time counts, as a NaN has no certain sign.
+-- All that a run leaves. A NaN has no certain sign.
 local function result_of(trainer, history, ending)
   local parts = { ending, trainer.updates }
   for _, row in ipairs(history) do
-    table.insert(parts, row.test == row.test and ("%d %a"):format(row.updates, row.test) or nil)
+    table.insert(parts, row.test and row.test == row.test and ("%d %a"):format(row.updates, row.test) or nil)
   end
   if ending ~= "diverged" then
     trainer:step() -- which shows the velocity too
-    table.insert(parts, core.digest(bits(trainer.network)))
   end
+  local weights = lists.map(
+    trainer.network:parameters():totable(),
+    function(w) return w == w and ("%a"):format(w) or "NaN" end
+  )
+  table.insert(parts, core.digest(table.concat(weights)))
   return table.concat(parts, " ")
 end
 
@@ -117,7 +121,18 @@ describe("a run has the same bits", function()
     end
     -- AVX-512, AVX2 and ARM must all give this. It changes if any order of arithmetic does.
     local digest = core.digest(table.concat(results))
-    assert.equal(core.kernel_fuses, digest == "c99d7f235789eeac84f3517a5dd79dd2", digest)
+    assert.equal(core.kernel_fuses, digest == "e7123df2f2526a150a8c519f871ae788", digest)
+  end)
+
+  it("when it overflows, as that shows at the same update", function()
+    for _, layers in ipairs { { 2, 4, 1 }, { 3, 12, 3 }, { 9, 2, 2, 1 } } do
+      local function make(number)
+        local teacher = lectern.teacher { layers = layers, precision = "single", seed = number }
+        local net = lectern.network { layers = layers, precision = "single", seed = number + 1000 }
+        return lectern.trainer { network = net, data = teacher, rate = 7, seed = number }, { updates = 30000 }
+      end
+      assert.same(all_alone(300, make), all_together(300, make))
+    end
   end)
 
   it("beside a run that diverges", function()

@@ -284,11 +284,11 @@ function net:save(path) end
 ---@return any object A network, a trainer, a model or an array.
 function lectern.load(path) end
 
----@alias lectern.Inputs "normal"|"binary"|"uniform"|{ covariance: number[]|number[][] }|{ mixture: number[][], sd: number? }|{ manifold: lectern.Network }
+---@alias lectern.InputDistribution "normal"|"binary"|"uniform"|{ covariance: number[]|number[][] }|{ mixture: number[][], sd: number? }|{ manifold: lectern.Network }
 
 ---@class lectern.TeacherOptions: lectern.ShapeOptions
 ---@field network? lectern.Network A network to copy, in place of the options that describe one.
----@field inputs? lectern.Inputs Standard Gaussian, ±1, or uniform between. `{covariance = matrix}` is Gaussian with that covariance, or with a list for its diagonal. `{mixture = centres, sd = 1}` is Gaussian around a row that is picked at random. `{manifold = network}` takes Gaussian latents through a copy of that network to make the inputs, while the teacher sees the latents. Default: "normal".
+---@field inputs? lectern.InputDistribution Standard Gaussian, ±1, or uniform between. `{covariance = matrix}` is Gaussian with that covariance, or with a list for its diagonal. `{mixture = centres, sd = 1}` is Gaussian around a row that is picked at random. `{manifold = network}` takes Gaussian latents through a copy of that network to make the inputs, while the teacher sees the latents. Default: "normal".
 ---@field noise_sd? number Gaussian noise on the targets, in output units. Default: 0.
 ---@field flip? number The share of wrong class labels, from 0 to 1. With it, even at 0, the targets are labels: ±1 for sign outputs, 0 or 1 for logistic ones, and one-hot rows for softmax. Default: the targets are the outputs as they are.
 ---@field seed? lectern.Seed Fixes the weights and the samples. Default: the next child of the root stream.
@@ -314,7 +314,7 @@ function lectern.teacher(options) end
 ---A source of examples. Given to a trainer as its data, it makes a fresh one for each update.
 ---@class lectern.Teacher
 ---@field network lectern.Network Its own network.
----@field inputs lectern.Inputs The distribution of the inputs.
+---@field inputs lectern.InputDistribution The distribution of the inputs.
 ---@field noise_sd number The noise on the targets.
 ---@field flip? number The share of wrong labels, if it gives labels.
 local teacher = {} -- teacher

@@ -60,7 +60,8 @@ function Pool:run(dealer, finish, tick)
   end
 
   local function hear(number)
-    local answer, cells = workers[number]:receive(), held[number]
+    local answer = workers[number]:receive() ---@type lectern.Answer?
+    local cells = held[number]
     if not answer then
       return finish(
         cells[1],

@@ -57,9 +57,7 @@ Worker.idle_seconds = 0
 function Worker.collect_before_fork()
   local kilobytes = collectgarbage("count")
   if kilobytes > MAX_GROWTH * live_kilobytes or kilobytes < live_kilobytes then
-    local pause = collectgarbage("setpause", math.max(100 + 100 * FREE_KILOBYTES // kilobytes, 200))
-    collectgarbage()
-    collectgarbage("setpause", pause --[[@as integer]])
+    core.collect(math.max(100 + 100 * FREE_KILOBYTES // kilobytes, 200))
     live_kilobytes = collectgarbage("count")
   end
 end
@@ -81,7 +79,7 @@ local function company_in(worker, berth, min_gain)
     end
   end
   local function lead(job)
-    local fits, must_train = false, false
+    local fits, must_train = false, nil
     if not is_alone then
       fits, must_train = pcall(core.plan_trail, job, berth, math.huge)
     end
@@ -258,7 +256,7 @@ function Worker:train(berths, leader)
   self.room = self.room or core.berth()
   local started = core.now()
   local succeeded, is_done = pcall(core.train_company, berths, leader, self.room)
-  if not succeeded then
+  if not (succeeded and is_done) then
     return self:wake(table.remove(self.parked, leader), true)
   end
   local members = lists.keys(is_done)

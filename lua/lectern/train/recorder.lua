@@ -202,7 +202,8 @@ function Recorder:provide(need)
   if row == 0 then
     return nil
   end
-  local reading = type(source) == "function" and { [need.column] = source(net) } or core.read_monitor(source)
+  local reading = type(source) == "function" and { [need.column] = source(net) }
+    or core.read_monitor(source --[[@as lectern.Monitor]])
   for name, value in pairs(reading) do
     self.columns[name][row] = value
   end

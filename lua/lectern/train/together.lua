@@ -88,7 +88,7 @@ function together.run(trainers, options)
     if outcome == "waiting" then
       table.insert(waiting, recorder.job)
     else
-      histories[i], endings[i] = run.finish(recorder, outcome)
+      histories[i], endings[i] = run.finish(recorder, outcome --[[@as string]])
     end
   end
 

@@ -2,6 +2,8 @@
 
 #include "core/host.h"
 
+#include <lauxlib.h>
+#include <math.h>
 #include <stdalign.h>
 #include <stdbool.h>
 #include <stdint.h>
@@ -49,4 +51,11 @@ void bind_use_arena(lua_State *L, size_t bytes) {
     take(a, sizeof *a);
     a->other = lua_getallocf(L, &a->others_data);
     lua_setallocf(L, allocate, a);
+}
+
+int bind_collect(lua_State *L) {
+    const int usual = lua_gc(L, LUA_GCSETPAUSE, (int)fmin(luaL_checknumber(L, 1), 1000));
+    lua_gc(L, LUA_GCCOLLECT);
+    lua_gc(L, LUA_GCSETPAUSE, usual);
+    return 0;
 }

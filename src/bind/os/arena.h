@@ -1,4 +1,4 @@
-/* Fresh memory for the first objects of a forked process. */
+/* Lua's memory in a forked process, where each old page that is written to must be copied. */
 #ifndef LECTERN_BIND_OS_ARENA_H
 #define LECTERN_BIND_OS_ARENA_H
 
@@ -8,5 +8,9 @@
  * for each. From now on they lie side by side, until they fill so many bytes, which must be a
  * multiple of 32 kB. The state must never close. */
 void bind_use_arena(lua_State *L, size_t bytes);
+
+/* For Lua: collects all garbage, and puts the next cycle off until the memory is so many per cent
+ * of what is left. */
+int bind_collect(lua_State *L);
 
 #endif

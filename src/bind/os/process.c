@@ -428,7 +428,10 @@ static const bind_class PROCESS = {
 };
 
 void bind_open_process(lua_State *L) {
-    static const luaL_Reg FUNCTIONS[] = {
-        {"fork", process_fork}, {"spawn", process_spawn}, {"await", await}, {NULL, NULL}};
+    static const luaL_Reg FUNCTIONS[] = {{"fork", process_fork},
+                                         {"collect", bind_collect},
+                                         {"spawn", process_spawn},
+                                         {"await", await},
+                                         {NULL, NULL}};
     bind_open_class(L, &PROCESS, FUNCTIONS);
 }
