@@ -1,6 +1,6 @@
 ACLOCAL_AMFLAGS = -I build-aux/m4
 
-AM_CPPFLAGS = -D_GNU_SOURCE -I$(srcdir)/src $(LUA_CFLAGS) $(GSL_CFLAGS) $(SQLITE_CFLAGS) \
+AM_CPPFLAGS = -D_GNU_SOURCE -I$(srcdir)/src $(LUA_CFLAGS) $(GSL_CFLAGS) $(SQLITE_CFLAGS) $(ZLIB_CFLAGS) \
 	$(READLINE_CFLAGS)
 # Without contraction, what a formula rounds to does not depend on the compiler's mood.
 AM_CFLAGS = -std=c11 -Wall -Wextra -Wpedantic -Wshadow -Wstrict-prototypes -Wmissing-prototypes \
@@ -37,25 +37,27 @@ endif
 noinst_LTLIBRARIES = $(kernels) libcore.la libbind.la
 
 libcore_la_SOURCES = src/kernel/dispatch.c src/core/arithmetic.c src/core/array.c src/core/averages.c \
-	src/core/batch.c src/core/binary.c src/core/classes.c src/core/committee.c src/core/company.c \
-	src/core/curvature.c src/core/dataset.c src/core/decompose.c src/core/explosion.c src/core/host.c \
-	src/core/inputs.c src/core/jacobian.c src/core/job.c src/core/lanes.c src/core/lapack.c src/core/lbfgs.c \
-	src/core/lm.c src/core/loss.c src/core/measure.c src/core/network.c src/core/objective.c \
-	src/core/optimizer.c src/core/orthogonal.c src/core/points.c src/core/probe.c src/core/rate_schedule.c \
-	src/core/regression.c src/core/rho.c src/core/rng.c src/core/saad_solla.c src/core/scout.c \
-	src/core/sort.c src/core/source.c src/core/symmetric.c src/core/teacher.c src/core/text/digits.c \
-	src/core/text/number.c src/core/text/scanner.c src/core/text/table.c src/core/text/writer.c \
-	src/core/threads.c src/core/trainer.c
+	src/core/batch.c src/core/binary.c src/core/classes.c src/core/columns.c src/core/committee.c \
+	src/core/company.c src/core/curvature.c src/core/dataset.c src/core/decompose.c src/core/explosion.c \
+	src/core/host.c src/core/input_scales.c src/core/inputs.c src/core/jacobian.c src/core/job.c \
+	src/core/lanes.c src/core/lapack.c src/core/lbfgs.c src/core/lm.c src/core/loss.c src/core/measure.c \
+	src/core/network.c src/core/objective.c src/core/optimizer.c src/core/orthogonal.c src/core/points.c \
+	src/core/probe.c src/core/rate_schedule.c src/core/regression.c src/core/rho.c src/core/rng.c \
+	src/core/saad_solla.c src/core/scout.c src/core/sort.c src/core/source.c src/core/symmetric.c \
+	src/core/teacher.c src/core/text/date.c src/core/text/digits.c src/core/text/number.c \
+	src/core/text/scanner.c src/core/text/table.c src/core/text/writer.c src/core/threads.c \
+	src/core/trainer.c
 libcore_la_LIBADD = $(kernels) $(GSL_LIBS) $(CSV_LIBS) -lm -lpthread
 
-libbind_la_SOURCES = src/bind/array.c src/bind/check.c src/bind/dataset.c src/bind/decompose.c \
-	src/bind/frame.c src/bind/inspection.c src/bind/job.c src/bind/lists.c src/bind/matrix.c \
-	src/bind/module.c src/bind/monitor.c src/bind/network.c src/bind/network_options.c src/bind/object.c \
-	src/bind/os/arena.c src/bind/os/database.c src/bind/os/file.c src/bind/os/observe.c src/bind/os/output.c \
-	src/bind/os/process.c src/bind/os/streams.c src/bind/os/system.c src/bind/points.c src/bind/remedy.c \
-	src/bind/rho.c src/bind/rng.c src/bind/scouts.c src/bind/state.c src/bind/table.c src/bind/teacher.c \
-	src/bind/theory.c src/bind/trainer.c src/bind/trainer_options.c
-libbind_la_LIBADD = libcore.la $(SQLITE_LIBS)
+libbind_la_SOURCES = src/bind/array.c src/bind/check.c src/bind/columns.c src/bind/dataset.c \
+	src/bind/decompose.c src/bind/filter.c src/bind/frame.c src/bind/inspection.c src/bind/job.c \
+	src/bind/lists.c src/bind/matrix.c src/bind/module.c src/bind/monitor.c src/bind/network.c \
+	src/bind/network_options.c src/bind/object.c src/bind/os/arena.c src/bind/os/database.c \
+	src/bind/os/file.c src/bind/os/observe.c src/bind/os/output.c src/bind/os/process.c \
+	src/bind/os/streams.c src/bind/os/system.c src/bind/points.c src/bind/remedy.c src/bind/rho.c \
+	src/bind/rng.c src/bind/scouts.c src/bind/state.c src/bind/table.c src/bind/teacher.c src/bind/theory.c \
+	src/bind/trainer.c src/bind/trainer_options.c
+libbind_la_LIBADD = libcore.la $(SQLITE_LIBS) $(ZLIB_LIBS)
 
 # A stored result is reused only by a Lectern with the same sources. The file changes only when they do.
 source_digest.h: FORCE
@@ -140,7 +142,7 @@ kernel_specs = tests/spec/protocols.lua tests/spec/fit.lua tests/spec/li_peng.lu
 	tests/spec/divergence.lua tests/spec/distance.lua tests/spec/measures.lua tests/spec/losses.lua \
 	tests/spec/minimizers.lua tests/spec/units.lua tests/spec/algebra.lua tests/spec/inspection.lua \
 	tests/spec/predictions.lua tests/spec/proben1.lua tests/spec/structured_inputs.lua \
-	tests/spec/cross_validated.lua tests/spec/together.lua
+	tests/spec/cross_validated.lua tests/spec/together.lua tests/spec/predict.lua tests/spec/tables.lua
 # These never start the program anew, which would take it out of the emulator.
 emulated_specs = tests/spec/together.lua tests/spec/networks.lua tests/spec/released.lua tests/spec/training.lua
 

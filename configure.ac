@@ -27,6 +27,7 @@ PKG_CHECK_MODULES([LUA], [lua5.4], [],
   [PKG_CHECK_MODULES([LUA], [lua >= 5.4 lua < 5.5], [], [LECTERN_MISSING([liblua5.4-dev])])])
 PKG_CHECK_MODULES([GSL], [gsl >= 2.5], [], [LECTERN_MISSING([libgsl-dev])])
 PKG_CHECK_MODULES([SQLITE], [sqlite3 >= 3.31], [], [LECTERN_MISSING([libsqlite3-dev])])
+PKG_CHECK_MODULES([ZLIB], [zlib], [], [LECTERN_MISSING([zlib1g-dev])])
 PKG_CHECK_MODULES([READLINE], [readline >= 8], [], [LECTERN_MISSING([libreadline-dev])])
 AC_CHECK_HEADER([Random123/philox.h], [], [LECTERN_MISSING([librandom123-dev])])
 AC_CHECK_LIB([csv], [csv_parse], [AC_SUBST([CSV_LIBS], [-lcsv])], [LECTERN_MISSING([libcsv-dev])])

@@ -1,17 +1,31 @@
--- Fits a network to a table of your own, and says how good it is
+-- Fits a model to a table of your own, and says how good it is
 local lectern = require("lectern")
 
 local options = lectern.options {
-  description = "Reads a table, fits a network that does not overfit it, and reports the error on rows "
-    .. "that had no part in the fit.",
-  { "file", nil, "a table, a FANN training file, or - for standard input", positional = true },
-  { "target", nil, "the columns to predict, by name or number (default: the last numeric one)" },
-  { "inputs", nil, "the columns to predict from (default: the other numeric ones)" },
-  { "one-hot", nil, "text columns to encode as inputs, or all" },
+  description = "Reads a table, fits networks that predict its last column, and reports their error on rows "
+    .. "that had no part in the fit. Columns go by name, by number, or in ranges such as 2-10.",
+  { "file", nil, "a table, or - for standard input", positional = true },
+  { "target", nil, "the columns to predict (default: the last)" },
+  { "inputs", nil, "the columns to predict from (default: the others, but for identifiers)" },
+  { "ignore", nil, "columns to leave out" },
+  { "one-hot", nil, "columns whose numbers are codes for kinds" },
+  {
+    "task",
+    nil,
+    "what the target holds (default: classes if it is text)",
+    choices = { "classes", "numbers" },
+  },
+  { "group", nil, "a column, such as the subject, whose values are held out whole" },
+  { "ordered", false, "judge the model on later rows" },
   { "save", nil, "a file for the model" },
-  { "stop", "validation", "when to stop training", choices = { "validation", "li-peng" } },
-  { "hidden", nil, "hidden units in each network (default: 32, or 10 with li-peng)", type = "count" },
-  { "rate", nil, "the learning rate", type = "positive" },
+  {
+    "stop",
+    "validation",
+    "the usual networks, or one that Li and Peng's rule stops",
+    choices = { "validation", "li-peng" },
+  },
+  { "hidden", nil, "units in each hidden layer (default: 64 or 256, or 10 with li-peng)", type = "count" },
+  { "rate", nil, "the learning rate (default: 0.03, or 0.5 with li-peng)", type = "positive" },
   { "epochs", nil, "the most to train for", type = "count" },
   { "folds", 5, "of the cross-validation" },
   table = true,
@@ -25,35 +39,29 @@ lectern.check_outputs {
   inputs = options.file,
 }
 
-local reading = options.table
-reading.target, reading.inputs, reading.one_hot =
-  options.target, options.inputs, options.one_hot == "all" or options.one_hot
-local data = lectern.read(options.file, reading)
-print(data)
-
-local model = lectern.fit(data, {
-  stop = options.stop,
-  hidden = options.hidden,
-  rate = options.rate,
-  epochs = options.epochs,
-  folds = options.folds,
-})
+local settings = options.table
+for _, name in ipairs {
+  "target",
+  "inputs",
+  "ignore",
+  "task",
+  "group",
+  "ordered",
+  "stop",
+  "hidden",
+  "rate",
+  "epochs",
+  "folds",
+} do
+  settings[name] = options[name]
+end
+settings.one_hot = options.one_hot == "all" or options.one_hot
+local model = lectern.fit(options.file, settings)
 if options.save then
   model:save(options.save)
 end
 
-print(
-  ("\nRMS error by %d-fold cross-validation, in the target's units, beside linear regression's:\n"):format(
-    options.folds
-  )
-)
-print(model.errors)
-for _, row in ipairs(model.errors) do
-  if row.linear and row.linear <= row.network then
-    print(("\nFor %s, linear regression does at least as well as the network."):format(row.target))
-  end
-end
-print("\nLi and Peng's diagnosis: " .. model.diagnosis)
+print(model.report)
 if options.save then
   print(("\nThe model is in %s. To use it: lectern predict %s FILE"):format(options.save, options.save))
 end

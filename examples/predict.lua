@@ -18,4 +18,5 @@ if not model.apply then
     0
   )
 end
-model:apply(options.file, options.table):write("-")
+options.table.output = "-"
+model:apply(options.file, options.table)

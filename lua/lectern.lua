@@ -30,7 +30,7 @@ public.methods(frame.class, {
   means = on_demand("lectern.frame.summary", "means"),
   write = on_demand("lectern.frame.csv", "write"),
   format = on_demand("lectern.frame.format"),
-  dataset = on_demand("lectern.data.from_frame"),
+  dataset = on_demand("lectern.data.from_frame", "dataset"),
   plot = on_demand("lectern.plot.from_frame"),
 })
 frame.class.__tostring = on_demand("lectern.frame.format")
@@ -42,7 +42,10 @@ classes.array.__pairs = ipairs
 ---@return lectern.Frame
 local function new_frame(rows, leading)
   if type(rows) == "string" then
-    return require("lectern.data.read.frame")(rows)
+    return require("lectern.data.read.frame")(
+      rows,
+      type(leading) == "table" and not leading[1] and leading or nil
+    )
   end
   return frame.new(rows, leading)
 end

@@ -1,220 +1,212 @@
--- lectern.fit: from a dataset to a model, with an error measured on rows that had no part in it.
-local average = require("lectern.fit.average")
+-- lectern.fit: from a table to a model, with an error measured on rows that had no part in it.
+local Table = require("lectern.data.read.table")
 local core = require("lectern.core")
-local dataset = require("lectern.data.dataset")
+local findings = require("lectern.fit.findings")
+local folds = require("lectern.fit.folds")
 local frame = require("lectern.frame")
+local lessons = require("lectern.fit.lesson")
+local li_peng = require("lectern.fit.li_peng")
 local lists = require("lectern.base.lists")
 local model = require("lectern.fit.model")
-local scaler = require("lectern.data.scaler")
+local problems = require("lectern.fit.problem")
+local reading = require("lectern.data.read.options")
+local report = require("lectern.fit.report")
+local settings = require("lectern.base.settings")
+local splits = require("lectern.fit.splits")
 local sweeps = require("lectern.sweep")
 local text = require("lectern.base.text")
-local training = require("lectern.fit.train")
 
 local check = core.check
 
-local OPTIONS = { "stop", "hidden", "rate", "epochs", "folds", "seed", "workers" }
+local OWN_OPTIONS = { "task", "ordered", "stop", "hidden", "rate", "epochs", "folds", "seed", "workers" }
+local OPTIONS = lists.join(OWN_OPTIONS, problems.COLUMN_OPTIONS, Table.OPTIONS)
+local STRATEGIES = { validation = require("lectern.fit.ensemble"), ["li-peng"] = li_peng }
 local MIN_ROWS = 10
+local LARGE, WORKERS_IF_LARGE = 2000000, 6 -- numbers in a table; each worker then takes up to 80 MB
 
----@param data lectern.Dataset
+---@alias lectern.FitTask { run: (fun(): any), keep: fun(result: any) }
+
 ---@param options lectern.FitOptions
 ---@return lectern.FitOptions
-local function checked(data, options)
+local function checked(options)
   options = lists.merge(check.options(options, "fit", OPTIONS))
-  if #data < MIN_ROWS then
-    local message = "fit: %s too few; it takes %d to tell how good a fit is"
-    check.fail(message:format(text.count(#data, "row is", "rows are"), MIN_ROWS))
-  end
-  options.stop = check.choice(options.stop or "validation", "fit: stop", { "validation", "li-peng" })
-  options.folds = check.count(options.folds or 5, "fit: folds", 2, math.min(#data // 2, 100))
+  options.stop = check.choice(options.stop or "validation", "fit: stop", lists.keys(STRATEGIES))
+  options.task = options.task ~= nil and check.choice(options.task, "fit: task", { "classes", "numbers" })
+    or nil
+  options.ordered = options.ordered ~= nil and check.boolean(options.ordered, "fit: ordered")
   options.hidden = options.hidden and check.count(options.hidden, "fit: hidden", 1, 1000)
   options.rate = options.rate and check.number(options.rate, "fit: rate", "positive")
   options.epochs = options.epochs and check.count(options.epochs, "fit: epochs", 1, 10000000)
   return options
 end
 
----@param data lectern.Dataset
----@return string? reason none if the dataset has a ρ
-local function why_no_rho(data)
-  if #data.target_names > 1 then
-    return "ρ is defined for one target only"
-  elseif #data.input_names > core.max_regressors then
-    return "there are too many inputs for R"
+---@param problem lectern.Problem
+---@return table fields of a model, as far as the data decides them
+local function describe(problem)
+  if problem.count < MIN_ROWS then
+    local message = "fit: %s too few; it takes %d to tell how good a fit is"
+    check.fail(message:format(text.count(problem.count, "row is", "rows are"), MIN_ROWS))
   end
-  local R = core.regress(data, 1)
-  if not R then
-    return "the target is constant"
-  elseif R == 0 then
-    return "R is 0, and ρ divides by it"
+  local inputs, targets = core.survey(problem.inputs), core.survey(problem.targets)
+  local names = lists.join(problem.input_names, problem.target_names)
+  for c, facts in ipairs(lists.join(inputs, targets)) do
+    if c > #inputs and facts.min == facts.max then
+      local message =
+        "fit: the target %s is the same in every row, so there is nothing to learn; %s names another"
+      check.fail(message:format(names[c], reading.spell("target")))
+    elseif facts.count > 0 and math.max(facts.max, -facts.min) > 1e150 then
+      check.fail(("fit: %s has numbers past 1e150; scale it down"):format(names[c]))
+    end
   end
-  return nil
+  return {
+    input_names = problem.input_names,
+    target_names = problem.target_names,
+    classes = problem.classes,
+    _origin = problem.origin,
+    _min = lists.map(inputs, function(facts) return facts.count > 0 and facts.min or 0 end),
+    _max = lists.map(inputs, function(facts) return facts.count > 0 and facts.max or 0 end),
+  }
 end
 
----What linear regression on a fold's training rows predicts for its held-out ones.
----@param fold lectern.Fold
----@return lectern.Array? predictions none if there are too many inputs
-local function linear_predictions(fold)
-  local inputs, targets = #fold.train.input_names, #fold.train.target_names
-  if inputs > core.max_regressors then
+---@class lectern.FitPlan
+---@field main lectern.FitFold[] the folds whose members make the model
+---@field judged lectern.FitFold[] those whose error is reported
+---@field stretches? lectern.FitFold[] and those whose error is reported beside it
+
+---@param problem lectern.Problem
+---@param options lectern.FitOptions
+---@param rng lectern.Rng
+---@return lectern.FitPlan
+local function plan_folds(problem, options, rng)
+  local count = check.count(options.folds or 5, "fit: folds", 2, math.min(problem.count // 2, 100))
+  local groups = splits.groups(problem, count)
+  local plan = {}
+  if options.ordered then
+    plan.main = splits.in_stretches(problem, count, groups, 1, rng)
+    plan.judged = splits.forward(problem, count, groups, rng)
+  else
+    plan.main = splits.at_random(problem, count, groups, rng)
+    plan.judged = plan.main
+    local pieces = not problem.groups and splits.stretches_needed(problem, rng)
+    plan.stretches = pieces and splits.in_stretches(problem, count, groups, pieces, rng) or nil
+  end
+  if not (plan.main[1] and plan.judged[1]) then
+    local what = problem.group_name and "values of " .. problem.group_name or "inputs"
+    check.fail(("fit: no rows can be held out, as too few have new %s"):format(what))
+  end
+  plan.stretches = plan.stretches and plan.stretches[1] and plan.stretches
+  return plan
+end
+
+---The task that gives a model Li and Peng's history: from their procedure on all the rows if that is the fit, and
+---else from a trial on one fold.
+---@param fields table
+---@param fold lectern.FitFold
+---@param options lectern.FitOptions
+---@return lectern.FitTask?
+local function task_for_rho(fields, fold, options)
+  local lesson = assert(fold.lesson)
+  local is_the_fit = not STRATEGIES[options.stop].mixes
+  if is_the_fit then
+    lesson = lessons.new(lesson.problem, lists.range(1, lesson.problem.count))
+  end
+  local reason = li_peng.why_not(lesson)
+  if reason and is_the_fit then
+    check.fail(("fit: cannot stop by ρ, as %s; leave %s out"):format(reason, reading.spell("stop")))
+  elseif reason then
+    fields.diagnosis = ("none, as %s."):format(reason)
     return nil
   end
-  local coefficients, intercepts = {}, {}
-  for t = 1, targets do
-    coefficients[t], intercepts[t] = select(3, core.regress(fold.train, t))
-  end
-  return fold.test:inputs():dot(core.array(coefficients):transpose()) + intercepts
-end
-
----@class lectern.FoldResult
----@field network? lectern.Network
----@field history? lectern.Frame
----@field predictions? lectern.Array for the held-out rows
----@field linear? lectern.Array the same, by linear regression
-
----Trains on one fold, and predicts its held-out rows.
----@param fold lectern.Fold
----@param options lectern.FitOptions
----@return lectern.FoldResult
-local function fit_fold(fold, options)
-  local scale = scaler.new(fold.train, options.stop == "li-peng" and "minmax" or "standard")
-  local train, held = scale:apply(fold.train), scale:apply(fold.test)
-  local result = { linear = linear_predictions(fold) }
-  local predictions
-  if options.stop == "li-peng" then
-    predictions = core.predict(training.by_rho(train, nil, options, true), held)
-  else
-    result.network, predictions, result.history = training.validated(train, held, options)
-  end
-  result.predictions = scaler.scale_targets(scale, predictions, true)
-  return result
-end
-
----Trains by ρ: on all the rows if that is how the fit stops, and else on a fold, as a diagnosis.
----@param data lectern.Dataset
----@param fold lectern.Fold
----@param options lectern.FitOptions
----@return lectern.FoldResult
-local function fit_by_rho(data, fold, options)
-  local net, history
-  if options.stop == "li-peng" then
-    net, history = training.by_rho(scaler.new(data):apply(data), nil, options, true)
-  else
-    local scale = scaler.new(fold.train)
-    net, history = training.by_rho(scale:apply(fold.train), scale:apply(fold.test), {}, false)
-  end
-  return { network = net, history = history }
-end
-
----One target's held-out predictions, in the order of the dataset's rows.
----@param folds lectern.Fold[]
----@param results lectern.FoldResult[]
----@param field "predictions"|"linear"
----@param target integer
----@return number[]
-local function held_out(folds, results, field, target)
-  local predicted = {}
-  for f, fold in ipairs(folds) do
-    for i, value in ipairs(core.column(results[f][field], target)) do
-      predicted[fold.rows[i]] = value
+  local function run()
+    if not is_the_fit then
+      return { history = li_peng.trial(lesson, fold.test) }
     end
+    local member, history = li_peng.learners[1](lesson, options)
+    return { history = history, members = { lists.merge(member, { weight = 1 }) } }
   end
-  return predicted
+  local function keep(result)
+    fields.history, fields._members, fields.diagnosis =
+      result.history, result.members, li_peng.diagnosis(result.history)
+  end
+  return { run = run, keep = keep }
 end
 
----@param data lectern.Dataset
----@param folds lectern.Fold[]
----@param results lectern.FoldResult[]
----@return lectern.Frame errors for each target
----@return lectern.Frame predictions for each row and target
-local function cross_validation(data, folds, results)
-  local errors = {}
-  local columns = { row = {}, target = {}, observed = {}, predicted = {} }
-  for t, name in ipairs(data.target_names) do
-    local observed = core.column(data:targets(), t)
-    local predicted = held_out(folds, results, "predictions", t)
-    for row = 1, #data do
-      local at = (t - 1) * #data + row
-      columns.row[at] = row
-      columns.target[at] = name
-      columns.observed[at] = observed[row]
-      columns.predicted[at] = predicted[row]
-    end
-    errors[t] = { target = name, network = core.error(predicted, observed, "rms", "fit") }
-    if results[1].linear then
-      errors[t].linear = core.error(held_out(folds, results, "linear", t), observed, "rms", "fit")
-      errors[t].R = core.regress(data, t)
-    end
+---Lua collects only once its memory has doubled, which a large table cannot afford.
+---@param problem lectern.Problem
+local function free_memory(problem)
+  if problem.count * #problem.input_names > LARGE then
+    core.collect(125)
   end
-  local predictions = frame.of_columns({ "row", "target", "observed", "predicted" }, columns, #columns.row)
-  return frame.new(errors, { "target", "network", "linear", "R" }), predictions
 end
 
----@param data lectern.Dataset
----@return table fields of a model, as far as the data decides them
-local function describe_inputs(data)
-  local names = data.input_names
-  local columns = core.summarize_columns(data)
-  local origin = dataset.schema(data).origin
-    or {
-      named = not names[1]:find("^x1?$"), -- the default names count as none
-      columns = #columns,
-      inputs = lists.map(names, function(name, i) return { name = name, number = i } end),
-    }
-  local fields =
-    { input_names = names, target_names = data.target_names, _origin = origin, _min = {}, _max = {} }
-  for i = 1, #names do
-    fields._min[i], fields._max[i] = columns[i].min, columns[i].max
+---@param tasks lectern.FitTask[]
+---@param rng lectern.Rng
+---@param problem lectern.Problem
+---@param workers? integer
+local function run_all(tasks, rng, problem, workers)
+  if problem.count * #problem.input_names > LARGE then
+    workers = workers or math.min(settings.workers or settings.cores(), WORKERS_IF_LARGE)
   end
-  for t, name in ipairs(fields.target_names) do
-    if columns[#names + t].sd == 0 then
-      check.fail(("fit: the target %s is the same in every row, so there is nothing to learn"):format(name))
-    end
+  local results = sweeps.map {
+    grid = { task = lists.range(1, #tasks) },
+    seed = rng,
+    workers = workers,
+    run = function(cell) return tasks[cell.task].run() end,
+  }
+  for i, task in ipairs(tasks) do
+    task.keep(results[i])
   end
-  return fields
 end
 
----@param data lectern.Dataset
+---Adds what the held-out rows show to a model's fields.
+---@param fields table
+---@param problem lectern.Problem
+---@param plan lectern.FitPlan
+---@param strategy lectern.Strategy
+local function judge(fields, problem, plan, strategy)
+  local held = folds.held_out(plan.judged, strategy)
+  free_memory(problem)
+  local errors, correlations = findings.errors(held, problem), findings.correlations(problem)
+  local apart = plan.stretches and findings.errors(folds.held_out(plan.stretches, strategy), problem)
+  for t, row in ipairs(errors) do
+    row.R = correlations[t]
+    row.stretches, row.stretches_baseline = apart and apart[t].network, apart and apart[t].baseline
+  end
+  fields.errors = frame.new(errors, { "target", "network", "linear", "baseline" })
+  free_memory(problem)
+  fields.predictions = findings.predictions(held, problem)
+  fields.confusion = problem.classes and findings.confusion(fields.predictions, problem.classes)
+end
+
+---@param data string|lectern.Frame|lectern.Dataset
 ---@param options? lectern.FitOptions
 ---@return lectern.Model
 return function(data, options)
-  options = checked(dataset.check(data, "fit: the data"), options or {})
-  local fields = describe_inputs(data)
-  local rng = core.rng(options.seed)
-  local folds = data:folds(options.folds, { seed = rng })
-  local by_rho = options.stop == "li-peng"
-  local no_rho = why_no_rho(by_rho and data or folds[1].train)
-  if no_rho and by_rho then
-    check.fail(("fit: cannot stop by ρ, as %s; leave stop out"):format(no_rho))
-  end
-  -- One cell for each fold, and one more that trains by ρ.
-  local cells = no_rho and #folds or #folds + 1
-  local results = sweeps.map {
-    grid = { fold = lists.range(1, cells) },
-    seed = rng,
-    workers = options.workers,
-    run = function(cell)
-      if cell.fold > #folds then
-        return fit_by_rho(data, folds[1], options)
-      end
-      return fit_fold(folds[cell.fold], options)
-    end,
-  }
+  options = checked(options or {})
+  local rng, strategy = core.rng(options.seed), STRATEGIES[options.stop]
+  local problem = problems.of(data, options)
+  free_memory(problem)
+  local fields, plan = describe(problem), plan_folds(problem, options, rng)
+  free_memory(problem)
 
-  if by_rho then
-    fields.scaler = scaler.new(data, "minmax")
-    fields.network = results[cells].network
-  else
-    local nets = lists.map(folds, function(_, f) return results[f].network end)
-    local scalers = lists.map(folds, function(fold) return scaler.new(fold.train, "standard") end)
-    fields.scaler = scaler.new(data, "standard")
-    fields.network = average(nets, scalers, fields.scaler)
-    fields.curve = results[1].history
+  local others = plan.judged ~= plan.main and plan.judged or plan.stretches or {}
+  local whole = strategy.mixes and splits.whole(problem, rng) or nil
+  local tasks = folds.tasks(lists.join(plan.main, others, { whole }), problem, strategy, options)
+  table.insert(tasks, task_for_rho(fields, plan.main[1], options))
+  run_all(tasks, rng, problem, options.workers)
+
+  free_memory(problem)
+  local mixture = folds.mixture(plan.main, strategy)
+  if whole then
+    fields._members, fields._sharpness = folds.members(plan.main, whole, mixture)
+    fields._not_negative = whole.lesson.not_negative
+    fields.curve = plan.main[1].curve
   end
-  fields.errors, fields.predictions = cross_validation(data, folds, results)
-  if no_rho then
-    fields.diagnosis = ("none, as %s."):format(no_rho)
-  else
-    fields.history = results[cells].history
-    fields.diagnosis = require("lectern.fit.report").diagnosis(fields.history)
-  end
+  judge(fields, problem, plan, strategy)
+  fields.importance = findings.importance(plan.main, mixture, rng)
+  local leaks = findings.leaks(problem, fields.importance, plan.main[1].train)
+  local facts = { ordered = options.ordered, folds = #plan.judged, leaks = leaks }
+  fields.report = report.of(fields, problem, facts)
+  fields._method = not strategy.mixes and "minmax" or nil
   return model.new(fields)
 end

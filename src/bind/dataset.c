@@ -84,15 +84,10 @@ static int with_arrays(lua_State *L) {
     return return_derived(L, &data);
 }
 
-/* Takes a list of features, each with a `table`, a `column` and perhaps `levels`, and how many of
- * them are inputs. Returns the dataset, or nil if no row is complete, and a list of the rows left
- * out. */
-static int encode(lua_State *L) {
-    const size_t count = bind_list(L, 1, "the features", "a list");
-    const size_t inputs =
-        (size_t)bind_count(L, 2, "the number of inputs", 1, (lua_Integer)count - 1);
-    bind_host host = bind_host_for(L, luaL_checkstring(L, 3));
-    lectern_feature *features = lectern_allocate(&host.core, count, sizeof *features);
+/* From the list at index 1. Each has a `table`, a `column`, and perhaps `levels` or `missing`. */
+static lectern_feature *read_features(bind_host *host, size_t count) {
+    lua_State *L = host->L;
+    lectern_feature *features = lectern_allocate(&host->core, count, sizeof *features);
     const int top = lua_gettop(L);
     for (size_t i = 0; i < count; i++) {
         lectern_feature *f = &features[i];
@@ -108,8 +103,30 @@ static int encode(lua_State *L) {
             (size_t)bind_count(L, -1, "a feature's column", 1, (lua_Integer)f->table->columns) - 1;
         if (bind_option(L, top + 1, "levels"))
             f->levels = (size_t)bind_count(L, -1, "a feature's levels", 1, LECTERN_MAX_UNITS);
+        f->missing = bind_option(L, top + 1, "missing") ? luaL_checknumber(L, -1) : NAN;
         lua_settop(L, top);
     }
+    return features;
+}
+
+/* Takes a list of features, and a name for messages. Returns them as a matrix with its gaps. */
+static int spread(lua_State *L) {
+    const size_t count = bind_list(L, 1, "the features", "a list");
+    bind_host host = bind_host_for(L, luaL_checkstring(L, 2));
+    const lectern_array matrix =
+        lectern_features_spread(&host.core, read_features(&host, count), count);
+    bind_push_array(L, &matrix);
+    return 1;
+}
+
+/* Takes a list of features, and how many of them are inputs. Returns the dataset, or nil if no row
+ * is complete, and a list of the rows left out. */
+static int encode(lua_State *L) {
+    const size_t count = bind_list(L, 1, "the features", "a list");
+    const size_t inputs =
+        (size_t)bind_count(L, 2, "the number of inputs", 1, (lua_Integer)count - 1);
+    bind_host host = bind_host_for(L, luaL_checkstring(L, 3));
+    const lectern_feature *features = read_features(&host, count);
     const size_t rows = features[0].table->rows;
     bool *left_out = lectern_allocate(&host.core, rows, sizeof *left_out);
     const lectern_dataset data =
@@ -138,19 +155,24 @@ static int dataset_row(lua_State *L) {
     return 2;
 }
 
+uint32_t *bind_row_numbers(bind_host *host, int index, size_t count, size_t rows,
+                           const char *what) {
+    uint32_t *numbers = lectern_allocate(&host->core, count, sizeof *numbers);
+    for (size_t i = 0; i < count; i++) {
+        lua_rawgeti(host->L, index, (lua_Integer)i + 1);
+        numbers[i] = (uint32_t)bind_count(host->L, -1, what, 1, (lua_Integer)rows) - 1;
+        lua_pop(host->L, 1);
+    }
+    return numbers;
+}
+
 static int dataset_select(lua_State *L) {
     const lectern_dataset *data = self(L);
     const size_t count = bind_list(L, 2, "data:select: the argument", "a list of row numbers");
     bind_host host = bind_host_for(L, "data:select");
     lectern_dataset_check_size(&host.core, count, data->inputs.columns + data->targets.columns);
-    uint32_t *rows = lectern_allocate(&host.core, count, sizeof *rows);
-    for (size_t i = 0; i < count; i++) {
-        lua_rawgeti(L, 2, (lua_Integer)i + 1);
-        rows[i] =
-            (uint32_t)bind_count(L, -1, "data:select: a row", 1, (lua_Integer)data->inputs.rows) -
-            1;
-        lua_pop(L, 1);
-    }
+    const uint32_t *rows =
+        bind_row_numbers(&host, 2, count, data->inputs.rows, "data:select: a row");
     lectern_dataset part;
     part.inputs = lectern_array_select(&host.core, &data->inputs, rows, count);
     part.targets = lectern_array_select(&host.core, &data->targets, rows, count);
@@ -222,6 +244,7 @@ void bind_open_dataset(lua_State *L) {
     static const luaL_Reg FUNCTIONS[] = {{"dataset", dataset_new},
                                          {"with_arrays", with_arrays},
                                          {"encode", encode},
+                                         {"spread", spread},
                                          {"summarize_columns", summarize_columns},
                                          {"get_schema", get_schema},
                                          {"set_schema", set_schema},

@@ -17,4 +17,7 @@ void bind_push_dataset(lua_State *L, const lectern_dataset *data);
 const lectern_dataset *bind_dataset(lua_State *L, int index, const char *what,
                                     const lectern_kernel *kernel);
 
+/* The first `count` in the list at `index`, which name rows from 1 to `rows`, counted from 0. */
+uint32_t *bind_row_numbers(bind_host *host, int index, size_t count, size_t rows, const char *what);
+
 #endif

@@ -68,6 +68,8 @@ int luaopen_lectern_core(lua_State *L) {
     bind_open_rho(L);
     bind_open_database(L);
     bind_open_table(L);
+    bind_open_filter(L);
+    bind_open_columns(L);
     bind_open_theory(L);
     bind_open_process(L);
     bind_open_file(L);

@@ -29,6 +29,8 @@ void bind_open_monitor(lua_State *L);
 void bind_open_rho(lua_State *L);
 void bind_open_database(lua_State *L);
 void bind_open_table(lua_State *L);
+void bind_open_filter(lua_State *L);
+void bind_open_columns(lua_State *L);
 void bind_open_theory(lua_State *L);
 void bind_open_process(lua_State *L);
 void bind_open_file(lua_State *L);

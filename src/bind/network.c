@@ -60,6 +60,11 @@ lectern_array bind_inputs(bind_host *host, const lectern_network *net, const cha
                                     "the data");
         return inputs;
     }
+    const lectern_array *ready =
+        bind_test(L, 2, &BIND_ARRAY); /* only a fit makes these in single precision */
+    if (ready && ready->kernel == net->kernel && ready->kernel->precision == LECTERN_SINGLE &&
+        ready->columns == net->input_count)
+        return *ready;
     const size_t rows = bind_row_count(L, 2, what, "a dataset or a list of rows");
     const lectern_array inputs =
         lectern_array_new(&host->core, net->kernel, rows, net->input_count);

@@ -3,50 +3,16 @@
 #include "core/text/table.h"
 
 #include "bind/array.h"
+#include "bind/os/output.h"
 #include "core/network.h"
 #include "core/text/writer.h"
-
-#include <errno.h>
-#include <iconv.h>
-#include <string.h>
-
-static void close_converter(void *converter) {
-    iconv_close(converter);
-}
-
-/* Takes bytes and the name of their encoding. Returns UTF-8, or nil and the position of the first
- * bad byte, or nothing if the encoding is unknown. */
-static int to_utf8(lua_State *L) {
-    size_t left;
-    char *from = (char *)luaL_checklstring(L, 1, &left);
-    const char *encoding = bind_string(L, 2, "encoding");
-    bind_host host = bind_host_for(L, "read");
-    lectern_guard *guard = host.core.guard(&host.core);
-    iconv_t converter = iconv_open("UTF-8", encoding);
-    if ((intptr_t)converter == -1) return 0;
-    *guard = (lectern_guard){close_converter, converter};
-    luaL_Buffer text;
-    luaL_buffinit(L, &text);
-    for (bool going = true; going && left > 0; bind_poll(L)) {
-        size_t room = 1 << 16;
-        char *start = luaL_prepbuffsize(&text, room), *to = start;
-        going = iconv(converter, &from, &left, &to, &room) != (size_t)-1 || errno == E2BIG;
-        luaL_addsize(&text, (size_t)(to - start));
-    }
-    lectern_release(guard);
-    luaL_pushresult(&text);
-    if (left == 0) return 1;
-    lua_pushnil(L);
-    lua_pushinteger(L, from - lua_tostring(L, 1) + 1);
-    return 2;
-}
 
 static char letter_argument(lua_State *L, int index) {
     return *luaL_checkstring(L, index);
 }
 
-static const char *const FORMS[LECTERN_FORMS] = {"missing", "word",    "plain",
-                                                 "marked",  "grouped", "doubtful"};
+static const char *const FORMS[LECTERN_FORMS] = {"missing", "blank",  "word",    "truth",   "date",
+                                                 "plain",   "marked", "grouped", "doubtful"};
 
 /* Takes a field and the decimal mark. Returns its form and its value. */
 static int parse_number(lua_State *L) {
@@ -98,6 +64,23 @@ static const char *text_argument(lua_State *L, size_t *length) {
     return text + skipped;
 }
 
+static bool flag_field(lua_State *L, const char *name) {
+    lua_getfield(L, LAYOUT, name);
+    const bool flag = lua_toboolean(L, -1);
+    lua_pop(L, 1);
+    return flag;
+}
+
+/* One for the layout, without its callbacks. */
+static lectern_scanner scanner_for(lua_State *L) {
+    return (lectern_scanner){.delimiter = letter_field(L, "delimiter"),
+                             .quote = flag_field(L, "single_quotes") ? '\'' : '"',
+                             .comments = flag_field(L, "comments"),
+                             .line = count_field(L, "line", 1, BIND_MAX_COUNT),
+                             .one_column = count_field(L, "width", 0, LECTERN_MAX_UNITS) == 1,
+                             .keeps_empty = flag_field(L, "keeps_empty")};
+}
+
 typedef struct {
     lectern_scanner scanner;
     lua_State *L;
@@ -116,7 +99,7 @@ static void visit_row(lectern_scanner *scanner) {
     for (int index = VISITOR; index <= QUOTED; index++) lua_pushvalue(L, index);
     lua_pushinteger(L, (lua_Integer)scanner->fields);
     lua_pushinteger(L, (lua_Integer)scanner->line);
-    lua_pushboolean(L, scanner->filled > 0);
+    lua_pushboolean(L, lectern_scanner_has_row(scanner));
     lua_call(L, 5, 0);
 }
 
@@ -126,12 +109,9 @@ static void visit_row(lectern_scanner *scanner) {
 static int scan(lua_State *L) {
     size_t length;
     const char *text = text_argument(L, &length);
-    splitter s = {
-        {.delimiter = letter_field(L, "delimiter"), .field = add_field, .end_row = visit_row}, L};
-    s.scanner.line = count_field(L, "line", 1, BIND_MAX_COUNT);
-    s.scanner.one_column = count_field(L, "width", 0, LECTERN_MAX_UNITS) == 1;
-    lua_getfield(L, LAYOUT, "comments");
-    s.scanner.comments = lua_toboolean(L, -1);
+    splitter s = {scanner_for(L), L};
+    s.scanner.field = add_field;
+    s.scanner.end_row = visit_row;
     lua_settop(L, VISITOR);
     lua_newtable(L);
     lua_newtable(L);
@@ -139,6 +119,64 @@ static int scan(lua_State *L) {
     lua_pushstring(L, lectern_scan(&host.core, &s.scanner, text, length));
     lua_pushinteger(L, (lua_Integer)s.scanner.line);
     return 2;
+}
+
+typedef struct {
+    lectern_scanner scanner;
+    lua_State *L;
+    lectern_writer *writer;
+    size_t width;
+    lua_Integer rows;
+} copier;
+
+enum { OUTPUT = LAYOUT + 1, ENDINGS };
+
+static void copy_field(lectern_scanner *scanner, const char *text, size_t length, bool quoted) {
+    const copier *c = (copier *)scanner;
+    if (scanner->fields >= c->width) return;
+    lectern_write_as_typed(c->writer, text, length, quoted && length > 0);
+    lectern_write_letter(c->writer, ',');
+}
+
+static void end_copied_row(lectern_scanner *scanner) {
+    copier *c = (copier *)scanner;
+    for (size_t field = scanner->fields; field < c->width; field++)
+        lectern_write_letter(c->writer, ',');
+    lua_rawgeti(c->L, ENDINGS, ++c->rows);
+    lectern_write_string(c->writer, luaL_checkstring(c->L, -1));
+    lectern_write_letter(c->writer, '\n');
+    lua_pop(c->L, 1);
+}
+
+/* Takes a text that has been read, its layout, which must keep empty rows, an output, and a string
+ * for each row. Writes the rows as CSV, each with its string after its own fields. */
+static int write_beside(lua_State *L) {
+    size_t length;
+    const char *text = text_argument(L, &length);
+    luaL_checktype(L, ENDINGS, LUA_TTABLE);
+    copier c = {scanner_for(L), L, bind_writer(L, OUTPUT),
+                count_field(L, "width", 0, LECTERN_MAX_UNITS), 0};
+    c.scanner.field = copy_field;
+    c.scanner.end_row = end_copied_row;
+    bind_host host = bind_host_for(L, "predict");
+    lectern_scan(&host.core, &c.scanner, text, length);
+    return 0;
+}
+
+static void read_missing(bind_host *host, lectern_table_format *format) {
+    lua_State *L = host->L;
+    if (lua_getfield(L, LAYOUT, "missing") != LUA_TTABLE) return;
+    const int words = lua_gettop(L);
+    format->missing_count = lua_rawlen(L, words);
+    format->missing = lectern_allocate(&host->core, format->missing_count, sizeof *format->missing);
+    for (size_t i = 0; i < format->missing_count; i++) {
+        lua_rawgeti(L, words, (lua_Integer)i + 1);
+        const char *word = format->missing[i].word = bind_string(L, -1, "missing");
+        if (!lectern_form_is_number(
+                lectern_number_parse(word, lua_rawlen(L, -1), '.', &format->missing[i].value)))
+            format->missing[i].value = NAN;
+        lua_pop(L, 1);
+    }
 }
 
 static void push_tallies(lua_State *L, const lectern_tally tallies[LECTERN_FORMS]) {
@@ -156,32 +194,34 @@ static void push_tallies(lua_State *L, const lectern_tally tallies[LECTERN_FORMS
     }
 }
 
-/* Takes the text, its layout and the file's name. Returns a matrix, and for each column its tallies
- * by form. */
+/* Takes the text, its layout and the file's name. Returns a matrix, for each column its tallies
+ * by form, and the next line; or nothing if the text `goes_on` within a quoted field. */
 static int read_numbers(lua_State *L) {
     size_t length;
     const char *text = text_argument(L, &length);
     bind_host host = bind_host_for(L, luaL_checkstring(L, 3));
-    lectern_table_format format = {.delimiter = letter_field(L, "delimiter")};
-    format.mark = letter_field(L, "mark");
-    format.first_line = count_field(L, "line", 1, BIND_MAX_COUNT);
+    lectern_table_format format = {scanner_for(L), letter_field(L, "mark"),
+                                   .goes_on = flag_field(L, "goes_on")};
+    read_missing(&host, &format);
     format.min_width = count_field(L, "min_width", 0, LECTERN_MAX_UNITS);
     format.width = count_field(L, "width", 0, LECTERN_MAX_UNITS);
     lectern_column_tallies *tallies =
         lectern_allocate(&host.core, lectern_max(format.width, 1), sizeof *tallies);
     const lectern_array numbers =
         lectern_table_read(&host.core, bind_kernel(LECTERN_DOUBLE), &format, text, length, tallies);
+    if (numbers.columns == 0) return 0;
     bind_push_array(L, &numbers);
     lua_newtable(L);
     for (size_t c = 0; c < numbers.columns; c++) {
         push_tallies(L, tallies[c]);
         lua_rawseti(L, -2, (lua_Integer)c + 1);
     }
-    return 2;
+    lua_pushinteger(L, (lua_Integer)format.scanner.line);
+    return 3;
 }
 
 void bind_open_table(lua_State *L) {
-    static const luaL_Reg FUNCTIONS[] = {{"to_utf8", to_utf8},
+    static const luaL_Reg FUNCTIONS[] = {{"write_beside", write_beside},
                                          {"parse_number", parse_number},
                                          {"is_comment", is_comment},
                                          {"is_formula", is_formula},

@@ -134,6 +134,12 @@ static size_t deal(const lectern_batch *batch, const lectern_examples *examples,
     return slabs;
 }
 
+void lectern_batch_step(const lectern_batch *batch, const lectern_step *step) {
+    const lectern_modes modes = lectern_flush_subnormals();
+    step_share(&(work){batch, 1, .step = step}, 0);
+    lectern_set_modes(modes);
+}
+
 bool lectern_batch_gradient(lectern_host *host, lectern_batch *batch, lectern_source *source,
                             lectern_span span, double *loss, const lectern_step *step) {
     const size_t threads = lectern_min(batch->threads, lectern_thread_limit());

@@ -24,4 +24,7 @@ lectern_batch *lectern_batch_new(lectern_host *host, const lectern_network *net,
 bool lectern_batch_gradient(lectern_host *host, lectern_batch *batch, lectern_source *source,
                             lectern_span span, double *loss, const lectern_step *step);
 
+/* Steps by the last gradient, for a caller that had more to do in between. */
+void lectern_batch_step(const lectern_batch *batch, const lectern_step *step);
+
 #endif

@@ -38,9 +38,14 @@ static size_t width_of(const lectern_feature *features, size_t count) {
     return width;
 }
 
+static double value_of(const lectern_feature *f, size_t row) {
+    const double value = lectern_array_get(f->table, row, f->column);
+    return value == f->missing ? NAN : value;
+}
+
 static bool has_gap(const lectern_feature *features, size_t count, size_t row) {
     for (size_t f = 0; f < count; f++)
-        if (isnan(lectern_array_get(features[f].table, row, features[f].column))) return true;
+        if (isnan(value_of(&features[f], row))) return true;
     return false;
 }
 
@@ -48,16 +53,30 @@ static bool has_gap(const lectern_feature *features, size_t count, size_t row) {
 static void encode_row(lectern_host *host, const lectern_feature *features, size_t count,
                        size_t row, double *into) {
     for (const lectern_feature *f = features; f < features + count; f++) {
-        const double value = lectern_array_get(f->table, row, f->column);
+        const double value = value_of(f, row);
         if (isinf(value))
             lectern_fail(host, "row %zu holds %sInf, and a dataset takes only finite numbers",
                          row + 1, value < 0 ? "-" : "");
         if (f->levels == 0)
             *into = value;
+        else if (isnan(value))
+            for (size_t level = 0; level < f->levels; level++) into[level] = NAN;
         else if (value >= 1 && value <= (double)f->levels)
             into[(size_t)value - 1] = 1;
         into += lectern_max(f->levels, 1);
     }
+}
+
+lectern_array lectern_features_spread(lectern_host *host, const lectern_feature *features,
+                                      size_t count) {
+    const lectern_array *table = features[0].table;
+    const lectern_array matrix =
+        lectern_array_new(host, table->kernel, table->rows, width_of(features, count));
+    for (size_t row = 0; row < table->rows; row++) {
+        lectern_poll_at_row(host, &matrix, row);
+        encode_row(host, features, count, row, lectern_array_row(&matrix, row));
+    }
+    return matrix;
 }
 
 lectern_dataset lectern_dataset_encode(lectern_host *host, const lectern_feature *features,

@@ -29,7 +29,13 @@ lectern_column_summary *lectern_dataset_summarize(lectern_host *host, const lect
 typedef struct {
     const lectern_array *table; /* NaN is a gap */
     size_t column, levels;
+    double missing; /* a number that is a gap too, or NaN */
 } lectern_feature;
+
+/* A matrix of all the rows. A gap is NaN in each of its feature's columns. Fails on an infinite
+ * number. */
+lectern_array lectern_features_spread(lectern_host *host, const lectern_feature *features,
+                                      size_t count);
 
 /* A dataset of the rows that have no gap in any feature. The first `input_features` give the
  * inputs, and the others the targets. Sets `left_out` for each other row. Fails on an infinite

@@ -1,5 +1,6 @@
 #include "core/optimizer.h"
 
+#include "core/input_scales.h"
 #include "core/objective.h"
 #include "core/rng.h"
 
@@ -10,7 +11,10 @@ static const lectern_range FRACTION = {0, 1 - 1e-7, false, "from 0 up to but not
 static const lectern_range SHRINKING = {1e-7, 1 - 1e-7, false, "between 0 and 1"};
 static const lectern_range GROWING = {1 + 1e-7, 1e30, false, "more than 1"};
 static const lectern_range POSITIVE = {1e-30, 1e30, false, "from 1e-30 to 1e30"};
+static const lectern_range RATE = {0, 1e30, false, "from 0 to 1e30"};
 static const lectern_range HISTORY = {1, 1000, true, "a whole number from 1 to 1000"};
+
+enum { SCALE_RATE = 3 }; /* its place among Adam's settings */
 
 /* An update by one of the kernel's rules. Adam's memory has 1 - beta^t for each layer and moment,
  * after t updates of that layer. */
@@ -35,8 +39,13 @@ static lectern_outcome step_by(lectern_step_rule rule, const double *settings, l
                                .scale = 1 / (double)span.count,
                                .blocks = {trainer->blocks[0], trainer->blocks[1]},
                                .layers = layers};
-    if (!lectern_batch_gradient(host, trainer->batch, &trainer->source, span, NULL, &step))
+    const bool has_scales =
+        rule == LECTERN_ADAM_STEP && settings[SCALE_RATE] > 0 && !layers->frozen;
+    if (!lectern_batch_gradient(host, trainer->batch, &trainer->source, span, NULL,
+                                has_scales ? NULL : &step))
         return LECTERN_OVERFLOWED;
+    if (has_scales)
+        lectern_input_scales_step(trainer, &step, settings[SCALE_RATE] * factor, kept + 2 * depth);
     for (size_t l = 0; rule == LECTERN_ADAM_STEP && l < depth; l++)
         if (!layers[l].frozen)
             memcpy(kept + 2 * l, layers[l].corrections, sizeof layers[l].corrections);
@@ -49,7 +58,10 @@ static lectern_outcome update_sgd(lectern_host *host, lectern_trainer *trainer) 
 
 static void start_adam(lectern_host *host, lectern_trainer *trainer) {
     const lectern_network *net = trainer->network;
-    trainer->memory = lectern_vector_new(host, lectern_doubles(net->kernel), 2 * net->depth);
+    const size_t scales = trainer->settings[SCALE_RATE] > 0 ? net->input_count : 0;
+    trainer->memory = lectern_vector_new(host, lectern_doubles(net->kernel),
+                                         2 * net->depth + LECTERN_KEPT_FOR_SCALE * scales);
+    if (scales) lectern_input_scales_start(host, trainer);
 }
 
 static lectern_outcome update_adam(lectern_host *host, lectern_trainer *trainer) {
@@ -83,7 +95,8 @@ const lectern_optimizer LECTERN_OPTIMIZERS[] = {
     {.name = "adam",
      .settings = {{"beta1", 0.9, &FRACTION},
                   {"beta2", 0.999, &FRACTION},
-                  {"epsilon", 1e-8, &POSITIVE}},
+                  {"epsilon", 1e-8, &POSITIVE},
+                  {"scale_rate", 0, &RATE}},
      .takes = LECTERN_TAKES_SCHEDULE | LECTERN_TAKES_NOISE,
      .usual_rate = 0.001,
      .blocks = {"first_moment", "second_moment"},

@@ -168,6 +168,11 @@ typedef struct {
     void (*step)(const lectern_batch_plan *plan, const lectern_step *step,
                  const lectern_share *share);
 
+    /* For each of a layer's inputs, the first sums its weights times their derivatives, and the
+     * second multiplies its weights by a factor. Both lists are padded to the widest vector. */
+    void (*weigh_inputs)(const lectern_layer *layer, const void *gradient, void *products);
+    void (*scale_inputs)(const lectern_layer *layer, const void *factors);
+
     /* Adds up to `tile` examples to a result. They are the first rows, whatever their order. */
     void (*curve)(const lectern_curvature *curvature, const lectern_examples *examples);
 

@@ -3,6 +3,8 @@
 #include "kernel/batch.h"
 #include "kernel/variant.h"
 
+#include <string.h>
+
 /* A stretch of weights or of biases, with what stands beside it in the other blocks. */
 typedef struct {
     real *restrict weights, *restrict first, *restrict second;
@@ -104,4 +106,31 @@ void KERNEL(step)(const lectern_batch_plan *plan, const lectern_step *step,
                      weights / LANES + (alike ? biases : 0));
         if (!alike) step_stretch(plan, step, share, how, 0, offset + weights, biases);
     }
+}
+
+void KERNEL(weigh_inputs)(const lectern_layer *layer, const void *gradient, void *products) {
+    const real *weights = layer->weights, *slopes = gradient;
+    const size_t stride = layer->stride;
+    if (layer->row_per_unit) memset(products, 0, stride * sizeof(real));
+    for (size_t row = 0; row < layer->rows; row++, weights += stride, slopes += stride) {
+        if (!layer->row_per_unit) {
+            ((real *)products)[row] = (real)KERNEL(dot)(weights, slopes, layer->units);
+            continue;
+        }
+        for (real *sum = products; sum < (real *)products + stride; sum += LANES) {
+            const size_t i = (size_t)(sum - (real *)products);
+            store(sum, load(sum) + load(weights + i) * load(slopes + i));
+        }
+    }
+}
+
+void KERNEL(scale_inputs)(const lectern_layer *layer, const void *factors) {
+    const real *factor = factors;
+    real *weights = layer->weights;
+    const size_t stride = layer->stride;
+    const bool is_tall = layer->row_per_unit;
+    for (size_t row = 0; row < layer->rows; row++, weights += stride)
+        for (size_t i = 0; i < stride; i += LANES)
+            store(weights + i,
+                  load(weights + i) * (is_tall ? load(factor + i) : broadcast(factor[row])));
 }

@@ -47,6 +47,8 @@ void KERNEL(reflect)(void *top_row, void *block, size_t rows, size_t columns);
 double KERNEL(dot)(const void *left, const void *right, size_t count);
 void KERNEL(combine)(void *result, const void *base, double factor, const void *change,
                      size_t count);
+void KERNEL(weigh_inputs)(const lectern_layer *layer, const void *gradient, void *products);
+void KERNEL(scale_inputs)(const lectern_layer *layer, const void *factors);
 void KERNEL(add_products)(const lectern_products *products, size_t first, size_t end);
 void KERNEL(scale_draws)(const void *draws, const void *scales, const void *centres, size_t columns,
                          void *row);

@@ -7,6 +7,7 @@ local training = require("training")
 
 local others = {
   batches = require("batches"),
+  fitting = require("fitting"),
   inspection = require("inspection"),
   least_squares = require("least_squares"),
   release = require("release"),
@@ -24,6 +25,7 @@ local ALL = {
   "calls",
   "rows",
   "reading",
+  "fitting",
   "figures",
   "store",
   "start",

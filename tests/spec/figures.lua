@@ -445,6 +445,25 @@ describe("what a figure draws", function()
     contains(require("lectern.plot.screen").characters(figure), "+---")
   end)
 
+  it("puts ISO dates on a time axis", function()
+    local figure =
+      lectern.plot { { x = { "2020-01-01", "2020-03-01", "2025-01-01" }, y = { 1, 2, 3 }, style = "points" } }
+    local points, texts = numbers(figure, "points"), svg_texts(figure)
+    assert.same({ 18262, 18262 + 31 + 29, 18262 + 5 * 365 + 2 }, { points[1], points[3], points[5] })
+    assert.is_true(texts["2022"] and not texts["2020-03-01"])
+  end)
+
+  it("labels only some of many names", function()
+    local x, y, shown = {}, {}, 0
+    for i = 1, 300 do
+      x[i], y[i] = "name" .. i, i
+    end
+    for words in pairs(svg_texts(lectern.plot { { x = x, y = y } })) do
+      shown = shown + (words:find("^name") and 1 or 0)
+    end
+    assert.is_true(shown > 5 and shown < 40, tostring(shown))
+  end)
+
   it("names a heat map's rows and columns", function()
     local texts =
       svg_texts(lectern.plot { { heatmap = { { 1, 2 } }, x = { "tanh", "relu" }, y = { "only" } } })

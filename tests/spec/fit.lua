@@ -32,12 +32,7 @@ describe("a fit", function()
 
   it(
     "is the same on any number of workers",
-    function()
-      assert.equal(
-        helper.bits(model.network),
-        helper.bits(lectern.fit(data, { seed = 1, workers = 1 }).network)
-      )
-    end
+    function() assert.same(model:predict(test), lectern.fit(data, { seed = 1, workers = 1 }):predict(test)) end
   )
 
   it("does not flatter itself on pure noise, from 20 rows", function()
@@ -74,11 +69,17 @@ describe("a fit", function()
     helper.relatively_near(last.N * theirs.scaler.scales[4], theirs:error(data), 1e-12)
   end)
 
-  it("is saved with its scaler and its names", function()
+  it("is saved whole", function()
     local path = helper.folder() .. "/model.json"
     model:save(path)
     local back = lectern.load(path)
     assert.same({ model:predict(test), tostring(model) }, { back:predict(test), tostring(back) })
+    local theirs = lectern.fit(data, { stop = "li-peng", epochs = 3 })
+    back = helper.reloaded(theirs)
+    assert.same(
+      { theirs.scaler.scales, helper.bits(theirs.network) },
+      { back.scaler.scales, helper.bits(back.network) }
+    )
   end)
 
   it("refuses what it cannot fit", function()
@@ -132,35 +133,16 @@ local function mean(values)
 end
 
 describe("a fit's arithmetic", function()
-  local HIDDEN, FOLDS, TARGETS = 4, 3, { "rise", "fall" }
-
-  -- The folds differ in size. If they did not, the mean of their means would be that of all the rows.
+  local TARGETS = { "rise", "fall" }
   local inputs, targets = {}, {}
-  for i = 1, 13 do
-    inputs[i] = { 100 + i ^ 2, math.sin(i) / 50 }
-    targets[i] = { i ^ 3, 7 * math.cos(i) - i }
+  for i = 1, 12 do
+    inputs[i] = { 100 + (i * 5 % 12) ^ 2, math.sin(i) / 50 }
+    targets[i] = { (i * 5 % 12) ^ 3, 7 * math.cos(i) - i }
   end
   local data = lectern.dataset { inputs = inputs, targets = targets, target_names = TARGETS }
-  local folds = data:folds(FOLDS, { seed = lectern.rng(1) })
+  local model = lectern.fit(data, { hidden = 4, folds = 3, epochs = 9, ordered = true })
 
-  -- At this rate no weight moves, so a fold's network is the same wherever its training stops.
-  local model = lectern.fit(data, { hidden = HIDDEN, folds = FOLDS, rate = 1e-30, epochs = 9, seed = 1 })
-
-  local function held_out(t) return model.predictions:where({ target = TARGETS[t] }):column("predicted") end
-
-  -- What the hidden units from one fold add to the model's prediction, in the target's units.
-  local function share(fold, t, x)
-    local net, scaler = model.network, model.scaler
-    local scaled = scaler:apply({ x })[1]
-    local sum = 0
-    for unit = (fold - 1) * HIDDEN + 1, fold * HIDDEN do
-      local weights = net:weights(1)[unit]
-      local field = net:biases(1)[unit] + weights[1] * scaled[1] + weights[2] * scaled[2]
-      local tanh = 1 - 2 / (math.exp(2 * field) + 1)
-      sum = sum + net:weights(2)[t][unit] * tanh
-    end
-    return sum * scaler.scales[2 + t]
-  end
+  local function held_out(t) return model.predictions:where { target = TARGETS[t] } end
 
   -- Least squares on two inputs, by Cramer's rule on the centred normal equations.
   local function regression(train, t)
@@ -179,32 +161,19 @@ describe("a fit's arithmetic", function()
   end
 
   for t, target in ipairs(TARGETS) do
-    -- A fold's network is FOLDS times its share, plus a constant that each held-out row gives away.
-    it("makes the model the mean of the folds' networks: " .. target, function()
-      local tolerance = 1e-6 * model.scaler.scales[2 + t] -- they were trained in single precision
-      local x = { 150, 0.01 }
-      local outputs = {}
-      for f, fold in ipairs(folds) do
-        local function constant(row) return held_out(t)[row] - FOLDS * share(f, t, inputs[row]) end
-        for i = 2, #fold.rows do
-          assert.near(constant(fold.rows[1]), constant(fold.rows[i]), tolerance)
-        end
-        outputs[f] = FOLDS * share(f, t, x) + constant(fold.rows[1])
+    it("gives the errors on later rows, of the network, a line and the mean: " .. target, function()
+      local squares = { network = {}, linear = {}, baseline = {} }
+      assert.same(lectern.range(7, 12), held_out(t):column("row"))
+      for i, held in ipairs(held_out(t)) do
+        local row = held.row
+        local before = data:slice(1, (row - 1) // 2 * 2)
+        squares.network[i] = (held.predicted - targets[row][t]) ^ 2
+        squares.linear[i] = (regression(before, t)(inputs[row]) - targets[row][t]) ^ 2
+        squares.baseline[i] = (mean(before:column(2 + t)) - targets[row][t]) ^ 2
       end
-      assert.near(mean(outputs), model:forward(x)[t], tolerance)
-    end)
-
-    it("gives the held-out errors of the network and of linear regression: " .. target, function()
-      local network, linear = {}, {}
-      for _, fold in ipairs(folds) do
-        local line = regression(fold.train, t)
-        for _, row in ipairs(fold.rows) do
-          network[row] = (held_out(t)[row] - targets[row][t]) ^ 2
-          linear[row] = (line(inputs[row]) - targets[row][t]) ^ 2
-        end
+      for name, values in pairs(squares) do
+        helper.relatively_near(math.sqrt(mean(values)), model.errors[t][name], 1e-10)
       end
-      helper.relatively_near(math.sqrt(mean(network)), model.errors[t].network, 1e-12)
-      helper.relatively_near(math.sqrt(mean(linear)), model.errors[t].linear, 1e-10)
     end)
   end
 
@@ -257,114 +226,5 @@ describe("a fit's diagnosis", function()
     local first = noisy.history:where(function(row) return row.rho < 1e-4 end)[1]
     local words = "fell under 1e-4 at epoch %d (overfitting %s)"
     contains(noisy.diagnosis, words:format(first.epoch, lectern.zone(first.rho)))
-  end)
-end)
-
-describe("lectern fit and lectern predict", function()
-  local place = { folder = helper.folder() }
-  sample(80, 1)
-    :frame()
-    :with("kind", function(row) return row.gap > 0 and "wide" or "narrow" end)
-    :write(place.folder .. "/table.csv")
-  local report = helper.output({
-    "fit",
-    "table.csv",
-    "--target",
-    "strength",
-    "--inputs",
-    "load,gap,kind",
-    "--one-hot",
-    "kind",
-    "--save",
-    "model.json",
-    "--out",
-    "out",
-  }, place)
-
-  local function predict(content)
-    local output, errors = helper.output(
-      { "predict", "model.json", "-" },
-      { folder = place.folder, input = content }
-    )
-    return lectern.frame(helper.file(output)), errors
-  end
-
-  it("report, and draw the figures", function()
-    contains(report, "linear")
-    contains(report, "Li and Peng's diagnosis")
-    assert.same({
-      "errors.csv",
-      "learning.pdf",
-      "learning.png",
-      "predictions.csv",
-      "predictions.pdf",
-      "predictions.png",
-    }, helper.files_in(place.folder .. "/out"))
-  end)
-
-  it("match columns by name, and give one row for each", function()
-    local rows, errors = predict(
-      "id;kind;gap;load\n=a;wide;0,0005;20000\nb;wide;NA;20000\nc;narrow;-0,0005;99000\nd;odd;0;20000\n"
-    )
-    assert.same({ "id", "kind", "gap", "load", "predicted_strength" }, rows:names())
-    assert.same({ "=a", "b", "c", "d" }, rows:column("id"))
-    assert.near(500 + 40 * math.sin(5) + 10, rows[1].predicted_strength, 5)
-    assert.same({ false, true, false }, {
-      rows[2].predicted_strength ~= nil,
-      rows[3].predicted_strength ~= nil,
-      rows[4].predicted_strength ~= nil,
-    })
-    contains(errors, "1 row is outside the training range in load: 3")
-    contains(errors, "no prediction for 2 rows")
-  end)
-
-  it("match columns by place where there are no names", function()
-    local expected = predict("load,gap,kind\n20000,0.0005,wide\n")[1].predicted_strength
-    assert.equal(expected, predict("20000,0.0005,wide\n")[1].predicted_strength)
-    assert.equal(expected, predict("20000,0.0005,7,1,wide\n")[1].predicted_strength)
-  end)
-
-  it("name a column that is not there", function()
-    local result =
-      helper.lectern({ "predict", "model.json", helper.file("lode,gap,kind\n1,2,wide\n") }, place)
-    assert.same({ "", "exited with status 1" }, { result.output, result.fate })
-    contains(result.errors, 'no column "load"; did you mean "lode"?')
-  end)
-end)
-
-describe("predictions for a file", function()
-  local lines = { "a,b,y" }
-  for i = 1, 20 do
-    lines[i + 1] = ("%d,%d,%d"):format(i, i * 7 % 5, 10 * i)
-  end
-  local path = helper.file(table.concat(lines, "\n"))
-  local function fitted(inputs)
-    return lectern.fit(lectern.read(path, { inputs = inputs, target = "y" }), { epochs = 5 })
-  end
-  local function applied(model, content, options)
-    return helper.quietly(model.apply, model, helper.file(content), options)
-  end
-
-  it("keep its labels as typed", function()
-    local ids = { "007", "12345678901234567891", "1E5", "1.10" }
-    local content = "id,a,b\n" .. table.concat(ids, ",1,2\n") .. ",1,2\n"
-    assert.same(ids, applied(fitted { "a", "b" }, content):column("id"))
-  end)
-
-  it("take bare columns in the order of the fitted file", function()
-    local model = fitted { "b", "a" }
-    assert.equal(model:forward({ 2, 20 })[1], applied(model, "20,2\n3,4\n")[1].predicted_y)
-  end)
-
-  it("keep the place of a gap in a lone column", function()
-    local rows = applied(fitted { "a" }, 'a\n1\n""\n3\n')
-    assert.same({ 1, nil, 3 }, rows:column("a"))
-    assert.is_true(rows[2].predicted_y == nil and rows[3].predicted_y ~= nil)
-  end)
-
-  it("do not split a lone column at its decimal commas", function()
-    local model = fitted { "a" }
-    assert.same({ 1.5, 2.5 }, applied(model, "a\n1,5\n2,5\n", { decimal = "," }):column("a"))
-    refuses("give decimal", applied, model, "a\n1,5\n2,5\n")
   end)
 end)

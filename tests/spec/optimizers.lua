@@ -430,3 +430,52 @@ describe("a trainer says what would work in place of", function()
     it(words, function() refuses(words, helper.trainer, options) end)
   end
 end)
+
+describe("Adam's scales for the inputs", function()
+  for _, layers in ipairs { { 3, 20, 2 }, { 40, 2 } } do
+    it("follow a plain loop over scales and weights: " .. table.concat(layers, "-"), function()
+      local RATE, SCALE_RATE, DECAY = 0.01, 0.05, 0.1
+      local data = lectern.teacher({ layers = { layers[1], 2 }, seed = 1 }):sample(9)
+      local net = lectern.network { layers = layers, seed = 2 }
+      local plain, own, scales, moments = net:clone(), net:weights(1), {}, {}
+      local function adam(key, slope, step)
+        local kept = moments[key] or { 0, 0 }
+        moments[key] = { 0.9 * kept[1] + 0.1 * slope, 0.999 * kept[2] + 0.001 * slope ^ 2 }
+        return moments[key][1] / (1 - 0.9 ^ step) / (math.sqrt(moments[key][2] / (1 - 0.999 ^ step)) + 1e-8)
+      end
+      local rates = { RATE, layers[3] and 0 }
+      local trainer = lectern.trainer {
+        network = net,
+        data = data,
+        optimizer = { "adam", scale_rate = SCALE_RATE },
+        batch = "full",
+        rate = rates,
+        weight_decay = DECAY,
+      }
+      for step = 1, 10 do
+        local slopes, products = plain:gradient(data), plain:weights(1)
+        local biases = plain:biases(1)
+        for i = 1, layers[1] do
+          local by_scale = 0
+          for unit, row in ipairs(own) do
+            local slope = slopes[(unit - 1) * layers[1] + i]
+            by_scale = by_scale + slope * row[i]
+            row[i] = row[i] * (1 - RATE * DECAY) - RATE * adam(unit .. " " .. i, slope, step)
+          end
+          scales[i] = (scales[i] or 1) - SCALE_RATE * adam(i, by_scale, step)
+          for unit, row in ipairs(own) do
+            products[unit][i] = row[i] * scales[i]
+          end
+        end
+        for unit = 1, #biases do
+          biases[unit] = biases[unit] - RATE * adam(-unit, slopes[#own * layers[1] + unit], step)
+        end
+        plain:set_weights(1, products)
+        plain:set_biases(1, biases)
+        trainer = step == 5 and helper.reloaded(trainer) or trainer
+        trainer:step()
+      end
+      assert_near(plain:parameters(), trainer.network:parameters(), 1e-10)
+    end)
+  end
+end)

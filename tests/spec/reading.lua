@@ -24,6 +24,13 @@ describe("a table as people save it", function()
     ["a last comma on the rows alone"] = "a,b,y\n1.5,3504,-2,\n0.11,20,4.25,\n7,8,9,\n",
     ["a row of units"] = "a,b,y\n(m),[kg],(s)\n1.5,3504,-2\n0.11,20,4.25\n7,8,9\n",
     ["a line that names the delimiter"] = "sep=;\na;b;y\n1.5;3504;-2\n0.11;20;4.25\n7;8;9\n",
+    ["bars, which a line names"] = "sep=|\na|b|y\n1.5|3504|-2\n0.11|20|4.25\n7|8|9\n",
+    ["units without brackets"] = "a,b,y\nkN,kg/m^3,°C\n1.5,3504,-2\n0.11,20,4.25\n7,8,9\n",
+    ["a logger's lines"] = '"TOA5","rig","1"\n"a","b","y"\n"m","m","m"\n"","Avg","Avg"\n1.5,3504,-2\n0.11,20,4.25\n7,8,9\n',
+    ["inches"] = 'part,a,b,y\n2" pipe,1.5,3504,-2\nrod,0.11,20,4.25\n3" x 4",7,8,9\n',
+    ["Fortran's exponents and remarks"] = "a b y\n1.5D+00 3504 -2 # again\n1.1d-1 20 4.25\n7 8 9\n",
+    ["ARFF"] = "% mine\n@relation r\n@attribute 'a' numeric\n@ATTRIBUTE b real\n@attribute y real\n@data\n1.5,3504,-2\n% no\n0.11,20,4.25\n7,8,9\n",
+    ["other gaps"] = "a,b,y\n1.5,3504,-2\n-,1,1\n0.11,20,4.25\n1,None,1\n1,1,#DIV/0!\n7,8,9\n<NA>,.,\\N\n",
     ["R's write.csv"] = '"","a","b","y"\n"1",1.5,3504,-2\n"2",0.11,20,4.25\n"5",7,8,9\n',
     ["R's write.table"] = '"a" "b" "y"\n"1" 1.5 3504 -2\n"2" 0.11 20 4.25\n"5" 7 8 9\n',
     ["pandas' index"] = ",a,b,y\n0,1.5,3504,-2\n1,0.11,20,4.25\n2,7,8,9\n",
@@ -95,6 +102,61 @@ describe("a table as people save it", function()
     assert.same({ { 3, 1 }, { 6, 4 }, { 9, 7 } }, rows_of(read(content, { inputs = "y", target = 2 })))
   end)
 
+  it("counts the rows that each column costs", function()
+    contains(helper.notes(read, "name,a,y\nu,,\nv,1,2\n"), "left out 1 of 2 rows")
+    contains(helper.notes(read, "a,b,y\n1,,3\n,,6\n7,8,9\n"), "lack a value in a (1), b (2)")
+    assert.same(
+      { { 1, 2 } },
+      rows_of(helper.quietly(read, "a,y\n1,2\n-9.0,3\n4,gone\n", { missing = { -9, "gone" } }))
+    )
+  end)
+
+  it("has truth as 1 and 0, and dates as days", function()
+    local content =
+      "on,day,y\nTrue,1970-01-03,1\nFALSE,2000-03-01 12:00,2\ntrue,1969-12-31T23:00:00-01:00,3\n"
+    assert.same({ { 1, 2, 1 }, { 0, 11017.5, 2 }, { 1, 0, 3 } }, rows_of(read(content)))
+    refuses('"2023-02-29" is no number', read, "day,y\n2023-02-28,1\n2023-02-29,1\n2023-03-01,1\n")
+    assert.same({ "2025-01-01" }, read("2025-01-01,2025-01-02\n1,2\n3,4\n").input_names)
+  end)
+
+  it("may have only words", function()
+    local data =
+      helper.quietly(read, "size;verdict\nS;ok\nL\u{A0}x;bad\nL x;ok\n", { one_hot = true, target = -1 })
+    assert.same({ "size=L x", "size=S" }, data.input_names)
+    assert.equal(4, #helper.quietly(read, "S,ok\nL,bad\nS,bad\nL,ok\n", { one_hot = true, target = -1 }))
+  end)
+
+  it(
+    "may have spaces in its names, between wider gaps",
+    function() assert.same({ "load (kN)" }, read("load (kN)   sag (mm)\n1   2\n3   4\n").input_names) end
+  )
+
+  it("comes from gzip, in several members, and from .npy", function()
+    local rows = ("1.5,2\n"):rep(100000)
+    local packed = helper.run({ "gzip" }, { input = "a,y\n" .. rows }).output
+      .. helper.run({ "gzip" }, { input = "3,4" }).output
+    local data = read(packed)
+    assert.same({ 100001, { 3 } }, { #data, (data:row(100001)) })
+    refuses("cut short", read, packed:sub(1, -4))
+    local path = helper.folder() .. "/table.npy"
+    lectern.array(EXPECTED):save(path)
+    assert.same(EXPECTED, rows_of(lectern.read(path)))
+  end)
+
+  it("is the same table as a frame", function()
+    for name, content in pairs(NAMED) do
+      local rows = helper.quietly(lectern.frame, helper.file(content))
+      if not (name:find("gaps") or name == "quoted decimal commas") then -- frame:write quotes a string of digits
+        assert.same(
+          { { 1.5, 0.11, 7 }, { -2, 4.25, 9 } },
+          { helper.quietly(rows.column, rows, "a"), rows:column("y") },
+          name
+        )
+      end
+    end
+    assert.equal(2, #lectern.frame(helper.file("1,2\n3,4\n")))
+  end)
+
   it("encodes text on request", function()
     local data = helper.quietly(read, "kind,a,y\nv,1,2\nu,3,4\nNA,5,6\nv ,7,8\n", { one_hot = true })
     assert.same({ "kind=u", "kind=v", "a" }, data.input_names)
@@ -142,11 +204,24 @@ describe("a table as people save it", function()
     { "2 2 1\n0 0 0\n1 1 1\n", 'give format = "fann" or "table"' },
     { "3 2 1\n0 0\n0\n1 1\n1\n", "promises 3 pairs" },
     { "a,y\n1,\n,2\n", "no row is complete" },
-    { "a,y\n", "found no row of numbers" },
+    { "plot,2023,2024\n" .. ("p,1.5,2\nq,2.5,3\n"):rep(3), "line 1 may be a header" },
+    { "load,sag\npending,pending\n1,2\n", "line 2 has words where" },
+    { "Rig one,Lab two\nload,sag\n1,2\n", "line 1 or line 2 may be the header" },
+    { "a\ty\n1\t950\n2\t338.800\n", "give decimal" },
+    { "a,y\n1,2\n2025-01-01,3\n4,5\n", "is a date among numbers" },
+    { 'n,a,y\nu,1,2\n"x,1,2\n"z",2,3\nv,3,4\n', "line 4: a quote stands inside" },
+    { "PK\3\4...", "is a workbook" },
+    { "1.5 1:2 3:4\n2.5 1:3 2:1\n", "LIBSVM" },
+    { '[{"a": 1}]', "is JSON" },
+    { "\31\139\8\0", "damaged or cut short" },
+    { "a,y\n", "found no rows of data" },
     { "", "there is nothing in it" },
     { "y\n1\n2\n", "another as an input" },
   } do
-    it("is refused: " .. case[1]:gsub("\n", "/"), function() refuses(case[2], read, case[1]) end)
+    it(
+      "is refused: " .. case[1]:gsub("\n", "/"):gsub("[^ -~]", "?"),
+      function() refuses(case[2], read, case[1]) end
+    )
   end
 
   it("is read once the option settles it", function()
@@ -215,6 +290,17 @@ describe("what programs write around a table", function()
       function() assert.same(rows_of(read(clean)), rows_of(helper.quietly(read, content))) end
     )
   end
+
+  it("is no data if it sums up the rows above, whatever its label", function()
+    local rows = "x,y\n1.51,2.2\n3.07,4.9\n5.33,6.1\n2.25,7.4\n4.18,1.3\n3.92,5.8\n"
+    for _, footer in ipairs { "20.26,27.7", "3.377,4.617", "20.26,27.7\n3.377,4.617" } do
+      local notes, data = helper.notes(read, rows .. footer)
+      assert.equal(6, #data)
+      contains(notes, "passed over the summary")
+    end
+    assert.equal(7, #read(rows .. "3,5"))
+    assert.equal(3, #helper.quietly(read, "name,x,y\nShell,2,10\nBP,8,3\nTotal,4,4\n"))
+  end)
 
   it("is refused where it would be misread", function()
     refuses("give decimal", read, "x;y\n1.200;3\n2.500;4\n950;5\n")

@@ -26,16 +26,18 @@ function lectern.dataset(options) end
 ---@field header? boolean Whether the first row holds names. Default: as the file looks.
 ---@field skip? integer Lines to pass over at the top. Default: the comments and titles.
 ---@field encoding? string Such as "GBK", "CP1252" or "UTF-16". Default: "UTF-8".
+---@field missing? string|number|(string|number)[] Further words or numbers that mean missing. Default: only the usual ones, such as NA and -.
 
 ---@class lectern.ColumnOptions
 ---@field target? string|integer|(string|integer)[] The columns to predict, by name or number. −1 is the same as the default, except that the last column may hold text. Default: the last numeric one, or the outputs of a FANN or Proben1 file.
----@field inputs? string|integer|(string|integer)[] The columns to predict from. Default: the other numeric ones.
+---@field inputs? string|integer|(string|integer)[] The columns to predict from, also as a range such as "2-10". Default: the other numeric ones.
 ---@field one_hot? boolean|string|integer|(string|integer)[] Columns to encode with one input or target for each value; true takes all text. Default: text is skipped.
 
 ---@class lectern.ReadOptions: lectern.ColumnOptions, lectern.TableOptions
 
----Reads a table with commas, semicolons, tabs or spaces, or a FANN or Proben1 file.
+---Reads a table with commas, semicolons, tabs or spaces, or a .npy, ARFF, FANN or Proben1 file, also in gzip.
 ---
+---true and false are 1 and 0, and a date such as 2025-02-01 is a number of days.
 ---Empty, NA, NaN and ? are missing, and a row that lacks a used column is left out and counted.
 ---Anything that could be read in two ways is an error that names the option which settles it.
 ---

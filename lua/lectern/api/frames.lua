@@ -3,13 +3,15 @@
 -- Frames
 -- See doc/sweeps.md
 
----Makes a frame from a list of rows, or reads one from a CSV file that `frame:write` wrote.
+---Makes a frame from a list of rows, or reads one from any file that `lectern.read` takes.
+---
+---What `frame:write` wrote comes back with the same types.
 ---
 ---```lua
 ---print(lectern.frame({ { n = 10, error = 0.3 }, { n = 20, error = 0.1 } }, { "n" }))
 ---```
 ---@param rows table<string, any>[]|lectern.Frame|string
----@param leading? string|string[] The columns to put first. The rest follow by name.
+---@param leading? string|string[]|lectern.TableOptions The columns to put first; the rest follow by name. For a file, how to read it.
 ---@return lectern.Frame frame
 function lectern.frame(rows, leading) end
 

@@ -30,15 +30,20 @@
 ---@field fill fun(self: lectern.Job)
 ---@field finish fun(self: lectern.Job): integer?, string?
 
+---@class lectern.Filter
+---@field feed fun(self: lectern.Filter, bytes: string): string, "whole"|"unfinished"|"bad", string
+
+---@alias lectern.ColumnFacts { count: number, mean: number, sd: number, skew: number, min: number, max: number, above_min: number, below_max: number, at_min: number, at_max: number, is_whole: boolean }
+
 ---@class lectern.Berth
 ---@field bytes fun(self: lectern.Berth): integer
 ---@field share fun(self: lectern.Berth, with_forks: boolean)
 ---@field close fun(self: lectern.Berth)
 
----@alias lectern.Feature { table: lectern.Array, column: integer, levels: integer? }
+---@alias lectern.Feature { table: lectern.Array, column: integer, levels: integer?, missing: number? }
 ---@alias lectern.Subject { network: lectern.Network, teacher: lectern.Party?, data: lectern.Dataset?, held_out: lectern.Dataset?, measures: string[]?, trainer: lectern.Trainer?, names: string[]? }
 ---@alias lectern.MeasureFacts { label: string, rank: integer, is_root: boolean, is_share: boolean, higher_is_better: boolean }
----@alias lectern.TextLayout { delimiter: string, start: integer?, line: integer?, mark: string?, min_width: integer?, width: integer?, comments: boolean? }
+---@alias lectern.TextLayout { delimiter: string, start: integer?, line: integer?, mark: string?, min_width: integer?, width: integer?, comments: boolean?, keeps_empty: boolean? }
 
 ---@class lectern.Check
 ---@field fail fun(message: string): any
@@ -129,12 +134,23 @@
 ---@field regular_file fun(path: string): string?, string?
 ---@field open_output fun(destination: string|true|nil): lectern.Output
 ---@field open_database fun(path: string, mode: "read"|"write"|"create"): lectern.Database?, string?
----@field to_utf8 fun(bytes: string, encoding: string): string, integer?
+---@field inflater fun(): lectern.Filter
+---@field converter fun(encoding: string): lectern.Filter?
+---@field write_beside fun(text: string, layout: lectern.Layout|lectern.TextLayout, output: lectern.Output, endings: string[])
+---@field spread fun(features: lectern.Feature[], who: string): lectern.Array
+---@field survey fun(table: lectern.Array): lectern.ColumnFacts[]
+---@field sorted_column fun(table: lectern.Array, column: integer): lectern.Array
+---@field number_rows fun(table: lectern.Array): integer[], integer
+---@field take_rows fun(table: lectern.Array, rows: integer[], most?: integer): lectern.Array
+---@field stack_rows fun(tables: lectern.Array[]): lectern.Array
+---@field splice fun(table: lectern.Array, donor: lectern.Array, first: integer, last: integer): lectern.Array
+---@field features fun(table: lectern.Array, encoding: { columns: lectern.ColumnEncoding[], clip: number?, centres: lectern.Array?, single: boolean? }): lectern.Array
+---@field dataset_of fun(inputs: lectern.Array, targets: lectern.Array): lectern.Dataset
 ---@field parse_number fun(field: string, mark: string): string, number
 ---@field is_comment fun(line: string, delimiter: string): boolean
 ---@field is_formula fun(field: string): boolean
 ---@field scan fun(text: string, layout: lectern.TextLayout|lectern.Layout, visit: fun(fields: string[], quoted: boolean[], count: integer, line: integer, is_row: boolean)): string?, integer
----@field read_numbers fun(text: string, layout: lectern.TextLayout|lectern.Layout, name: string): lectern.Array, table[]
+---@field read_numbers fun(text: string, layout: lectern.TextLayout|lectern.Layout, name: string): lectern.Array, table[], integer
 ---@field order fun(values: any[], count: integer): integer[]
 ---@field row fun(names: string[], columns: table<string, any[]>, index: integer): table<string, any>
 ---@field fork fun(body: fun(parent: lectern.Process), leads_group?: boolean): lectern.Process

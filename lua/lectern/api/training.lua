@@ -12,6 +12,7 @@
 ---@field beta1? number The share of the mean gradient that each update keeps. Default: 0.9.
 ---@field beta2? number The same for the mean squared gradient. Default: 0.999.
 ---@field epsilon? number Added to the root of that. Default: 1e-8.
+---@field scale_rate? number Also learns a scale for each input, at this rate, by which its first weights and their steps are multiplied. That helps where few of the inputs matter. Default: 0.
 
 ---@class lectern.RpropSettings
 ---@field [1] "rprop"

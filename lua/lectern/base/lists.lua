@@ -147,12 +147,12 @@ end
 
 ---@generic T
 ---@param list T[]
----@param keep fun(value: T): any
+---@param keep fun(value: T, index: integer): any
 ---@return T[]
 function lists.filter(list, keep)
   local kept = {}
-  for _, value in ipairs(list) do
-    if keep(value) then
+  for i, value in ipairs(list) do
+    if keep(value, i) then
       kept[#kept + 1] = value
     end
   end

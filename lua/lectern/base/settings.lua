@@ -10,6 +10,7 @@ local core = require("lectern.core")
 ---@field divided? boolean whether a sweep has taken `shard` or `slurm`
 ---@field script? string the text of the script, if the program ran it
 ---@field from_input? boolean whether the code came from standard input
+---@field has_table_flags? boolean whether the script takes the options for a table as flags
 ---@field command? string what the user typed to run a protocol
 local settings = { root_seed = 0 }
 

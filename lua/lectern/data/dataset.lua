@@ -3,6 +3,7 @@ local core = require("lectern.core")
 local frame = require("lectern.frame")
 local lists = require("lectern.base.lists")
 local public = require("lectern.base.public")
+local reading = require("lectern.data.read.options")
 local state = require("lectern.base.state")
 local text = require("lectern.base.text")
 
@@ -20,13 +21,17 @@ local MAX_FOLD_ROWS = 100000000 -- in all the folds together
 
 ---@class lectern.Origin
 ---@field named boolean whether the table had a header
+---@field named_by_comment? boolean then its names may be any words
 ---@field columns integer in the table
 ---@field inputs lectern.Source[]
+---@field targets? integer[] their numbers
+---@field reading? lectern.TableOptions how it was read
 
 ---@class lectern.Source a column of the table, which became one input or several
 ---@field name string
 ---@field number integer
 ---@field levels? string[] if it was one-hot encoded
+---@field missing? number one that stands for a gap
 
 ---@param value lectern.Dataset
 ---@param what string
@@ -83,13 +88,22 @@ function dataset.origin_in(fields, input_count)
       name = check.string(source.name, "an input's name"),
       number = check.count(source.number, "an input's number"),
       levels = levels,
+      missing = source.missing and check.number(source.missing, "an input's missing"),
     }
   end)
   check.count(width, "the number of inputs in origin", input_count, input_count)
   return {
     named = check.boolean(fields.named, "named"),
+    named_by_comment = fields.named_by_comment and check.boolean(fields.named_by_comment, "named_by_comment")
+      or nil,
     columns = check.count(fields.columns, "columns"),
     inputs = sources,
+    targets = fields.targets and lists.map(
+      check.list(fields.targets, "origin.targets", "a list"),
+      function(number) return check.count(number, "a target's number") end
+    ),
+    reading = fields.reading
+      and reading.lasting(reading.checked(state.table_in(fields.reading, "reading"), "reading")),
   }
 end
 

@@ -7,39 +7,43 @@ local lists = require("lectern.base.lists")
 local text = require("lectern.base.text")
 
 local check = core.check
+local from_frame = {}
+
 local WHO = "frame:dataset"
 
 ---@param values any[]
 ---@param count integer
 ---@return "numbers"|"text"|"empty" kind
----@return boolean has_gaps
+---@return integer gaps
 local function classify(values, count)
   local kind = "empty"
-  local has_gaps = false
+  local gaps = 0
   for row = 1, count do
     local value = values[row]
     if value == nil or value ~= value then
-      has_gaps = true
+      gaps = gaps + 1
     elseif type(value) ~= "number" and type(value) ~= "boolean" then
       kind = "text"
     elseif kind == "empty" then
       kind = "numbers"
     end
   end
-  return kind, has_gaps
+  return kind, gaps
 end
 
 ---@param self lectern.Frame
 ---@return lectern.Table
-local function as_table(self)
+function from_frame.as_table(self)
   local file =
     setmetatable({ name = "the frame", rows = #self, named = true, notes = {}, columns = {} }, Table)
   local bookkeeping = frame.bookkeeping(self)
   local numbers = {}
   for c, name in ipairs(self._names) do
-    local kind, has_gaps = classify(self._columns[name], #self)
-    file.columns[c] = { number = c, name = name, kind = kind, tallies = {} }
-    file.columns[c].has_gaps = has_gaps
+    local kind, gaps = classify(self._columns[name], #self)
+    file.columns[c] = { number = c, name = name, kind = kind, tallies = {}, gaps = gaps }
+    if kind == "numbers" and type((select(2, next(self._columns[name])))) == "boolean" then
+      file.columns[c].tallies.truth = { count = #self - gaps, line = 1, first = "" }
+    end
     file.columns[c].only_by_name = bookkeeping[name] ~= nil
     numbers[c] = kind == "numbers" and frame.numbers(self, name, WHO) or {}
   end
@@ -69,13 +73,15 @@ end
 ---@param self lectern.Frame
 ---@param options? lectern.ColumnOptions
 ---@return lectern.Dataset
-return function(self, options)
+function from_frame.dataset(self, options)
   options = check.options(options or {}, WHO, encode.OPTIONS)
   if #self == 0 or not self._names[1] then
     check.fail(WHO .. ": the frame is empty")
   end
-  local file = as_table(self)
+  local file = from_frame.as_table(self)
   local data, notes = encode.dataset(file, options, WHO)
   file:tell(notes)
   return data
 end
+
+return from_frame

@@ -61,33 +61,24 @@ function scaler.scale_targets(self, targets, inverse)
   )
 end
 
----The outputs of a network that works in scaled units. Inputs and outputs are in the data's own.
----@param self lectern.Scaler
----@param net lectern.Network
----@param inputs lectern.Array
----@return lectern.Array
-function scaler.predict(self, net, inputs)
-  local outputs = core.predict(net, scaler.scale_inputs(self, inputs))
-  return scaler.scale_targets(self, core.array(outputs), true)
-end
-
 ---@class lectern.Scaler
 ---@field _names string[] of the columns that it was fitted on
 
 ---Refuses data with the wrong number of inputs, or whose names show that columns have changed places.
----@param self lectern.Scaler
+---@param known string[] the names of the inputs and the targets that something was fitted on
+---@param inputs integer how many of them are inputs
 ---@param data lectern.Dataset
 ---@param who string
-function scaler.check_inputs(self, data, who)
-  local places = lists.positions(self._names)
+function scaler.check_inputs(known, inputs, data, who)
+  local places = lists.positions(known)
   local names = data.input_names
   local all_known = #lists.filter(names, function(name) return places[name] end) == #names
   for i, name in ipairs(names) do
     local place = places[name] or i
     -- Among unknown names, that of one of our targets may be a coincidence.
-    local moved = place ~= i and (all_known or place <= self.inputs)
-    if moved or #names ~= self.inputs then
-      local fitted = text.list(table.move(self._names, 1, self.inputs, 1, {}))
+    local moved = place ~= i and (all_known or place <= inputs)
+    if moved or #names ~= inputs then
+      local fitted = text.list(table.move(known, 1, inputs, 1, {}))
       check.fail(
         ("%s: the data's inputs are %s, but it was fitted on %s"):format(who, text.list(names), fitted)
       )
@@ -106,7 +97,7 @@ local function scale_dataset(self, data, inverse, who)
     local message = "%s: the data has %d inputs and %d targets, but the scaler was fitted on %d and %d"
     check.fail(message:format(who, inputs, targets, self.inputs, #self.scales - self.inputs))
   end
-  scaler.check_inputs(self, data, who)
+  scaler.check_inputs(self._names, self.inputs, data, who)
   return core.with_arrays(
     data,
     scaler.scale_inputs(self, data:inputs(), inverse),

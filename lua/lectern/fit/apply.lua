@@ -1,76 +1,165 @@
 -- model:apply: a file's rows, with the model's predictions beside them.
+local Source = require("lectern.data.read.source")
 local Table = require("lectern.data.read.table")
 local core = require("lectern.core")
 local encode = require("lectern.data.encode")
+local files = require("lectern.base.files")
 local frame = require("lectern.frame")
 local lists = require("lectern.base.lists")
-local scaler = require("lectern.data.scaler")
+local match = require("lectern.fit.match")
+local models = require("lectern.fit.model")
+local outputs = require("lectern.base.outputs")
+local reading = require("lectern.data.read.options")
 local terminal = require("lectern.base.terminal")
 local text = require("lectern.base.text")
 
 local check = core.check
 
----The file's column for each of the model's: by name where both have names, and else in the order
----of the file that the model was fitted on.
----@param self lectern.Model
----@param file lectern.Table
----@return lectern.Column[]
-local function match_columns(self, file)
-  local origin = self._origin
-  local filled = lists.filter(
-    file.columns,
-    function(column)
-      return column.kind ~= "row names" and (column.kind ~= "empty" or column.number <= #origin.inputs)
-    end
-  )
-  local places = lists.positions(lists.sorted(origin.inputs, function(source) return source.number end))
-  return lists.map(origin.inputs, function(source)
-    if origin.named and file.named then
-      return file:column(source.name, "predict: the model's inputs")
-    elseif #filled == #origin.inputs then
-      return filled[places[source]]
-    elseif #file.columns ~= origin.columns and #filled ~= origin.columns then
-      local message =
-        "predict: with no names to go by, %s must have the model's %s, or all %d columns that it was fitted on; it has %d"
-      check.fail(
-        message:format(file.name, text.count(#origin.inputs, "input"), origin.columns, #file.columns)
-      )
-    end
-    return file:column(source.number, "predict")
-  end)
-end
+local OPTIONS = lists.join(Table.OPTIONS, { "output" })
+local PIECE_BYTES, MAX_LISTED = 1 << 20, 8
 
----@param self lectern.Model
----@param file lectern.Table
----@param data lectern.Dataset
----@param rows integer[] the file's row for each of the dataset's
-local function report_extrapolation(self, file, data, rows)
-  local outside, names = {}, {}
-  for c, name in ipairs(self.input_names) do
-    local min, max = self._min[c], self._max[c]
-    local any_outside = false
-    for i, value in ipairs(core.column(data:inputs(), c)) do
-      if value < min or value > max then
-        outside[rows[i]] = true
-        any_outside = true
-      end
-    end
-    if any_outside then
-      table.insert(names, name)
+---@alias lectern.Tale { count: integer, listed: any[], seen: table<any, boolean> } some rows or words, of which the first are kept
+
+---@class lectern.Applying
+---@field model lectern.Model
+---@field name string the file's
+---@field numbers integer[] the file's column for each input
+---@field rows integer so far
+---@field has_words? table<integer, boolean> the rows of the present piece that have text in an input
+---@field tales table<any, lectern.Tale> of what the user should hear at the end
+local Applying = {}
+Applying.__index = Applying
+
+---@param topic any
+---@param item any
+function Applying:add(topic, item)
+  local tale = self.tales[topic] or { count = 0, listed = {}, seen = {} }
+  self.tales[topic] = tale
+  if not tale.seen[item] then
+    tale.count = tale.count + 1
+    if tale.count <= MAX_LISTED or type(item) == "string" then
+      tale.seen[item], tale.listed[tale.count] = true, tale.count <= MAX_LISTED and item or nil
     end
   end
-  outside = lists.keys(outside)
-  if outside[1] then
+end
+
+---@param topic any
+---@return string? listed
+---@return integer? count
+function Applying:listed(topic)
+  local tale = self.tales[topic]
+  if not tale then
+    return nil
+  end
+  local rest = tale.count - #tale.listed
+  return table.concat(tale.listed, ", ") .. (rest > 0 and (" and %d more"):format(rest) or ""), tale.count
+end
+
+---Notes the rows with gaps or with inputs outside the training range.
+---@param inputs lectern.Array
+---@return table<integer, boolean> blank the rows that get no prediction
+function Applying:inspect(inputs)
+  local model, gaps, outside, blank = self.model, {}, {}, {}
+  for c, facts in ipairs(core.survey(inputs)) do
+    local min, max = model._min[c], model._max[c]
+    if facts.min < min or facts.max > max then
+      self:add("inputs outside", model.input_names[c])
+    end
+    if facts.min < min or facts.max > max or facts.count < #inputs then
+      for row, value in ipairs(core.column(inputs, c)) do
+        gaps[row] = value ~= value and (gaps[row] or 0) + 1 or gaps[row]
+        outside[row] = (value < min or value > max) or outside[row]
+      end
+    end
+  end
+  for _, row in ipairs(lists.keys(gaps)) do
+    blank[row] = model._needs_every_input or (gaps[row] == #model.input_names and not self.has_words[row])
+    self:add(blank[row] and "blank" or "filled", self.rows + row)
+  end
+  for _, row in ipairs(lists.keys(outside)) do
+    self:add("outside", self.rows + row)
+  end
+  return blank
+end
+
+---The columns of predictions for some of the file's rows.
+---@param file lectern.Table
+---@return any[][]
+function Applying:predict(file)
+  local model, sources = self.model, self.model._origin.inputs
+  local columns = lists.map(self.numbers, function(number) return file.columns[number] end)
+  local texts = encode.texts(file, lists.filter(columns, function(_, i) return sources[i].levels end))
+  local features, _, unknown =
+    encode.features(file, sources, columns, "mend it, or give " .. reading.spell("missing"), texts)
+  self.has_words = {}
+  for i, source in ipairs(sources) do
+    for _, word in ipairs(unknown[source] or {}) do
+      self:add(source, text.literal(text.shorten(word, 30)))
+    end
+    for row in pairs(texts[columns[i]] or {}) do
+      self.has_words[row] = true
+    end
+  end
+  local inputs = core.spread(features, "predict")
+  local blank, predictions = self:inspect(inputs), models.outputs(model, inputs)
+  local results = lists.map(
+    model.classes or model.target_names,
+    function(_, t) return core.column(predictions, t) end
+  )
+  table.insert(results, model.classes and models.class_names(predictions, model.classes))
+  for row, is_blank in pairs(blank) do
+    for _, column in ipairs(is_blank and results or {}) do
+      column[row] = nil
+    end
+  end
+  self.rows = self.rows + file.rows
+  return results
+end
+
+function Applying:tell()
+  for _, source in ipairs(self.model._origin.inputs) do
+    if self:listed(source) then
+      terminal.note(
+        ("%s: the model has not seen these in %s: %s"):format(self.name, source.name, (self:listed(source)))
+      )
+    end
+  end
+  for _, tale in ipairs {
+    { "filled", "%s: filled in what is missing or unknown in %s: %s" },
+    { "blank", "%s: no prediction for %s, for lack of inputs: %s" },
+  } do
+    local listed, count = self:listed(tale[1])
+    if count then
+      terminal.note(tale[2]:format(self.name, text.count(count, "row"), listed))
+    end
+  end
+  local listed, count = self:listed("outside")
+  if count then
     local message = "%s: %s outside the training range in %s: %s"
     terminal.warn(
       message:format(
-        file.name,
-        text.count(#outside, "row is", "rows are"),
-        text.list(names),
-        text.list(outside)
+        self.name,
+        text.count(count, "row is", "rows are"),
+        self:listed("inputs outside"),
+        listed
       )
     )
   end
+end
+
+---The names of the columns of predictions, which differ from the file's own.
+---@param model lectern.Model
+---@param file lectern.Table
+---@return string[]
+local function new_names(model, file)
+  local names = lists.map(model.classes or {}, function(class) return "probability_" .. class end)
+  names = lists.join(names, lists.map(model.target_names, function(target) return "predicted_" .. target end))
+  return lists.map(names, function(name)
+    while file:lookup(name) do
+      name = name .. "_"
+    end
+    return name
+  end)
 end
 
 ---Whether numbers may be names, such as 007 or 1.10, that would not survive as numbers.
@@ -80,10 +169,11 @@ end
 local function are_labels(typed, numbers)
   local changed = false
   for row, field in pairs(typed) do
-    if not field:find("^%d[%d.eE]*$") then
+    if not (encode.is_gap(field) or field:find("^[-+]?%d[%d.eE]*$")) then
       return false
     end
-    changed = changed or not numbers[row] or field ~= core.format_number(numbers[row])
+    changed = changed
+      or not encode.is_gap(field) and (not numbers[row] or field ~= core.format_number(numbers[row]))
   end
   return changed
 end
@@ -95,7 +185,8 @@ end
 ---@return table<string, any[]> columns
 local function file_columns(file, measured)
   local function is_wordy(column)
-    return column.tallies.word or column.tallies.doubtful or column.kind == "row names"
+    return Table.count_of(column.tallies, "word", "doubtful", "date", "truth") > 0
+      or column.kind == "row names"
   end
   local shown = lists.filter(
     file.columns,
@@ -121,52 +212,117 @@ local function file_columns(file, measured)
   return names, columns
 end
 
----@param self lectern.Model
----@param path string
----@param options? lectern.TableOptions
+---@param self lectern.Applying
+---@param file lectern.Table
 ---@return lectern.Frame
-return function(self, path, options)
-  local file = Table.read(path, check.options(options or {}, "model:apply", Table.OPTIONS), "model:apply")
-  if file.notes[1] and self._origin.named and not file.named then
-    local message = "%s: %s, and found no header; give decimal if commas are decimal marks, or else skip"
-    check.fail(message:format(file.name, file.notes[1]))
-  end
-  file:tell(file.notes)
-  local used = match_columns(self, file)
-  local features = encode.features(file, self._origin.inputs, used)
-  -- A dataset needs a target, and any column will do.
-  local data, incomplete = core.encode(lists.join(features, { features[1] }), #features, "model:apply")
-  local skipped = lists.positions(incomplete)
-  local rows = {}
-  for row = 1, file.rows do
-    if not skipped[row] then
-      rows[#rows + 1] = row
-    end
-  end
-  if incomplete[1] then
-    local message = "%s: no prediction for %s, where an input is missing or of an unknown kind: %s"
-    terminal.note(message:format(file.name, text.count(#incomplete, "row"), text.list(incomplete)))
-  end
-  local measured = lists.join(lists.map(used, function(column) return column.name end), self.target_names)
-  local names, columns = file_columns(file, lists.positions(measured))
-
-  local predictions = data and scaler.predict(self.scaler, self.network, data:inputs())
-  for t, target in ipairs(self.target_names) do
-    local name = "predicted_" .. target
-    while columns[name] do
-      name = name .. "_"
-    end
-    local column = {}
-    if predictions then
-      for i, value in ipairs(core.column(predictions, t)) do
-        column[rows[i]] = value
-      end
-    end
+local function as_frame(self, file)
+  local used = lists.map(self.numbers, function(number) return file.columns[number].name end)
+  local names, columns = file_columns(file, lists.positions(lists.join(used, self.model.target_names)))
+  local predicted = file.rows > 0 and self:predict(file) or {}
+  for i, name in ipairs(new_names(self.model, file)) do
     table.insert(names, name)
-    columns[name] = column
-  end
-  if data then
-    report_extrapolation(self, file, data, rows)
+    columns[name] = predicted[i] or {}
   end
   return frame.of_columns(names, columns, file.rows)
+end
+
+---@param columns any[][]
+---@param rows integer
+---@return string[]
+local function csv_lines(columns, rows)
+  local lines = {}
+  -- An empty column comes first, since a lone gap would be written as NA.
+  local all = files.to_string(
+    function(output) output:write_csv(lists.join({ {} }, columns), rows, tostring) end
+  )
+  for line in all:gmatch(",([^\n]*)\n") do
+    lines[#lines + 1] = line
+  end
+  return lines
+end
+
+---@param file lectern.Table
+---@param added string[] the names of the further columns
+---@param output lectern.Output
+local function write_header(file, added, output)
+  local function field(column, c)
+    local heading = file.named and (file.layout.names[c] or "") or column.name
+    return heading:find('[,"\r\n]') and '"' .. heading:gsub('"', '""') .. '"' or heading
+  end
+  local line = table.concat(lists.map(file.columns, field), ",") .. ",\n"
+  local ending = csv_lines(lists.map(added, function(name) return { name } end), 1)
+  core.write_beside(line, { delimiter = ",", width = #file.columns, keeps_empty = true }, output, ending)
+end
+
+---Writes the file's rows as they were typed, a piece at a time.
+---@param self lectern.Applying
+---@param file lectern.Table? its first piece
+---@param input lectern.TextSource
+---@param output lectern.Output
+local function stream(self, file, input, output)
+  while file do
+    if file.rows > 0 then
+      core.write_beside(file.source, file.layout, output, csv_lines(self:predict(file), file.rows))
+      output:write("") -- which fails if the writing has
+    end
+    file = file:sequel(input, PIECE_BYTES)
+    if file then
+      file:tell(file.notes)
+    end
+  end
+end
+
+---The options, and for those that are not given, how the model's own file was read.
+---@param model lectern.Model
+---@param given lectern.ApplyOptions
+---@return lectern.TableOptions
+local function options_for(model, given)
+  local remembered = lists.merge(model._origin.reading or {})
+  remembered.delimiter = not model._origin.named and remembered.delimiter or nil -- else the names show it
+  return lists.merge(remembered, reading.checked(given, "model:apply"))
+end
+
+---@param model lectern.Model
+---@param path string
+---@param options? lectern.ApplyOptions
+---@return lectern.Frame?
+return function(model, path, options)
+  options = check.options(options or {}, "model:apply", OPTIONS)
+  local destination = options.output ~= nil and check.string(options.output, "model:apply: output")
+  local how = options_for(model, options)
+  local input <close> = Source.open(check.string(path, "model:apply: the file name"), how.encoding)
+  local aim = {
+    is_header = match.header_test(model._origin),
+    every_row = true,
+    bytes = destination and PIECE_BYTES or nil,
+  }
+  local file = Table.from(input, how, aim)
+  file:note_as_input(path)
+  if file.notes[1] and model._origin.named and not (file.named or model._origin.named_by_comment) then
+    local message = "%s: %s, and found no header; give %s if commas are decimal marks, or else %s"
+    check.fail(message:format(file.name, file.notes[1], reading.spell("decimal"), reading.spell("skip")))
+  end
+  file:tell(file.notes)
+  local self = setmetatable(
+    { model = model, name = file.name, numbers = match.columns(model._origin, file), rows = 0, tales = {} },
+    Applying
+  )
+  local rows = not (destination and file.layout) and as_frame(self, file) or nil
+  if destination and rows then
+    rows:write(destination)
+  elseif destination then
+    local added = new_names(model, file)
+    local function content(output)
+      write_header(file, added, output)
+      stream(self, file, input, output)
+    end
+    outputs.write(
+      destination,
+      "table",
+      content,
+      lists.join(lists.map(file.columns, function(column) return column.name end), added)
+    )
+  end
+  self:tell()
+  return not destination and rows or nil
 end

@@ -1,5 +1,6 @@
 -- frame:plot. Groups the rows, averages the repeats, and hands the marks to lectern.plot.
 local core = require("lectern.core")
+local dates = require("lectern.plot.dates")
 local frame = require("lectern.frame")
 local input = require("lectern.plot.input")
 local lists = require("lectern.base.lists")
@@ -147,14 +148,15 @@ local function series(part, y, options, index, count)
     mark = unaveraged(xs, ys, #part, every_row)
   end
   mark = mark or averaged(part, y, options)
+  local has_names = type(mark.x[1]) ~= "number" and not dates.days(mark.x[1])
   if options.style then
     mark.style = options.style --[[@as "lines"|"points"|"linespoints"|"steps"|"errorbars"]]
-  elseif every_row or type(mark.x[1]) ~= "number" or #mark.x == 1 then
+  elseif every_row or has_names or #mark.x == 1 then
     mark.style = "points"
   else
     mark.style = #mark.x <= FEW_POINTS and "linespoints" or "lines"
   end
-  if type(mark.x[1]) == "string" then
+  if has_names and type(mark.x[1]) == "string" then
     mark.offset = (index - (count + 1) / 2) * math.min(0.15, 0.6 / count)
   end
   return mark

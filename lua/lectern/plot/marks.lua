@@ -1,5 +1,6 @@
 -- Turns what a user asks to see into layers.
 local core = require("lectern.core")
+local dates = require("lectern.plot.dates")
 local input = require("lectern.plot.input")
 local label = require("lectern.plot.label")
 local layers = require("lectern.plot.layers")
@@ -15,7 +16,8 @@ local marks = {}
 ---@class lectern.MarkContext
 ---@field what string begins each message
 ---@field log table<string, integer?> the base of each logarithmic axis
----@field category fun(name: string): integer the place of a name on the x axis
+---@field category fun(name: string): number the place of a name on the x axis
+---@field use_dates fun(): boolean makes the x axis one of dates, unless it has names
 ---@field name_ticks fun(axis: string, names: (string|number|boolean)[]) labels the places 1, 2, … of an axis
 ---@field histograms number[][] the samples of all the histograms, which share their bins
 ---@field xspan fun(): number?, number? what the x axis covers so far
@@ -102,7 +104,14 @@ local function positions_of(mark, context)
     return x, count, false
   end
   local what = context.what .. ": each x"
-  local places = {}
+  local places, are_dates = {}, true
+  for i = 1, count do
+    places[i] = dates.days(x[i])
+    are_dates = are_dates and (places[i] or x[i] == nil)
+  end
+  if are_dates and context.use_dates() then
+    return places, count, false
+  end
   for i = 1, count do
     if x[i] ~= nil then
       places[i] = context.category(tostring(input.name(x[i], what)))

@@ -1,5 +1,6 @@
 -- One set of axes with its marks, checked and ready to lay out.
 local core = require("lectern.core")
+local dates = require("lectern.plot.dates")
 local input = require("lectern.plot.input")
 local label = require("lectern.plot.label")
 local lists = require("lectern.base.lists")
@@ -29,6 +30,7 @@ end
 ---@field max number
 ---@field tight? boolean whether it ends where the data does
 ---@field has_bars? boolean whether bars rise along it from zero
+---@field has_dates? boolean whether its values are days
 ---@field categories? boolean whether its places are names
 
 ---@class lectern.Entry a line of the legend
@@ -145,7 +147,10 @@ local function new_context(self)
     what = "",
     log = log,
     category = function(name)
-      if not places[name] then
+      if x.has_dates then
+        return dates.days(name)
+          or check.fail(("plot: the x axis has dates, and %s is none"):format(text.literal(name)))
+      elseif not places[name] then
         places[name] = #names + 1
         table.insert(names, { value = places[name], label = label.lines(name, "plot: a name on the x axis") })
         x.ticks = x.ticks or names
@@ -155,6 +160,10 @@ local function new_context(self)
         x.max = math.max(x.max, #names)
       end
       return places[name]
+    end,
+    use_dates = function()
+      x.has_dates = not (x.categories or x.log)
+      return x.has_dates
     end,
     name_ticks = function(axis, words)
       local ticks = lists.map(words, function(word, i) return { i, text.plain(word, 6) } end)

@@ -1,5 +1,6 @@
 -- Chooses the ticks of an axis: as many round numbers as fit. Lengths are in font sizes.
 local axis = require("lectern.plot.axis")
+local dates = require("lectern.plot.dates")
 local label = require("lectern.plot.label")
 local lists = require("lectern.base.lists")
 
@@ -7,6 +8,7 @@ local ticks = {}
 
 local MINUS = "\u{2212}"
 local MAX_LABELS = 9
+local SLANTED_SPACING = 1.5
 local ROUND_DIGITS = { 1, 2, 5 }
 
 ---@class lectern.Tick
@@ -136,6 +138,9 @@ end
 ---@return (fun(): lectern.Tick[])[]
 local function candidates(along)
   local low, high = math.min(along.from, along.to), math.max(along.from, along.to)
+  if along.request.has_dates then
+    return dates.candidates(low, high)
+  end
   local base = along.log
   local span = base and math.log(high, base) - math.log(low, base)
   local found = {}
@@ -169,6 +174,10 @@ function ticks.choose(along, length, horizontal)
       function(tick) return math.abs(axis.position(along, tick.value) - 0.5) < 0.5 + 1e-9 end
     )
     along.slanted = horizontal and not labels_fit(along, length, extent, 0.4)
+    if along.slanted and along.request.categories then -- where even slanted names would touch, only some are shown
+      local stride = math.ceil(SLANTED_SPACING * math.abs(along.to - along.from) / length)
+      along.ticks = lists.filter(along.ticks, function(_, i) return (i - 1) % stride == 0 end)
+    end
     return
   end
   along.ticks = {}

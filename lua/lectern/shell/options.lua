@@ -116,6 +116,7 @@ local TABLE = {
   { "header", nil, "whether the table has a header", choices = { "true", "false" } },
   { "skip", nil, "lines to pass over at the top", type = "integer" },
   { "encoding", nil, "the file's, if it is not UTF-8" },
+  { "missing", nil, "further words or numbers that mean missing, with commas between", list = true },
 }
 
 ---The type that an option declares, or else the one that its default implies.
@@ -408,6 +409,7 @@ function options.parse(declaration, words)
   end
   if declaration.table then
     gather_table_options(values)
+    settings.has_table_flags = true
   end
   if declaration.out then
     core.make_folder(values.out)

@@ -126,13 +126,13 @@ local IN_VERSION_1 = lists.positions { "tanh", "logistic", "relu", "erf", "linea
 ---The earliest version of a network's or a model's file that can hold a network.
 ---@param net lectern.Network
 ---@return integer
-function network.file_version(net) return IN_VERSION_1[net.activation] and IN_VERSION_1[net.output] and 1 or 2 end
+local function file_version(net) return IN_VERSION_1[net.activation] and IN_VERSION_1[net.output] and 1 or 2 end
 
 local NETWORK_SETTINGS = { "layers", "activation", "output", "bias", "precision" }
 
 state.describe(classes.network, {
   fields = NETWORK_SETTINGS,
-  file = { version = 2, version_for = network.file_version, key = "network" },
+  file = { version = 2, version_for = file_version, key = "network" },
   new = function(fields)
     check.boolean(fields.bias, "bias")
     local parameters = network.parameters_in(fields.parameters, fields, "parameters")

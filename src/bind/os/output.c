@@ -1,7 +1,8 @@
 /* An output: a file that is written in blocks and appears whole or not at all, or standard output,
  * or a string. Closing or collecting it before `finish` discards a file's draft. */
+#include "bind/os/output.h"
+
 #include "bind/array.h"
-#include "core/text/writer.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -37,6 +38,12 @@ static output *self(lua_State *L) {
     output *out = bind_self(L, &OUTPUT);
     luaL_argcheck(L, out->writer.stream, 1, "closed");
     return out;
+}
+
+lectern_writer *bind_writer(lua_State *L, int index) {
+    output *out = bind_object(L, index, &OUTPUT, "the output");
+    luaL_argcheck(L, out->writer.stream, index, "closed");
+    return &out->writer;
 }
 
 static int check_failure(lua_State *L, const output *out) {

@@ -1,5 +1,6 @@
 #include "core/text/number.h"
 
+#include "core/text/date.h"
 #include "core/text/digits.h"
 
 #include <locale.h>
@@ -89,12 +90,25 @@ static bool starts_with(const char *at, const char *end, const char *prefix) {
     return (size_t)(end - at) >= strlen(prefix) && memcmp(at, prefix, strlen(prefix)) == 0;
 }
 
-static lectern_form missing_or_word(const char *text, size_t length) {
-    static const char *const MISSING[] = {"", "?", "NA", "NaN", "-NaN", "N/A", "#N/A", "null"};
-    for (size_t i = 0; i < sizeof MISSING / sizeof *MISSING; i++)
-        if (strlen(MISSING[i]) == length && strncasecmp(text, MISSING[i], length) == 0)
-            return LECTERN_MISSING;
-    return LECTERN_WORD;
+static bool is_among(const char *text, size_t length, const char *const *words) {
+    for (; *words; words++)
+        if (strlen(*words) == length && strncasecmp(text, *words, length) == 0) return true;
+    return false;
+}
+
+/* The form of a field that is no number. */
+static lectern_form form_of_word(const char *text, size_t length, double *value) {
+    static const char *const MISSING[] = {"",    "?",    "NA",   "NaN", "-NaN",
+                                          "N/A", "#N/A", "null", NULL};
+    static const char *const BLANKS[] = {"-",       "--",      "\u2013", "\u2014", ".",    "..",
+                                         "None",    "<NA>",    "NaT",    "\\N",    "n.a.", "#NV",
+                                         "#DIV/0!", "#VALUE!", "#NUM!",  "#REF!",  NULL};
+    static const char *const TRUTHS[] = {"false", "true", NULL};
+    if (is_among(text, length, MISSING)) return LECTERN_MISSING;
+    if (is_among(text, length, BLANKS)) return LECTERN_BLANK;
+    if (!is_among(text, length, TRUTHS)) return LECTERN_WORD;
+    *value = length == strlen("true");
+    return LECTERN_TRUTH;
 }
 
 enum { MAX_DIGITS = 400 };
@@ -116,9 +130,9 @@ static size_t take_digits(decimal *d, const char **at, const char *end) {
     return d->count - before;
 }
 
-/* Returns the end of the exponent, or where it should have begun. */
-static const char *take_exponent(decimal *d, const char *start, const char *end) {
-    if (start == end || (*start != 'e' && *start != 'E')) return start;
+/* Returns the end of the exponent, or where it should have begun. Fortran writes D for E. */
+static const char *take_exponent(decimal *d, const char *start, const char *end, bool marked) {
+    if (start == end || !*start || !strchr(marked ? "eEdD" : "eE", *start)) return start;
     const char *at = start + 1;
     const bool negative = at < end && *at == '-';
     if (negative || (at < end && *at == '+')) at++;
@@ -187,8 +201,9 @@ lectern_form lectern_number_parse(const char *text, size_t length, char mark, do
         at++;
         d.exponent = -(long)take_digits(&d, &at, end);
     }
-    if (d.count == 0) return missing_or_word(text, (size_t)(end - text));
-    if ((groups ? at : take_exponent(&d, at, end)) != end) return LECTERN_WORD;
+    if (d.count == 0) return form_of_word(text, (size_t)(end - text), value);
+    if ((groups ? at : take_exponent(&d, at, end, marked)) != end)
+        return lectern_date_parse(text, (size_t)(end - text), value) ? LECTERN_DATE : LECTERN_WORD;
     const double size = value_of(&d);
     if (isinf(size)) return LECTERN_WORD;
     *value = negative ? -size : size;

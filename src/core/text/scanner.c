@@ -4,6 +4,10 @@
 #include <stdlib.h>
 #include <string.h>
 
+const char LECTERN_UNCLOSED_QUOTE[] = "a quote opens and never closes";
+
+enum { LENIENT = CSV_STRICT_FINI | CSV_APPEND_NULL, STRICT = LENIENT | CSV_STRICT };
+
 typedef struct {
     struct csv_parser parser;
     lectern_scanner *scanner;
@@ -61,6 +65,7 @@ bool lectern_is_comment(const char *line, size_t length, char delimiter) {
 /* libcsv cannot take a run of blanks for one delimiter. */
 static bool split_at_blanks(lectern_scanner *scanner, const char *at, const char *end) {
     while ((at = skip_blanks(at, end)) < end) {
+        if (scanner->comments && *at == '#' && (at + 1 == end || is_blank(at[1]))) break;
         const bool quoted = *at == '"';
         const char *first = at + quoted;
         if (quoted && !(at = memchr(first, '"', (size_t)(end - first)))) return false;
@@ -72,14 +77,22 @@ static bool split_at_blanks(lectern_scanner *scanner, const char *at, const char
     return true;
 }
 
-/* libcsv shows whether a field was quoted only between calls. So a line with quotes goes in pieces,
- * each beginning where a field may end. */
+static bool may_end_field(const csv_state *state, char c) {
+    return c == state->scanner->delimiter || c == '\n' || c == '\r';
+}
+
+/* libcsv shows whether a field was quoted only between calls. So a line with quotes goes in pieces:
+ * each character that may end a field, and the text between those. A quote within a bare field, as
+ * in 2" pipe, is then an ordinary character. */
 static bool feed(csv_state *state, const char *at, const char *end) {
-    const bool quotes = state->parser.quoted || memchr(at, '"', (size_t)(end - at));
+    const char quote = state->scanner->quote;
+    const bool quotes = state->parser.quoted || memchr(at, quote, (size_t)(end - at));
     while (at < end) {
         const char *stop = quotes ? at + 1 : end;
-        while (stop < end && *stop != state->scanner->delimiter && *stop != '\n' && *stop != '\r')
-            stop++;
+        while (stop < end && !may_end_field(state, *at) && !may_end_field(state, *stop)) stop++;
+        const char *first = skip_blanks(at, stop);
+        const bool is_quoted = state->parser.quoted || (first < stop && *first == quote);
+        csv_set_opts(&state->parser, is_quoted ? STRICT : LENIENT);
         const size_t size = (size_t)(stop - at);
         /* The buffer grows by this much at a time, so this keeps a long field linear. */
         csv_set_blk_size(&state->parser, size + csv_get_buffer_size(&state->parser) + 16);
@@ -91,12 +104,13 @@ static bool feed(csv_state *state, const char *at, const char *end) {
 
 const char *lectern_scan(lectern_host *host, lectern_scanner *scanner, const char *text,
                          size_t length) {
-    static const char UNCLOSED[] = "a quote opens and never closes";
     lectern_guard *guard = host->guard(host);
     csv_state *state = calloc(1, sizeof *state);
     if (!state) lectern_fail(host, "not enough memory");
     state->scanner = scanner;
-    csv_init(&state->parser, CSV_STRICT | CSV_STRICT_FINI | CSV_APPEND_NULL);
+    csv_init(&state->parser, STRICT);
+    if (!scanner->quote) scanner->quote = '"';
+    csv_set_quote(&state->parser, (unsigned char)scanner->quote);
     csv_set_delim(&state->parser, (unsigned char)scanner->delimiter);
     *guard = (lectern_guard){free_state, state};
 
@@ -108,12 +122,18 @@ const char *lectern_scan(lectern_host *host, lectern_scanner *scanner, const cha
         const char *stop = line;
         while (stop < end && *stop != '\n' && *stop != '\r') stop++;
         next = stop + (stop < end) + (end - stop > 1 && stop[0] == '\r' && stop[1] == '\n');
+        const bool is_gap = scanner->keeps_empty && scanner->one_column;
+        if (!state->in_row && is_gap && skip_blanks(line, stop) == stop) {
+            take_field(scanner, "", 0, true);
+            end_row(scanner);
+            continue;
+        }
         if (!state->in_row && (skip_blanks(line, stop) == stop ||
                                (scanner->comments && lectern_is_comment(line, (size_t)(stop - line),
                                                                         scanner->delimiter))))
             continue;
         if (scanner->delimiter == ' ') {
-            problem = split_at_blanks(scanner, line, stop) ? NULL : UNCLOSED;
+            problem = split_at_blanks(scanner, line, stop) ? NULL : LECTERN_UNCLOSED_QUOTE;
             continue;
         }
         if (!state->in_row) row_line = scanner->line;
@@ -126,7 +146,8 @@ const char *lectern_scan(lectern_host *host, lectern_scanner *scanner, const cha
     }
     if (!problem && state->in_row) {
         scanner->line = row_line;
-        if (csv_fini(&state->parser, on_field, on_row, state) != 0) problem = UNCLOSED;
+        if (csv_fini(&state->parser, on_field, on_row, state) != 0)
+            problem = LECTERN_UNCLOSED_QUOTE;
     }
     lectern_release(guard);
     return problem;

@@ -24,8 +24,16 @@ static double *next_row(const reader *r) {
 }
 
 static void read_number(reader *r, size_t column, const char *text, size_t length) {
-    const lectern_form form =
-        lectern_number_parse(text, length, r->format->mark, next_row(r) + column);
+    double *value = next_row(r) + column;
+    lectern_form form = lectern_number_parse(text, length, r->format->mark, value);
+    for (size_t i = 0; i < r->format->missing_count; i++) {
+        const struct lectern_missing *gap = &r->format->missing[i];
+        if (*value != gap->value &&
+            (strlen(gap->word) != length || memcmp(gap->word, text, length) != 0))
+            continue;
+        form = LECTERN_MISSING;
+        *value = NAN;
+    }
     lectern_tally *tally = &r->tallies[column][form];
     if (tally->count++ > 0) return;
     tally->line = r->scanner.line;
@@ -46,8 +54,8 @@ static void take_field(lectern_scanner *scanner, const char *text, size_t length
 static void end_row(lectern_scanner *scanner) {
     reader *r = (reader *)scanner;
     const size_t fields = scanner->fields, width = r->format->width;
-    if (width == 0 || scanner->filled == 0) return;
-    const bool is_short = fields < r->format->min_width;
+    if (width == 0 || !lectern_scanner_has_row(scanner)) return;
+    const bool is_short = scanner->filled > 0 && fields < r->format->min_width;
     if (is_short || scanner->filled > width)
         lectern_fail_because(r->host, LECTERN_RAGGED_ROW,
                              "line %zu has %zu field%s, and the rest have %zu, so column %zu is %s",
@@ -64,28 +72,28 @@ static size_t max_rows(const lectern_table_format *format, const char *text, siz
     size_t lines = 1;
     for (size_t i = 0; i < length; i++)
         lines += text[i] == '\n' || (text[i] == '\r' && (i + 1 == length || text[i + 1] != '\n'));
+    if (format->scanner.keeps_empty) return lines;
     return lectern_min(lines, length / lectern_max(format->min_width, 1) + 1);
 }
 
 lectern_array lectern_table_read(lectern_host *host, const lectern_kernel *kernel,
-                                 const lectern_table_format *format, const char *text,
-                                 size_t length, lectern_column_tallies *tallies) {
+                                 lectern_table_format *format, const char *text, size_t length,
+                                 lectern_column_tallies *tallies) {
     const size_t width = lectern_max(format->width, 1);
     const size_t limit =
         lectern_min(format->width ? LECTERN_MAX_ROWS : SIZE_MAX, LECTERN_MAX_VALUES / width);
-    reader r = {.scanner = {.delimiter = format->delimiter,
-                            .comments = true,
-                            .line = format->first_line,
-                            .one_column = format->width == 1,
-                            .field = take_field,
-                            .end_row = end_row},
+    reader r = {.scanner = format->scanner,
                 .host = host,
                 .format = format,
                 .tallies = tallies,
                 .capacity = lectern_min(max_rows(format, text, length), limit) + 1};
+    r.scanner.field = take_field;
+    r.scanner.end_row = end_row;
     r.numbers = (lectern_array){kernel, 0, width, false,
                                 lectern_allocate(host, r.capacity * width, sizeof(double))};
     const char *problem = lectern_scan(host, &r.scanner, text, length);
+    if (problem == LECTERN_UNCLOSED_QUOTE && format->goes_on) return (lectern_array){0};
     if (problem) lectern_fail(host, "line %zu: %s", r.scanner.line, problem);
+    format->scanner.line = r.scanner.line;
     return r.numbers;
 }

@@ -7,8 +7,15 @@
 #include "core/text/scanner.h"
 
 typedef struct {
-    char delimiter, mark;
-    size_t first_line;
+    lectern_scanner scanner; /* with no callbacks. Afterwards it has the line after the text */
+    char mark;
+    /* Further words that mean missing, and their values if they are numbers. */
+    struct lectern_missing {
+        const char *word;
+        double value;
+    } * missing;
+    size_t missing_count;
+    bool goes_on; /* whether more text follows, which may close a quote */
     /* A row must have at least `min_width` fields, and only empty ones after `width`. A width of 0
      * takes each field as a row of one. */
     size_t min_width, width;
@@ -22,10 +29,10 @@ typedef struct {
 typedef lectern_tally lectern_column_tallies[LECTERN_FORMS];
 
 /* Returns the rows, with NaN for anything but a number, and fills the tallies of each column, which
- * start as zeros. Rows with nothing in them are passed over. Fails, naming the line, on a ragged
- * row or bad quotes. */
+ * start as zeros. Fails, naming the line, on a ragged row or bad quotes. If the text goes on
+ * and ends within quotes, the result has no columns. */
 lectern_array lectern_table_read(lectern_host *host, const lectern_kernel *kernel,
-                                 const lectern_table_format *format, const char *text,
-                                 size_t length, lectern_column_tallies *tallies);
+                                 lectern_table_format *format, const char *text, size_t length,
+                                 lectern_column_tallies *tallies);
 
 #endif

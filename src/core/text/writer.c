@@ -70,23 +70,37 @@ static bool needs_quotes(const char *text, size_t length) {
     for (size_t i = 0; i < length; i++)
         if (text[i] <= ';' && is_one_of(text[i], ",;\"\t\r\n#")) return true;
     if (lectern_is_formula(text, length)) return false; /* its apostrophe makes it text */
-    static const char *const VALUES[] = {"true", "false", "Inf"};
-    for (size_t i = 0; i < sizeof VALUES / sizeof *VALUES; i++)
-        if (strlen(VALUES[i]) == length && memcmp(text, VALUES[i], length) == 0) return true;
+    if (length == strlen("Inf") && memcmp(text, "Inf", length) == 0) return true;
     double value;
-    return lectern_number_parse(text, length, '.', &value) != LECTERN_WORD;
+    const lectern_form form = lectern_number_parse(text, length, '.', &value);
+    return form != LECTERN_WORD && form != LECTERN_DATE;
 }
 
-void lectern_write_field(lectern_writer *writer, const char *text, size_t length, bool quoted) {
-    const bool is_formula = lectern_is_formula(text, length);
-    quoted = (quoted && !is_formula) || needs_quotes(text, length);
+static void write_text(lectern_writer *writer, const char *text, size_t length, bool quoted,
+                       bool guarded) {
     if (quoted) lectern_write_letter(writer, '"');
-    if (is_formula) lectern_write_letter(writer, '\'');
+    if (guarded) lectern_write_letter(writer, '\'');
     for (size_t i = 0; i < length; i++) {
         if (text[i] == '"') lectern_write_letter(writer, '"');
         lectern_write_letter(writer, text[i]);
     }
     if (quoted) lectern_write_letter(writer, '"');
+}
+
+void lectern_write_field(lectern_writer *writer, const char *text, size_t length, bool quoted) {
+    const bool is_formula = lectern_is_formula(text, length);
+    write_text(writer, text, length, (quoted && !is_formula) || needs_quotes(text, length),
+               is_formula);
+}
+
+void lectern_write_as_typed(lectern_writer *writer, const char *text, size_t length, bool quoted) {
+    double value;
+    const bool would_run = lectern_is_formula(text, length) && *text != '\'' && length > 1 &&
+                           lectern_number_parse(text, length, '.', &value) == LECTERN_WORD &&
+                           lectern_number_parse(text, length, ',', &value) == LECTERN_WORD;
+    for (size_t i = 0; i < length && !quoted; i++)
+        quoted = text[i] <= ';' && is_one_of(text[i], ",;\"\t\r\n");
+    write_text(writer, text, length, quoted, would_run);
 }
 
 void lectern_write_rows(lectern_host *host, lectern_writer *writer,

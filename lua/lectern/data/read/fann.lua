@@ -5,6 +5,7 @@ local lists = require("lectern.base.lists")
 local text = require("lectern.base.text")
 
 local check = core.check
+local fann = {}
 
 local MAX_COLUMNS = 100000
 local SAMPLE_BYTES = 4096
@@ -23,6 +24,17 @@ local function line_widths(source, start)
   return widths
 end
 
+---Of the fields that are not plain numbers, the first of some form.
+---@param tallies lectern.Tallies
+---@return lectern.Tally?
+function fann.first_bad(tallies)
+  local forms = lists.filter(
+    lists.keys(tallies),
+    function(form) return form ~= "plain" and form ~= "marked" end
+  )
+  return tallies[forms[1]]
+end
+
 ---Reads a text in FANN's format, if it is in that.
 ---@param source string
 ---@param name string the file's
@@ -30,7 +42,7 @@ end
 ---@return lectern.Array? numbers a row for each pair
 ---@return string[]? names of the columns
 ---@return integer? outputs
-return function(source, name, certain)
+function fann.read(source, name, certain)
   local first, second, third, start = source:match("^%s*(%d+)[ \t]+(%d+)[ \t]+(%d+)[ \t]*()[\r\n]")
   local pairs, inputs, outputs = tonumber(first) or 0, tonumber(second) or 0, tonumber(third) or 0
   if pairs == 0 or inputs == 0 or outputs == 0 or inputs + 0.0 + outputs > MAX_COLUMNS then
@@ -40,8 +52,11 @@ return function(source, name, certain)
     return nil
   end
   local line = 1 + select(2, source:match("^%s*"):gsub("\n", ""))
-  local numbers, tallies =
-    core.read_numbers(source, { start = start, line = line, delimiter = " ", mark = "." }, name)
+  local numbers, tallies = core.read_numbers(
+    source,
+    { start = start, line = line, delimiter = " ", mark = ".", comments = true },
+    name
+  )
   local as_promised = #numbers == pairs * (inputs + outputs + 0.0)
   if not certain then
     local widths = line_widths(source, start)
@@ -55,7 +70,7 @@ return function(source, name, certain)
       return nil
     end
   end
-  local bad = tallies[1].word or tallies[1].missing or tallies[1].doubtful or tallies[1].grouped
+  local bad = fann.first_bad(tallies[1])
   if bad then
     local message = "%s: line %d has %s, and FANN's format has only numbers"
     check.fail(message:format(name, bad.line, text.literal(bad.first)))
@@ -67,3 +82,5 @@ return function(source, name, certain)
   local names = lists.join(dataset.default_names("x", inputs), dataset.default_names("y", outputs))
   return core.reshape(numbers, 0, pairs, #names), names, outputs
 end
+
+return fann

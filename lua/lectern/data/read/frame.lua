@@ -1,15 +1,32 @@
--- lectern.frame(path): a CSV file with a header, each value with the type that frame:write gave it.
+-- lectern.frame(path): a table in a file, each value with the type that frame:write gave it.
 local Table = require("lectern.data.read.table")
 local core = require("lectern.core")
-local files = require("lectern.base.files")
 local frame = require("lectern.frame")
 local lists = require("lectern.base.lists")
-local outputs = require("lectern.base.outputs")
+local sample = require("lectern.data.read.sample")
 
 local check = core.check
 
-local WORDS =
-  { ["true"] = true, ["false"] = false, NaN = 0 / 0, Inf = math.huge, ["-Inf"] = -math.huge, ["-0"] = -0.0 }
+local SPECIAL = { NaN = 0 / 0, Inf = math.huge, ["-Inf"] = -math.huge, ["-0"] = -0.0 }
+
+---Whether a file begins as frame:write begins one: with names, and commas between them.
+---@param row lectern.SampleRow
+---@param place integer
+---@param delimiter string
+---@return boolean
+local function is_own_header(row, place, delimiter)
+  if place > 1 or delimiter ~= "," or row.comment or row.line > 1 then
+    return false
+  end
+  for c, field in ipairs(row.fields) do
+    local is_name = sample.kind_of(field) == "word" and not field:find("[;\t]")
+    local needs_quotes = not is_name or not field:find("^[%a_][%w_.]*$") or field == "Inf"
+    if row.quoted[c] and not needs_quotes or not (is_name or row.quoted[c] or (c == 1 and field == "")) then
+      return false
+    end
+  end
+  return row.fields[2] ~= nil or row.quoted[1] or not row.text:find("[ |]")
+end
 
 ---@class lectern.ReadColumn
 ---@field values any[]
@@ -19,23 +36,22 @@ local WORDS =
 ---@param column lectern.ReadColumn
 ---@param row integer
 ---@param field string
----@param quoted boolean
-local function add_field(column, row, field, quoted)
-  if not quoted then
-    local value = WORDS[field] ---@type boolean|number|nil
-    if value == nil and field:find("^[-+.%d]") then
-      value = tonumber(field)
-    end
-    if value ~= nil or field == "" or field == "NA" then
-      column.values[row] = value
-      return
-    end
+---@param mark string
+local function add_bare_field(column, row, field, mark)
+  local value = SPECIAL[field] or mark == "." and field:find("^[-+.%d]") and tonumber(field)
+  if value or field == "" or field == "NA" then
+    column.values[row] = value or nil
+    return
   end
-  column.values[row] = Table.unguarded(field)
-  if column.has_text or quoted or core.parse_number(field, ".") ~= "missing" then
-    column.has_text = true
+  local form, number = core.parse_number(field, mark)
+  if form == "truth" then
+    column.values[row] = number == 1
+  elseif number == number and form ~= "date" then
+    column.values[row] = form ~= "marked" and math.tointeger(number) or number
   else
-    table.insert(column.maybe_missing, row)
+    column.values[row] = Table.unguarded(field)
+    column.has_text = column.has_text or form == "word" or form == "date"
+    table.insert(column.maybe_missing, not column.has_text and row or nil)
   end
 end
 
@@ -51,40 +67,55 @@ local function finished_values(column, rows)
   return column.values
 end
 
+---@param file lectern.Table
+---@param quotes_are_text boolean whether a number in quotes is a string, as in our own files
+---@return any[][]
+local function typed_columns(file, quotes_are_text)
+  local layout = file.layout
+  if not layout then
+    return lists.map(file.columns, function(column) return file:numbers_in(column) end)
+  end
+  local columns, row = lists.map(file.columns, function() return { values = {}, maybe_missing = {} } end), 0
+  local is_gap = lists.positions(layout.missing or {})
+  core.scan(file.source, layout, function(fields, quoted, count, _, is_row)
+    row = row + (is_row and 1 or 0)
+    for c = 1, is_row and math.min(count, #columns) or 0 do
+      local field, column = fields[c], columns[c]
+      if quoted[c] and (quotes_are_text or not sample.is_number(field)) then
+        column.values[row], column.has_text = Table.unguarded(field), true
+      elseif not is_gap[field] then
+        add_bare_field(column, row, field, layout.mark)
+      end
+    end
+  end)
+  for _, column in ipairs(quotes_are_text and {} or file.columns) do
+    if column.tallies.doubtful and not column.tallies.word then
+      file:require_numbers(column, "mend it")
+    end
+  end
+  return lists.map(columns, function(column) return finished_values(column, row) end)
+end
+
 ---@param path string
+---@param options? lectern.TableOptions
 ---@return lectern.Frame
-return function(path)
-  local names
-  local columns = {}
-  local rows = 0
-  local function take_row(fields, quoted, count, line)
-    if not names then
-      names = lists.map(fields, Table.unguarded)
-      columns = lists.map(names, function() return { values = {}, maybe_missing = {} } end)
-      return
-    elseif count ~= #names then
-      check.fail(("%s: line %d has %d fields, and the header has %d"):format(path, line, count, #names))
-    end
-    rows = rows + 1
-    for c = 1, count do
-      add_field(columns[c], rows, fields[c], quoted[c])
-    end
+return function(path, options)
+  options = check.options(options or {}, "frame", Table.OPTIONS)
+  local is_own = false
+  local function is_header(...)
+    is_own = is_own_header(...)
+    return is_own
   end
-  local source = Table.decode(files.read_input(check.string(path, "frame: the file name")), nil, path)
-  local problem, line = core.scan(source, { delimiter = "," }, take_row)
-  names = names or {}
-  if problem then
-    check.fail(("%s: line %d: %s"):format(path, line, problem))
-  elseif #names == 1 and source:find('^[^"\n]*[;\t]') and tostring(columns[1].values[1]):find("[;\t]") then
-    check.fail(path .. " is not separated by commas; lectern.read takes other tables")
-  end
-  local by_name = {}
-  for c, name in ipairs(names) do
-    if by_name[name] then
-      check.fail(("%s: two columns are named %q"):format(path, name))
+  local file = Table.read(path, options, "frame", { is_header = is_header, as_written = true })
+  file:tell(file.notes)
+  local names, columns = {}, {}
+  for c, values in ipairs(typed_columns(file, is_own)) do
+    local as_written = is_own and Table.unguarded(file.layout.names[c])
+    names[c] = not columns[as_written] and as_written or file.columns[c].name
+    if columns[names[c]] then
+      check.fail(("%s: two columns are named %q"):format(path, names[c]))
     end
-    by_name[name] = finished_values(columns[c], rows)
+    columns[names[c]] = values
   end
-  outputs.note_input(path, names)
-  return frame.of_columns(names, by_name, rows)
+  return frame.of_columns(names, columns, file.rows)
 end

@@ -1,6 +1,7 @@
 -- The files of L. Prechelt's Proben1: seven lines of counts, and then a row for each example.
 local core = require("lectern.core")
 local dataset = require("lectern.data.dataset")
+local fann = require("lectern.data.read.fann")
 local lists = require("lectern.base.lists")
 
 local check = core.check
@@ -36,10 +37,10 @@ return function(source, name, certain)
     end
   end
   local inputs, outputs, parts = counts[1] + counts[2], counts[3] + counts[4], { table.unpack(counts, 5) }
-  local layout = { start = start, line = #NAMES, delimiter = " ", mark = "." }
+  local layout = { start = start, line = #NAMES, delimiter = " ", mark = ".", comments = true }
   local numbers, tallies = core.read_numbers(source, layout, name)
   local rows = parts[1] + parts[2] + parts[3]
-  local bad = tallies[1].word or tallies[1].missing or tallies[1].grouped
+  local bad = fann.first_bad(tallies[1])
   if bad then
     check.fail(("%s: line %d has %q, and a Proben1 file has only numbers"):format(name, bad.line, bad.first))
   elseif inputs <= 0 or outputs <= 0 or rows <= 0 or #numbers ~= rows * (inputs + outputs + 0.0) then

@@ -8,11 +8,14 @@ local SAMPLE_LINES, SAMPLE_BYTES = 200, 1 << 20
 local MIN_LINES = 4 -- however long they are
 local MAX_QUOTED_BYTES = 4096
 local NUMBER_FORMS = { plain = true, marked = true, grouped = true, doubtful = true }
+local KINDS = { word = "word", truth = "truth", date = "date", missing = "missing", blank = "missing" }
 
 ---@class lectern.SampleLine
 ---@field text string
 ---@field start integer its position in the file
 ---@field line? integer its number
+---@field after? integer the position of the next line
+---@field next_line? integer
 
 ---@class lectern.SampleRow: lectern.SampleLine
 ---@field line integer
@@ -66,7 +69,8 @@ function sample.first_lines(source, skip)
       line = source:sub(at, stop - 1)
     end
     if number > skip and line:find("[^%s,;]") then
-      lines[#lines + 1] = { text = line, start = at, line = number }
+      lines[#lines + 1] =
+        { text = line, start = at, line = number, after = after, next_line = number + 1 + quoted_breaks }
       bytes = bytes + #line
       if not line:find("^%s*#") then
         counted = counted + 1
@@ -84,7 +88,7 @@ end
 ---@return boolean[] quoted
 function sample.split(line, delimiter)
   local fields, quoted = { line }, {}
-  core.scan(line, { delimiter = delimiter }, function(found, were_quoted)
+  core.scan(line, { delimiter = delimiter, comments = delimiter == " " }, function(found, were_quoted)
     fields, quoted = found, were_quoted
   end)
   return fields, quoted
@@ -118,17 +122,30 @@ function sample.is_number_with(field, mark) return NUMBER_FORMS[core.parse_numbe
 
 ---A field is a number if it is one with either decimal mark.
 ---@param field string
----@return "number"|"word"|"missing"
+---@return "number"|"truth"|"date"|"word"|"missing"
 function sample.kind_of(field)
   local form = core.parse_number(field, ".")
   if NUMBER_FORMS[form] or NUMBER_FORMS[core.parse_number(field, ",")] then
     return "number"
   end
-  return form == "word" and "word" or "missing"
+  return KINDS[form]
 end
 
 ---@param field string
 ---@return boolean
 function sample.is_number(field) return sample.kind_of(field) == "number" end
+
+---Whether a row has a number, a date, true or false.
+---@param row lectern.SampleRow
+---@return boolean
+function sample.has_value(row)
+  for _, field in ipairs(row.fields) do
+    local kind = sample.kind_of(field)
+    if kind ~= "word" and kind ~= "missing" then
+      return true
+    end
+  end
+  return false
+end
 
 return sample
