@@ -100,20 +100,18 @@ end)
 
 describe("the inputs", function()
   it("get a line in the report if a value has two spellings, or dates have another form", function()
-    local model = quick(
-      table_of(
-        "day,a,steel,grade",
-        28,
-        function(rng, row)
-          return {
-            ("%02d/02/2025"):format(row),
-            rng:normal(),
-            row == 5 and "SOFT" or row % 2 == 0 and "soft" or "hard",
-            row == 7 and "good." or row % 3 == 0 and "good" or "bad",
-          }
-        end
-      )
-    )
+    local model = quick(table_of(
+      "day,a,steel,grade",
+      28,
+      function(rng, row)
+        return {
+          ("%02d/02/2025"):format(row),
+          rng:normal(),
+          row == 5 and "SOFT" or row % 2 == 0 and "soft" or "hard",
+          row == 7 and "good." or row % 3 == 0 and "good" or "bad",
+        }
+      end
+    ))
     says(model, "day is left out, as it seems to hold dates")
     says(model, 'steel has both "SOFT" and "soft"')
     says(model, 'grade has both "good" and "good."')

@@ -92,13 +92,29 @@ local function score_words(rows)
   return width > 1 and #even or 0, width
 end
 
+---Delimiters that no line has all split alike, so only the first of those is worth trying.
+---@param lines lectern.SampleLine[]
+---@return string[]
+local function delimiters_to_try(lines)
+  local all, found, has_absent =
+    table.concat(lists.map(lines, function(line) return line.text end)), {}, false
+  for _, delimiter in ipairs(DELIMITERS) do
+    local is_absent = not all:find(delimiter == " " and "%s" or delimiter)
+    if not (is_absent and has_absent) then
+      table.insert(found, delimiter)
+    end
+    has_absent = has_absent or is_absent
+  end
+  return found
+end
+
 ---Splits the lines by each delimiter that the options allow, and keeps the one that scores best.
 ---@param lines lectern.SampleLine[]
 ---@param given lectern.TableOptions
 ---@param score_of fun(rows: lectern.SampleRow[]): number, integer
 ---@return { delimiter: string, width: integer, rows: lectern.SampleRow[], score: number }
 local function best_split(lines, given, score_of)
-  local candidates = given.delimiter and { given.delimiter } or DELIMITERS
+  local candidates = given.delimiter and { given.delimiter } or delimiters_to_try(lines)
   local best
   for _, delimiter in ipairs(candidates) do
     local rows = lists.map(lines, function(line) return sample.row(line, delimiter) end)
