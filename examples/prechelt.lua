@@ -83,6 +83,8 @@ end
 
 -- Experiments
 
+local starts = lectern.rng() -- so that the first weights do not depend on a file's name
+
 local runs = lectern.sweep {
   grid = { file = options.files, network = { "linear", "hidden" } },
   repeats = options.runs,
@@ -95,6 +97,7 @@ local runs = lectern.sweep {
       layers = layers,
       activation = not is_linear and "softsign" or nil,
       init = { uniform = is_linear and 0.01 or 0.1 },
+      seed = starts:split(cell.run),
     }
     local y = sets.train:targets()
     local has_classes = (y * (1 - y)):norm() == 0 -- all are 0 or 1

@@ -1,13 +1,13 @@
 -- model:apply: a file's rows, with the model's predictions beside them.
 local Source = require("lectern.data.read.source")
 local Table = require("lectern.data.read.table")
+local answers = require("lectern.fit.answers")
 local core = require("lectern.core")
 local encode = require("lectern.data.encode")
 local files = require("lectern.base.files")
 local frame = require("lectern.frame")
 local lists = require("lectern.base.lists")
 local match = require("lectern.fit.match")
-local models = require("lectern.fit.model")
 local outputs = require("lectern.base.outputs")
 local reading = require("lectern.data.read.options")
 local terminal = require("lectern.base.terminal")
@@ -101,12 +101,12 @@ function Applying:predict(file)
     end
   end
   local inputs = core.spread(features, "predict")
-  local blank, predictions = self:inspect(inputs), models.outputs(model, inputs)
+  local blank, predictions = self:inspect(inputs), answers.of(model, inputs)
   local results = lists.map(
     model.classes or model.target_names,
     function(_, t) return core.column(predictions, t) end
   )
-  table.insert(results, model.classes and models.class_names(predictions, model.classes))
+  table.insert(results, model.classes and answers.class_names(predictions, model.classes))
   for row, is_blank in pairs(blank) do
     for _, column in ipairs(is_blank and results or {}) do
       column[row] = nil

@@ -1,11 +1,11 @@
 -- What the held-out rows show: the errors, the confusions, and which inputs matter.
+local answers = require("lectern.fit.answers")
 local core = require("lectern.core")
 local frame = require("lectern.frame")
 local lessons = require("lectern.fit.lesson")
 local lists = require("lectern.base.lists")
 local members = require("lectern.fit.member")
 local mixture = require("lectern.fit.mixture")
-local models = require("lectern.fit.model")
 local problems = require("lectern.fit.problem")
 
 local findings = {}
@@ -20,11 +20,11 @@ local LEAK_ROWS, SUSPECTS = 2000, 5
 function findings.errors(held, problem)
   ---@type table[]
   local rows = lists.map(problem.target_names, function(name) return { target = name } end)
-  local classes = problem.classes and models.likeliest(held.wanted)
+  local classes = problem.classes and answers.likeliest(held.wanted)
   for _, name in ipairs(PREDICTORS) do
     if classes then
       local wrong = lists.filter(
-        models.likeliest(held[name]),
+        answers.likeliest(held[name]),
         function(class, row) return class ~= classes[row] end
       )
       rows[1][name] = #wrong / #classes
@@ -76,7 +76,7 @@ function findings.predictions(held, problem)
     end
     for column, values in pairs { observed = wanted, predicted = predicted } do
       table.move(
-        classes and models.class_names(values, classes) or core.column(values, t),
+        classes and answers.class_names(values, classes) or core.column(values, t),
         1,
         #order,
         before + 1,

@@ -93,7 +93,13 @@ function match.columns(origin, file)
       return ("%s for %s"):format(file:describe(file:column(number, "predict")), origin.inputs[i].name)
     end
   )
-  file:tell { "with no names to go by, took " .. text.list(pairings, 30) }
+  local others = lists.filter(
+    numbers,
+    function(number, i) return file.columns[number].name ~= origin.inputs[i].name end
+  )
+  if others[1] or not file.named then
+    file:tell { "with no names to go by, took " .. text.list(pairings, 30) }
+  end
   return numbers
 end
 

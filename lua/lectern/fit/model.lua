@@ -1,4 +1,5 @@
 -- A fitted model: networks whose predictions are mixed, and what it must know of the table's columns.
+local answers = require("lectern.fit.answers")
 local core = require("lectern.core")
 local dataset = require("lectern.data.dataset")
 local lists = require("lectern.base.lists")
@@ -38,45 +39,13 @@ function model.new(fields)
   return setmetatable(fields, model.class)
 end
 
----For each row, the place of its greatest number.
----@param probabilities lectern.Array
----@return integer[]
-function model.likeliest(probabilities)
-  local places, greatest = {}, probabilities:max(2):totable()
-  for class = select(2, probabilities:shape()), 1, -1 do
-    for row, probability in ipairs(core.column(probabilities, class)) do
-      places[row] = (probability == greatest[row] or not places[row]) and class or places[row]
-    end
-  end
-  return places
-end
-
----@param probabilities lectern.Array
----@param classes string[]
----@return string[]
-function model.class_names(probabilities, classes)
-  return lists.map(model.likeliest(probabilities), function(class) return classes[class] end)
-end
-
----The targets, or the classes' probabilities.
----@param self lectern.Model
----@param inputs lectern.Array in which NaN is a gap
----@return lectern.Array
-function model.outputs(self, inputs)
-  local weights = lists.map(self._members, function(member) return member.weight end)
-  return mixture.apply(
-    { weights = weights, sharpness = self._sharpness, not_negative = self._not_negative },
-    function(m) return members.predict(self._members[m], inputs) end
-  )
-end
-
 ---@param self lectern.Model
 ---@param data lectern.Dataset
 ---@param who string
 ---@return lectern.Array
 local function outputs_for(self, data, who)
   scalers.check_inputs(lists.join(self.input_names, self.target_names), #self.input_names, data, who)
-  return model.outputs(self, data:inputs())
+  return answers.of(self, data:inputs())
 end
 
 ---@param self lectern.Model
@@ -86,7 +55,7 @@ function Model.predict(self, data)
   if public.is(data, core.classes.dataset) then
     return outputs_for(self, data --[[@as lectern.Dataset]], "model:predict"):totable()
   end
-  return model.outputs(self, core.rows(data, "model:predict: data", #self.input_names)):totable()
+  return answers.of(self, core.rows(data, "model:predict: data", #self.input_names)):totable()
 end
 
 ---@param self lectern.Model
