@@ -142,7 +142,8 @@ kernel_specs = tests/spec/protocols.lua tests/spec/fit.lua tests/spec/li_peng.lu
 	tests/spec/divergence.lua tests/spec/distance.lua tests/spec/measures.lua tests/spec/losses.lua \
 	tests/spec/minimizers.lua tests/spec/units.lua tests/spec/algebra.lua tests/spec/inspection.lua \
 	tests/spec/predictions.lua tests/spec/proben1.lua tests/spec/structured_inputs.lua \
-	tests/spec/cross_validated.lua tests/spec/together.lua tests/spec/predict.lua tests/spec/tables.lua
+	tests/spec/cross_validated.lua tests/spec/together.lua tests/spec/predict.lua tests/spec/tables.lua \
+	tests/spec/marks.lua
 # These never start the program anew, which would take it out of the emulator.
 emulated_specs = tests/spec/together.lua tests/spec/networks.lua tests/spec/released.lua tests/spec/training.lua
 

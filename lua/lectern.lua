@@ -116,6 +116,7 @@ lectern = public.functions {
   plot = on_demand("lectern.plot", "new"),
   panels = on_demand("lectern.plot", "panels"),
   markup = on_demand("lectern.plot.label", "markup"),
+  latex = on_demand("lectern.plot.label", "latex"),
   live = on_demand("lectern.plot.screen", "live"),
   export = on_demand("lectern.plot.export", "write"),
   check_outputs = on_demand("lectern.plot.export", "check"),

@@ -257,6 +257,7 @@ local function arguments(o, folder)
     ["figure:show"] = false, -- it writes to the terminal
     ["figure:script"] = { "svg" },
     ["lectern.markup"] = { "x_1" },
+    ["lectern.latex"] = { "$x_1$", "x1" },
     ["live:update"] = false,
     ["live:close"] = false,
     ["lectern.fit"] = {

@@ -12,7 +12,7 @@ local text = require("lectern.base.text")
 local plot = {}
 local Figure = {}
 plot.class = public.class("figure")
-plot.OPTIONS = lists.join(panel.OPTIONS, page.OPTIONS)
+plot.OPTIONS = lists.join(panel.OPTIONS, page.OPTIONS, { "inset", "inset_place", "inset_size" })
 
 local PANELS_OPTIONS = lists.join({ "columns", "share", "tags", "title" }, page.OPTIONS)
 local MM_PER_POINT = 25.4 / 72
@@ -31,10 +31,34 @@ local MM_PER_POINT = 25.4 / 72
 function plot.check(value, what) return public.check(value, plot.class, what) end
 
 ---@param options lectern.PlotOptions
+---@param outer lectern.Panel
+---@param who string
+local function add_inset(options, outer, who)
+  if options.inset == nil then
+    if options.inset_place ~= nil or options.inset_size ~= nil then
+      check.fail(who .. ": inset_place and inset_size need an inset")
+    end
+    return
+  end
+  local inner = plot.check(options.inset, who .. ": inset")._panels
+  if inner[2] or inner[1].inset or inner[1].surface or outer.surface then
+    check.fail(who .. ": an inset must be one flat plot within another")
+  end
+  outer.inset = {
+    panel = inner[1],
+    place = options.inset_place ~= nil
+        and check.choice(options.inset_place, who .. ": inset_place", panel.PLACES)
+      or nil,
+    size = check.number(options.inset_size or 0.6, who .. ": inset_size", "fraction"),
+  }
+end
+
+---@param options lectern.PlotOptions
 ---@param who string
 ---@return lectern.Figure
 function plot.make(options, who)
   local fields = { _panels = { panel.new(options, who) }, _columns = 1, _shared = {}, _title = {} }
+  add_inset(options, fields._panels[1], who)
   fields._page = page.new(options, 1, 1, who)
   return setmetatable(fields, plot.class)
 end
@@ -42,7 +66,15 @@ end
 ---@param options lectern.PlotOptions
 ---@return lectern.Figure
 function plot.new(options)
-  if type(options) == "table" and options[1] == nil and rawget(options, "y") ~= nil then
+  options = lists.plain(options)
+  if input.is_table(options) and type(options[1]) == "number" then -- a plain list of numbers is one series
+    local values, named = {}, {}
+    for key, value in pairs(options) do
+      local part = type(key) == "number" and values or named
+      part[key] = value
+    end
+    options = lists.merge(named, { { y = values } })
+  elseif type(options) == "table" and options[1] == nil and rawget(options, "y") ~= nil then
     check.fail("plot: each series needs braces of its own, as in lectern.plot { {x = xs, y = ys} }")
   end
   return plot.make(check.options(options, "plot", plot.OPTIONS, true), "plot")
@@ -63,11 +95,12 @@ function plot.panels(options)
   if options.tags ~= nil then
     tagged = check.boolean(options.tags, "panels: tags")
   end
-  local share = check.choice(options.share or "none", "panels: share", { "none", "x", "y", "xy" })
+  local share =
+    check.choice(options.share or "none", "panels: share", { "none", "x", "y", "z", "xy", "xz", "yz", "xyz" })
   return setmetatable({
     _panels = panels,
     _columns = columns,
-    _shared = { x = share:find("x") ~= nil, y = share:find("y") ~= nil },
+    _shared = { x = share:find("x") ~= nil, y = share:find("y") ~= nil, z = share:find("z") ~= nil },
     _tagged = tagged,
     _title = label.lines(options.title, "panels: title"),
     _page = page.new(options, math.ceil(#panels / columns), columns, "panels"),

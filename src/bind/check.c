@@ -101,7 +101,7 @@ static size_t edit_distance(const char *a, const char *b) {
 
 /* Pushes and returns what to say after a wrong name: the likeliest right one, and all of them. */
 static const char *push_hint(lua_State *L, const char *word, const char *const *names) {
-    enum { MAX_LISTED = 40 };
+    enum { MAX_LISTED = 50 };
     const char *nearest = NULL;
     size_t closest = 2 + strlen(word) / 4;
     for (const char *const *name = names; *name; name++) {

@@ -1,25 +1,10 @@
 local core = require("lectern.core")
+local drawn = require("drawn")
 local helper = require("helper")
 local lectern = require("lectern")
 
 local contains, refuses = helper.contains, helper.refuses
-
-local function saved(figure, extension)
-  local path = helper.folder() .. "/figure." .. extension
-  assert.equal("", (helper.notes(figure.save, figure, path)))
-  return helper.read(path), path
-end
-
-local ENTITIES = { lt = "<", gt = ">", amp = "&", quot = '"', apos = "'" }
-
--- The pieces of text in a figure, as a set, read back from its SVG.
-local function svg_texts(figure)
-  local texts = {}
-  for element in saved(figure, "svg"):gmatch("<text>(.-)</text>") do
-    texts[element:gsub("<.->", ""):gsub("&(%a+);", ENTITIES):match("^%s*(.-)%s*$")] = true
-  end
-  return texts
-end
+local saved, svg_texts = drawn.saved, drawn.svg_texts
 
 local function pdf_text(figure, ...)
   return helper.run({ "pdftotext", select(2, saved(figure, "pdf")), "-", ... }).output
@@ -151,7 +136,7 @@ describe("a figure", function()
 
   it("has markup only on request", function()
     local texts = svg_texts(lectern.plot { LINE, title = lectern.markup("*x*_{a@b}^2\\_y") })
-    assert.is_true(texts["xa@b2_y"])
+    assert.is_true(texts["x2a@b_y"]) -- of two that are stacked, the shorter comes first
     refuses("leaves a { open", lectern.markup, "x_{1")
   end)
 
@@ -370,103 +355,4 @@ describe("frame:plot", function()
       contains(helper.notes(results.plot, results, { x = "k", y = "error" }), "each point averages over n")
     end
   )
-end)
-
-describe("what a figure draws", function()
-  -- The numbers of the first layer of this shape, row after row.
-  local function numbers(figure, shape)
-    for _, layer in ipairs(figure._panels[1].layers) do
-      if layer.shape == shape then
-        local bytes = core.array_bytes(layer.points)
-        local values = { ("d"):rep(#bytes // 8):unpack(bytes) }
-        return table.move(values, 1, #values - 1, 1, {})
-      end
-    end
-  end
-
-  it("gives each whole number a bar of its own", function()
-    local bars = numbers(lectern.plot { { histogram = { 1, 1, 2, 2, 3, 3 } } }, "bars")
-    assert.same({ 0.5, 1.5, 0, 2, 1.5, 2.5, 0, 2, 2.5, 3.5, 0, 2 }, bars)
-  end)
-
-  it("gives a share Wilson's interval", function()
-    local rows = {}
-    for i = 1, 20 do
-      rows[i] = { x = i % 2, ok = i % 2 == 1 }
-    end
-    local band = numbers(lectern.frame(rows):plot { x = "x", y = "ok" }, "band")
-    assert.near(0.2775, band[4], 1e-4) -- none of ten
-    assert.near(0.7225, band[7], 1e-4)
-    assert.near(0.3, lectern.frame(rows):summarize("ok")[1].low, 1e-3)
-  end)
-
-  it("has the median and quartiles, or a summary's own interval", function()
-    local rows = {}
-    for i, y in ipairs { 1, 2, 3, 4, 100, 5, 5 } do
-      rows[i] = { x = i <= 5 and 1 or 2, y = y }
-    end
-    local runs = lectern.frame(rows)
-    assert.same(
-      { 1, 3, 2, 4, 2, 5, 5, 5 },
-      numbers(runs:plot { x = "x", y = "y", average = "median" }, "band")
-    )
-    local summary = runs:summarize { of = "y", by = "x" }
-    assert.same(numbers(runs:plot { x = "x", y = "y" }, "band"), numbers(summary:plot { y = "mean" }, "band"))
-  end)
-
-  it("keeps a column that ends in a gap", function()
-    local gappy = lectern.frame { { x = 1, y = 1 }, { x = 2, y = 2 }, { x = 3 } }
-    assert.same({ 1, 1, 2, 2 }, numbers(gappy:plot {}, "linespoints"))
-    contains(
-      helper.notes(lectern.plot, { { x = gappy:column("x"), y = gappy:column("y") } }),
-      "gap for 1 point"
-    )
-  end)
-
-  it("leaves a gap for a missing x, even the first", function()
-    local function positions(mark)
-      local notes, figure = helper.notes(lectern.plot, { mark })
-      contains(notes, "gap for 1 point")
-      local points = numbers(figure, "points")
-      return { points[3], points[5] }
-    end
-    assert.same({ 20, 30 }, positions { x = { nil, 20, 30 }, y = { 1, 2, 3 }, style = "points" })
-    assert.same({ 1.5, 2.5 }, positions { x = { nil, "a", "b" }, y = { 1, 2, 3 }, offset = 0.5 })
-  end)
-
-  it("fills a heat map's cells in the terminal, and gives the scale", function()
-    local drawn = require("lectern.plot.screen").characters(lectern.plot { { heatmap = { { 1, 4 } } } })
-    contains(drawn, ".....88888")
-    contains(drawn, "1 .:-=+*o#8 4")
-  end)
-
-  it("draws an empty frame in the terminal for a heat map without values", function()
-    local _, figure = helper.notes(lectern.plot, { { heatmap = { { 0 / 0 } } } })
-    contains(require("lectern.plot.screen").characters(figure), "+---")
-  end)
-
-  it("puts ISO dates on a time axis", function()
-    local figure =
-      lectern.plot { { x = { "2020-01-01", "2020-03-01", "2025-01-01" }, y = { 1, 2, 3 }, style = "points" } }
-    local points, texts = numbers(figure, "points"), svg_texts(figure)
-    assert.same({ 18262, 18262 + 31 + 29, 18262 + 5 * 365 + 2 }, { points[1], points[3], points[5] })
-    assert.is_true(texts["2022"] and not texts["2020-03-01"])
-  end)
-
-  it("labels only some of many names", function()
-    local x, y, shown = {}, {}, 0
-    for i = 1, 300 do
-      x[i], y[i] = "name" .. i, i
-    end
-    for words in pairs(svg_texts(lectern.plot { { x = x, y = y } })) do
-      shown = shown + (words:find("^name") and 1 or 0)
-    end
-    assert.is_true(shown > 5 and shown < 40, tostring(shown))
-  end)
-
-  it("names a heat map's rows and columns", function()
-    local texts =
-      svg_texts(lectern.plot { { heatmap = { { 1, 2 } }, x = { "tanh", "relu" }, y = { "only" } } })
-    assert.is_true(texts.tanh and texts.relu and texts.only)
-  end)
 end)

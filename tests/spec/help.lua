@@ -170,6 +170,19 @@ describe("help", function()
     end
   end)
 
+  it("searches by whole words, and knows other tools' names for things", function()
+    helper.contains(help('"colour bar"'), "These mention it")
+    helper.lacks(help('"verfit"'), "These mention it")
+    helper.contains(help('"Learning-Rate"'), "lectern.trainer")
+    local search = require("lectern.shell.help.search")
+    assert.is_false(search.mentions("It shows overfitting.", "erf"))
+    assert.is_true(search.mentions("It shows overfitting.", "overfit"))
+    local topics = lists.positions(require("lectern.shell.help").topics())
+    for name in pairs(search.SYNONYMS) do
+      assert.is_truthy(topics[name], name)
+    end
+  end)
+
   it("names a page of the manual that exists", function()
     for _, entry in ipairs(require("lectern.shell.help.annotations").entries()) do
       for page in (entry.page .. " and "):gmatch("(.-) and ") do

@@ -9,7 +9,9 @@
 ---@class lectern.Mark
 ---@field x? number[]|string[]|boolean[]|number|string|boolean The x values, as numbers or names; a single one for a box or for text. Default: 1, 2, …
 ---@field y? number[]|string[]|boolean[]|number|fun(x: number): number The y values, where NaN and infinity leave gaps; or a function of x. Names are for the rows of a heat map, and a single number for text.
----@field style? "lines"|"points"|"linespoints"|"steps"|"errorbars"|"band" Default: "lines".
+---@field z? number|number[] A value for the series, or for each point, to show as a colour on a colour bar.
+---@field follows? boolean Whether it takes the colour and axis of the series before it, as a theory's curve does. Default: false.
+---@field style? "lines"|"points"|"linespoints"|"steps"|"errorbars"|"band"|"bars" Default: "lines".
 ---@field error? number|number[] Half the length of each error bar.
 ---@field low? number[] The lower edge of a band, or of error bars on points.
 ---@field high? number[] The upper edge.
@@ -21,9 +23,11 @@
 ---@field density? boolean Whether the bars' area is 1. Default: false.
 ---@field box? number[] Values for a box plot, named by `x` or `label`. Whiskers reach up to 1.5 boxes.
 ---@field offset? number Moves a series or a box sideways. Default: 0.
----@field breadth? number Of a box. Default: 0.6.
+---@field breadth? number Of a box or of bars. Default: 0.6, or 0.8 of the distance between bars.
 ---@field heatmap? number[][] Values as `rows[y][x]`, with a colour bar. `x` and `y` give the centres.
 ---@field surface? number[][] The same, in three dimensions.
+---@field contours? number[][] The same, as lines of equal value. They take the colour bar's colours, unless they have a `color` or lie over a heat map.
+---@field levels? number[] The values of those lines. Default: the colour bar's ticks.
 ---@field hline? number A horizontal reference line.
 ---@field vline? number A vertical one.
 ---@field xspan? number[] A shaded range of x, `{from, to}`.
@@ -47,7 +51,7 @@
 ---@field dpi? integer For PNG. Default: 300, or 192 for a slide.
 
 ---@class lectern.PlotOptions: lectern.PageOptions
----@field [integer] lectern.Mark|fun(x: number): number The marks.
+---@field [integer] lectern.Mark|number|fun(x: number): number The marks, or just the numbers of one series.
 ---@field title? lectern.Text Above the plot. Default: none.
 ---@field xlabel? lectern.Text Beside the x axis. Default: none.
 ---@field ylabel? lectern.Text Beside the y axis.
@@ -66,7 +70,10 @@
 ---@field y2ticks? (number|{ [1]: number, [2]: lectern.Text? })[] Likewise.
 ---@field zticks? (number|{ [1]: number, [2]: lectern.Text? })[] Likewise.
 ---@field legend? string|boolean false; a side or corner such as "top left"; "above" or "beside". Default: wherever it covers nothing.
----@field palette? "distinct"|"ordered" Colours and dashes that all readers can tell apart, or dark to light. Default: "distinct".
+---@field palette? "distinct"|"ordered"|"diverging" Colours and dashes that all readers can tell apart; dark to light; or a colour bar from blue to red, with white at 0. Default: "distinct".
+---@field inset? lectern.Figure A small plot within this one. Default: none.
+---@field inset_place? string A side or corner, as for `legend`. Default: wherever it covers nothing.
+---@field inset_size? number Its share of the width and the height, with its labels. Default: 0.6, or a little less to find a free place.
 ---@field grid? boolean Whether to draw grid lines. Default: false.
 ---@field gnuplot? string|string[] Raw commands, run as they are just before the plot command. Default: none.
 
@@ -88,7 +95,7 @@ function lectern.plot(options) end
 ---@class lectern.PanelsOptions: lectern.PageOptions
 ---@field [integer] lectern.Figure The panels, row by row.
 ---@field columns? integer Default: up to 3, or 2 for four panels.
----@field share? "none"|"x"|"y"|"xy" The axes that have one range, and are labelled only at the edge. Default: "none".
+---@field share? "none"|"x"|"y"|"z"|"xy"|"xz"|"yz"|"xyz" The axes that have one range, and are labelled only at the edge; z is the colour bar. Default: "none".
 ---@field tags? boolean Whether to label them (a), (b), … Default: true.
 ---@field title? lectern.Text Above them all. Default: none.
 
@@ -140,7 +147,7 @@ function figure:script(format) end
 ---@class lectern.Markup
 
 ---A label with subscripts, superscripts and italics: `x_1`, `x^{n+1}` and `*x*`. A backslash takes
----the next character as it is.
+---the next character as it is. A subscript and a superscript in a row, as in `x_i^2`, are stacked.
 ---
 ---```lua
 ---lectern.plot({ { y = { 3, 1, 2 } }, ylabel = lectern.markup("*ε*_{opt} × 10^3") }):save("figure.png")
@@ -148,6 +155,17 @@ function figure:script(format) end
 ---@param source string
 ---@return lectern.Markup label
 function lectern.markup(source) end
+
+---A label that a .tex file has exactly as you write it, for LaTeX's own mathematics.
+---
+---```lua
+---local norm = lectern.latex([[$\|w\|^2$]], lectern.markup("‖*w*‖^2"))
+---lectern.plot({ 3, 1, 2, ylabel = norm }):save("figure.tex", "figure.png")
+---```
+---@param source string
+---@param otherwise? lectern.Text What other formats show, and what decides the room that it gets. Default: the source.
+---@return lectern.Markup label
+function lectern.latex(source, otherwise) end
 
 ---Makes a place on the screen for a figure that changes. `trainer:run { live = true }` uses one.
 ---

@@ -143,10 +143,12 @@ function frame:means(...) end
 ---@class lectern.FramePlotOptions: lectern.PlotOptions
 ---@field x? string The column along the x axis. Default: the first.
 ---@field y? string|string[] The column or columns to draw. Default: the other numeric ones, without the counts of runs.
----@field z? string A column to show as colour over x and y. Default: none.
+---@field z? string A column to show as colour over x and y: a heat map, or points if the rows lie on no grid. Default: none.
 ---@field by? string|string[] The columns that divide the rows into series. Default: none.
----@field style? "lines"|"points"|"linespoints"|"steps"|"errorbars"|"box"|"histogram"|"heatmap"|"surface" Default: lines, with markers if the points are few.
+---@field style? "lines"|"points"|"linespoints"|"steps"|"errorbars"|"bars"|"box"|"histogram"|"heatmap"|"contours"|"surface" Default: lines, with markers if the points are few.
 ---@field average? boolean|"mean"|"median" What rows with the same x become: their mean with its confidence interval (Wilson's, for booleans), or their median with the quartiles, which suits a logarithmic axis. Default: the mean.
+---@field labels? table<string, lectern.Text> What to call columns, and values of text, on the axes and in the legend. Default: their names.
+---@field theory? fun(x: number, group: table, y: string): number A curve for each series, in its colour. The group has its values of `by`, and y is its column. Default: none.
 ---@field level? number Of that confidence interval. Default: 0.95.
 ---@field low? string A column with the lower ends of intervals. Default: the one that `summarize` or `transition` made for y.
 ---@field high? string And one with their upper ends. Default: likewise.

@@ -5,6 +5,7 @@ local label = require("lectern.plot.label")
 local legend = require("lectern.plot.legend")
 local lists = require("lectern.base.lists")
 local style = require("lectern.plot.style")
+local ticks = require("lectern.plot.ticks")
 
 local draw = {}
 local fill = Writer.fill
@@ -53,6 +54,15 @@ local CLAUSES = {
   end,
   linespoints = function(writer, layer)
     return { ("1:2 with linespoints %s %s"):format(writer:stroke(layer.pen), markers(writer, layer)) }
+  end,
+  spots = function(writer, layer)
+    return { ("1:2:3 with points linecolor palette %s"):format(markers(writer, layer)) }
+  end,
+  contours = function(writer, layer)
+    if layer.takes_palette and not writer.device.characters then
+      return { fill("1:2:3 with lines linecolor palette linewidth %s", 1.25 * layer.pen.width) }
+    end
+    return { "1:2 with lines " .. writer:stroke(layer.pen) }
   end,
   outliers = function(writer, layer)
     return { ("1:2 with points %s %s"):format(writer:stroke(layer.pen, 0.6), writer:marker(layer.pen, 0.45)) }
@@ -151,6 +161,30 @@ local SETTINGS = {
   end,
 }
 
+---Has gnuplot trace a grid's contours, at the levels that were given or else at the colour bar's ticks.
+---@param writer lectern.Writer
+---@param layer lectern.Layer
+---@param z lectern.Axis
+---@return string source
+local function traced(writer, layer, z)
+  local levels = layer.levels or lists.map(ticks.labelled(z.ticks), function(tick) return tick.value end)
+  local grid = writer:source(layer, {})
+  local listed = lists.map(levels, function(level) return fill("%s", level + 0.0) end)
+  writer:line("set contour base\nunset surface\nset cntrparam levels discrete %s", table.concat(listed, ", "))
+  writer:line("set table %s_lines\nsplot %s\nunset table\nunset contour\nset surface", grid, grid)
+  return grid .. "_lines"
+end
+
+---Gives each layer that has a level the colour that the bar has there.
+---@param view lectern.View
+function draw.color_by_level(view)
+  for _, layer in ipairs(view.panel.layers) do
+    if layer.level then
+      layer.pen.color = style.color_at(view.panel.ramp, axis.position(view.axes.z, layer.level))
+    end
+  end
+end
+
 ---Writes the plot command for a view, with all that it needs.
 ---@param writer lectern.Writer
 ---@param view lectern.View
@@ -177,8 +211,13 @@ function draw.layers(writer, view)
     for _, using in ipairs(CLAUSES[layer.shape](writer, layer, view.axes[layer.axis], view)) do
       local axes = layer.axis == "y2" and " axes x1y2" or ""
       local title = titles[layer] and "title " .. writer:text(titles[layer], " ") or "notitle"
-      table.insert(clauses, ("%s using %s%s %s"):format(writer:source(layer, inline), using, axes, title))
+      local source = layer.shape == "contours" and traced(writer, layer, view.axes.z)
+        or writer:source(layer, inline)
+      table.insert(clauses, ("%s using %s%s %s"):format(source, using, axes, title))
     end
+  end
+  if view.has_bar and not writer.device.characters then -- gnuplot draws the bar only if something uses it
+    table.insert(clauses, "NaN linecolor palette frac 0 notitle")
   end
   for _, command in ipairs(view.panel.gnuplot) do
     writer:line("%s", command)
@@ -205,7 +244,7 @@ local function sample(writer, layer, x, y)
       writer:at(right, y + 0.38),
       writer:tint(pen.color, TINTS[shape])
     )
-  elseif shape == "rule" or shape == "steps" or shape:find("^lines") then
+  elseif shape == "rule" or shape == "steps" or shape == "contours" or shape:find("^lines") then
     writer:line(
       "set arrow from %s to %s nohead front %s",
       writer:at(x, y),
@@ -213,7 +252,7 @@ local function sample(writer, layer, x, y)
       writer:stroke(pen)
     )
   end
-  if shape:find("points$") then
+  if shape == "spots" or shape:find("points$") then
     writer:line(
       'set label "" at %s front point %s linecolor %s',
       writer:at((x + right) / 2, y),

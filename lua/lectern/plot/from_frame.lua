@@ -1,8 +1,9 @@
 -- frame:plot. Groups the rows, averages the repeats, and hands the marks to lectern.plot.
 local core = require("lectern.core")
-local dates = require("lectern.plot.dates")
+local estimates = require("lectern.plot.estimates")
 local frame = require("lectern.frame")
 local input = require("lectern.plot.input")
+local label = require("lectern.plot.label")
 local lists = require("lectern.base.lists")
 local measures = require("lectern.frame.measures")
 local plot = require("lectern.plot")
@@ -11,177 +12,28 @@ local terminal = require("lectern.base.terminal")
 local text = require("lectern.base.text")
 
 local check = core.check
+local present, by_position = estimates.present, estimates.by_position
 
 local WHO = "frame:plot"
-local OWN_OPTIONS = { "x", "y", "z", "by", "style", "average", "level", "low", "high" }
-local STYLES =
-  { "lines", "points", "linespoints", "steps", "errorbars", "box", "histogram", "heatmap", "surface" }
-local FEW_POINTS = 25 -- with more, a line has no markers
+local OWN_OPTIONS = { "x", "y", "z", "by", "style", "average", "level", "low", "high", "labels", "theory" }
+local STYLES = {
+  "lines",
+  "points",
+  "linespoints",
+  "steps",
+  "errorbars",
+  "bars",
+  "box",
+  "histogram",
+  "heatmap",
+  "contours",
+  "surface",
+}
+local GRID_STYLES = lists.positions { "heatmap", "contours", "surface" }
 local FEW_TICKS = 8 -- with no more values than this, a logarithmic x axis has its ticks at them
 local MANY_GROUPS = 4 -- with more, numbered groups get the ordered palette
-
----The values of a column in some rows, without the missing ones.
----@param column number[]
----@param rows integer[]
----@return number[]
-local function present(column, rows)
-  local values = {}
-  local count = 0
-  for i = 1, #rows do
-    if column[rows[i]] ~= nil then
-      count = count + 1
-      values[count] = column[rows[i]]
-    end
-  end
-  return values
-end
-
----The rows for each value of `x`, in rising order if those are numbers.
----@param part lectern.Frame
----@param x string
----@return integer[][]
-local function by_position(part, x)
-  local column = frame.values(part, x, WHO)
-  local groups = lists.filter(
-    frame.partition(part, { x }, WHO),
-    function(rows) return column[rows[1]] ~= nil end
-  )
-  return lists.sorted(groups, function(rows)
-    local value = column[rows[1]]
-    return type(value) == "number" and value or nil -- names tie, and so keep their order
-  end)
-end
-
----A point for each row. Unless `in_any_order`, it gives nothing if the x values are not rising
----numbers, as they are in a history: there may then be repeats to average.
----@param xs unknown[]
----@param ys number[]
----@param count integer
----@param in_any_order boolean
----@return lectern.Mark?
-local function unaveraged(xs, ys, count, in_any_order)
-  local x, y = {}, {}
-  local taken = 0
-  for row = 1, count do
-    if xs[row] ~= nil and ys[row] then
-      if not in_any_order and (type(xs[row]) ~= "number" or (taken > 0 and xs[row] <= x[taken])) then
-        return nil
-      end
-      taken = taken + 1
-      x[taken], y[taken] = xs[row], ys[row]
-    end
-  end
-  return { x = x, y = y }
-end
-
----Makes a function that gives the point that stands for the rows at one x, and the ends of its band.
----@param part lectern.Frame
----@param y string
----@param options lectern.FramePlotOptions
----@return fun(values: number[], row: integer): number, number?, number?
-local function estimator(part, y, options)
-  local level = options.level or 0.95
-  local low, high = frame.interval_of(part, y)
-  low, high = options.low or low, options.high or high
-  if low or high then
-    local lows, highs = frame.numbers(part, low, WHO), frame.numbers(part, high, WHO)
-    return function(values, row)
-      if #values > 1 then
-        local message = "%s: several rows have one %s, and each its own interval; name what differs in by"
-        check.fail(message:format(WHO, options.x))
-      end
-      return values[1], lows[row], highs[row]
-    end
-  end
-  local _, any_value = next(part._columns[y])
-  return function(values)
-    if #values == 1 then
-      return values[1]
-    elseif options.average == "median" then
-      local quantile = statistics.quantiles(values)
-      return quantile(0.5), quantile(0.25), quantile(0.75)
-    elseif type(any_value) == "boolean" then
-      return statistics.share(values, level)
-    end
-    local spread = statistics.spread(values, level)
-    return spread.mean, spread.low, spread.high
-  end
-end
-
----A point for each value of x, and a band if any of them has an interval.
----@param part lectern.Frame
----@param y string
----@param options lectern.FramePlotOptions
----@return lectern.Mark
-local function averaged(part, y, options)
-  local xs, ys = frame.values(part, options.x, WHO), frame.numbers(part, y, WHO)
-  local estimate = estimator(part, y, options)
-  local mark = { x = {}, y = {}, low = {}, high = {} }
-  local banded = false
-  for _, rows in ipairs(by_position(part, options.x)) do
-    local values = present(ys, rows)
-    if values[1] then
-      local middle, low, high = estimate(values, rows[1])
-      local i = #mark.y + 1
-      mark.x[i], mark.y[i] = xs[rows[1]], middle
-      mark.low[i], mark.high[i] = low or middle, high or middle
-      if low or high then
-        banded = true
-      end
-    end
-  end
-  return banded and mark or { x = mark.x, y = mark.y }
-end
-
----@param part lectern.Frame
----@param y string
----@param options lectern.FramePlotOptions
----@param index integer
----@param count integer of the series, which stand side by side if x has names
----@return lectern.Mark
-local function series(part, y, options, index, count)
-  local xs, ys = frame.values(part, options.x, WHO), frame.numbers(part, y, WHO)
-  local every_row = options.average == false
-  local has_interval = options.low or options.high or frame.interval_of(part, y)
-  local mark
-  if every_row or not has_interval then
-    mark = unaveraged(xs, ys, #part, every_row)
-  end
-  mark = mark or averaged(part, y, options)
-  local has_names = type(mark.x[1]) ~= "number" and not dates.days(mark.x[1])
-  if options.style then
-    mark.style = options.style --[[@as "lines"|"points"|"linespoints"|"steps"|"errorbars"]]
-  elseif every_row or has_names or #mark.x == 1 then
-    mark.style = "points"
-  else
-    mark.style = #mark.x <= FEW_POINTS and "linespoints" or "lines"
-  end
-  if has_names and type(mark.x[1]) == "string" then
-    mark.offset = (index - (count + 1) / 2) * math.min(0.15, 0.6 / count)
-  end
-  return mark
-end
-
----@param part lectern.Frame
----@param y string
----@param options lectern.FramePlotOptions
----@param index integer
----@param count integer of the series that stand side by side
----@return lectern.Mark[]
-local function boxes(part, y, options, index, count)
-  local xs, ys = frame.values(part, options.x, WHO), frame.numbers(part, y, WHO)
-  local spacing = 0.7 / count
-  local offset = (index - (count + 1) / 2) * spacing
-  local marks = {}
-  for _, rows in ipairs(by_position(part, options.x)) do
-    local values = present(ys, rows)
-    if values[1] then
-      local name = text.plain(input.name(xs[rows[1]], WHO .. ": each x"), 6) -- a parameter may be infinite
-      table.insert(marks, { box = values, x = name, breadth = 0.85 * spacing, offset = offset })
-    end
-  end
-  return marks
-end
+local MAX_ENTRIES = 10 -- with more, they get a colour bar and no legend
+local MAX_SPARSENESS = 4 -- cells of a grid for each that has a value; with more, the points are scattered
 
 ---The values that occur in a column, in the order of `by_position`.
 ---@param self lectern.Frame
@@ -192,7 +44,7 @@ local function distinct(self, name)
   return lists.map(by_position(self, name), function(rows) return column[rows[1]] end)
 end
 
----A heat map or a surface of the mean z at each x and y.
+---A grid of the mean z at each x and y, or coloured points if the rows lie on no grid.
 ---@param self lectern.Frame
 ---@param options lectern.FramePlotOptions
 ---@return lectern.Mark
@@ -200,25 +52,37 @@ local function grid(self, options)
   local x = options.x --[[@as string]]
   local y = options.y --[[@as string]]
   local mark = { x = distinct(self, x), y = distinct(self, y) }
+  local groups, zs = frame.partition(self, { x, y }, WHO), frame.numbers(self, options.z, WHO)
+  local is_scattered = #mark.x * #mark.y > math.max(MAX_SPARSENESS * #groups, 100)
+  if options.style == "points" or (is_scattered and not options.style) then
+    return { x = frame.values(self, x, WHO), y = frame.numbers(self, y, WHO), z = zs }
+  elseif is_scattered and #mark.x * #mark.y > 1e5 then
+    check.fail(("%s: the rows lie on no grid of %s and %s; give the style points"):format(WHO, x, y))
+  end
   local column_of, row_of = lists.positions(mark.x), lists.positions(mark.y)
   local rows = lists.map(mark.y, function() return {} end)
-  local zs = frame.numbers(self, options.z, WHO)
-  for _, group in ipairs(frame.partition(self, { x, y }, WHO)) do
+  for _, group in ipairs(groups) do
     local i = column_of[self._columns[x][group[1]]]
     local j = row_of[self._columns[y][group[1]]]
     if i and j then
       rows[j][i] = statistics.mean(present(zs, group))
     end
   end
-  mark[options.style == "surface" and "surface" or "heatmap"] = rows
+  mark[GRID_STYLES[options.style] and options.style or "heatmap"] = rows
   return mark
 end
 
----The parts of a frame that each become a series, with their words for the legend.
+---What to call a column, or a value of text.
+---@param options lectern.FramePlotOptions
+---@param name? string
+---@return lectern.Text?
+local function label_for(options, name) return (options.labels or {})[name] or name end
+
+---The parts of a frame that each become a series.
 ---@param self lectern.Frame
 ---@param by string[]
----@return { part: lectern.Frame, words: string[] }[]
----@return boolean ordered whether the ordered palette suits them
+---@return { part: lectern.Frame, values: table<string, unknown> }[]
+---@return boolean numbered whether they differ in one number
 local function groups_of(self, by)
   local groups = frame.partition(self, by, WHO)
   local numbered = #by > 0 and type(self._columns[by[1]][1]) == "number"
@@ -227,22 +91,56 @@ local function groups_of(self, by)
     groups = frame.partition(self, by, WHO)
   end
   local parts = lists.map(groups, function(rows)
-    local words = lists.map(by, function(name)
-      local value = self._columns[name][rows[1]]
-      return type(value) == "string" and value or ("%s = %s"):format(name, text.plain(value, 6))
-    end)
-    return { part = #groups == 1 and self or frame.take(self, rows), words = words }
+    local values = {}
+    for _, name in ipairs(by) do
+      values[name] = self._columns[name][rows[1]]
+    end
+    return { part = #groups == 1 and self or frame.take(self, rows), values = values }
   end)
-  return parts, numbered and #by == 1 and #groups > MANY_GROUPS
+  return parts, numbered and #by == 1
+end
+
+---A series' entry in the legend.
+---@param options lectern.FramePlotOptions
+---@param values table<string, unknown> those of its group
+---@param y? string its column, if there are several
+---@return lectern.Text?
+local function entry_for(options, values, y)
+  local parts = { label_for(options, y) }
+  for _, name in ipairs(lists.of(options.by)) do
+    local value = values[name]
+    local own = type(value) == "string" and { label_for(options, value) }
+      or { label_for(options, name), " = " .. text.plain(value, 6) }
+    parts = lists.join(parts, parts[1] and { ", " } or {}, own)
+  end
+  return parts[1] and label.join(parts, WHO .. ": a label") or nil
+end
+
+---The options for a colour bar, if the groups are too many for a legend and each has a finite number.
+---@param groups { values: table<string, unknown> }[]
+---@param options lectern.FramePlotOptions
+---@return lectern.PlotOptions?
+local function color_bar_for(groups, options)
+  local name = lists.of(options.by)[1]
+  local levels = lists.map(groups, function(group) return group.values[name] or math.huge end)
+  local odd = lists.filter(levels, function(level) return type(level) ~= "number" or level - level ~= 0 end)
+  if #groups <= MAX_ENTRIES or odd[1] or options.style == "box" or options.style == "histogram" then
+    return nil
+  end
+  local low, middle, high = levels[1], levels[#levels // 2 + 1], levels[#levels]
+  return { zlabel = label_for(options, name), zlog = low > 0 and middle - low < (high - low) / 5 }
 end
 
 ---@param self lectern.Frame
 ---@param options lectern.FramePlotOptions
 ---@param ys string[]
 ---@return lectern.Mark[]
----@return boolean ordered whether the ordered palette suits them
+---@return lectern.PlotOptions colors the palette or colour bar that suits them
 local function marks_for(self, options, ys)
-  local groups, ordered = groups_of(self, lists.of(options.by))
+  local by = lists.of(options.by)
+  local groups, numbered = groups_of(self, by)
+  local ordered = numbered and #ys == 1 and #groups > MANY_GROUPS
+  local bar = ordered and color_bar_for(groups, options)
   local count = #groups * #ys
   local index = 0
   local marks = {}
@@ -251,20 +149,26 @@ local function marks_for(self, options, ys)
       index = index + 1
       local made
       if options.style == "box" then
-        made = boxes(group.part, y, options, index, count)
+        made = estimates.boxes(group.part, y, options, index, count)
       elseif options.style == "histogram" then
         made = { { histogram = present(frame.numbers(group.part, y, WHO), lists.range(1, #group.part)) } }
       else
-        made = { series(group.part, y, options, index, count) }
+        made = { estimates.series(group.part, y, options, index, count) }
       end
-      local words = #ys > 1 and lists.join({ y }, group.words) or group.words
       for _, mark in ipairs(made) do
-        mark.label = words[1] and table.concat(words, ", ")
+        if bar then
+          mark.z = group.values[by[1]]
+        else
+          mark.label = entry_for(options, group.values, #ys > 1 and y or nil)
+        end
         table.insert(marks, mark)
+      end
+      if options.theory then
+        table.insert(marks, { y = function(x) return options.theory(x, group.values, y) end, follows = true })
       end
     end
   end
-  return marks, ordered and #ys == 1
+  return marks, bar or { palette = ordered and "ordered" or "distinct" }
 end
 
 ---Warns where a picture would hide something: runs that diverged or failed, or a parameter that is averaged over.
@@ -325,8 +229,12 @@ local USUAL_SETS = lists.positions { "train", "validation", "test" }
 ---The label for an axis with these columns. It has their measure if the frame says that they share one.
 ---@param self lectern.Frame
 ---@param ys string[]
----@return string?
-local function axis_label(self, ys)
+---@param options lectern.FramePlotOptions
+---@return lectern.Text?
+local function axis_label(self, ys, options)
+  if #ys == 1 and label_for(options, ys[1]) ~= ys[1] then
+    return label_for(options, ys[1])
+  end
   local declared = self._columns[frame.MEASURE] and frame.measure_in(self, lists.range(1, #self))
   local labels = lists.map(ys, function(y)
     local measure, set = measures.in_name(y)
@@ -335,11 +243,30 @@ local function axis_label(self, ys)
     end
     return set and core.measures[measure] and core.measures[measure].label or false
   end)
-  local label = #lists.keys(lists.positions(labels)) == 1 and labels[1] or nil
+  local shared = #lists.keys(lists.positions(labels)) == 1 and labels[1] or nil
   if #ys ~= 1 then
-    return label
+    return shared
   end
-  return declared and label and ys[1] .. " " .. label or ys[1]
+  return declared and shared and ys[1] .. " " .. shared or ys[1]
+end
+
+---Refuses a label for something that the frame lacks, as that is likely a slip.
+---@param self lectern.Frame
+---@param labels unknown
+local function check_labels(self, labels)
+  if labels == nil then
+    return
+  end
+  local known = lists.positions(self._names)
+  for _, column in pairs(self._columns) do
+    for _, value in pairs(type(select(2, next(column))) == "string" and column or {}) do
+      known[value] = 0
+    end
+  end
+  local names = lists.filter(lists.keys(known), function(name) return type(name) == "string" end)
+  for name, words in pairs(check.options(labels, WHO .. ": labels", names)) do
+    label.lines(words, ("%s: the label for %s"):format(WHO, name))
+  end
 end
 
 ---@param self lectern.Frame
@@ -363,22 +290,29 @@ return function(self, given)
       frame.numbers(self, options[name], ("%s: %s"):format(WHO, name))
     end
   end
+  check_labels(self, options.labels)
+  if options.theory ~= nil and type(options.theory) ~= "function" then
+    check.expected(options.theory, WHO .. ": theory", "a function of x and the group")
+  elseif options.theory and (options.z or style == "box" or style == "bars") then
+    check.fail(WHO .. ": theory needs series along numbers")
+  end
   options.x = options.x or self._names[1]
   frame.values(self, options.x, WHO)
-  local figure = { xlabel = options.x }
+  local figure = { xlabel = label_for(options, options.x) }
   local marks
-  if options.z or style == "heatmap" or style == "surface" then
+  if options.z or GRID_STYLES[style] then
     marks = { grid(self, options) }
-    figure.ylabel, figure.zlabel = options.y, options.z
+    figure.ylabel, figure.zlabel =
+      label_for(options, options.y --[[@as string]]), label_for(options, options.z)
   else
     local ys = columns_to_draw(self, options)
-    local ordered
-    marks, ordered = marks_for(self, options, ys)
-    figure.palette = ordered and "ordered" or "distinct"
+    local colors
+    marks, colors = marks_for(self, options, ys)
+    figure = lists.merge(figure, colors)
     if style == "histogram" then
       figure.ylabel = "count"
     else
-      figure.ylabel = axis_label(self, ys)
+      figure.ylabel = axis_label(self, ys, options)
     end
   end
   warn_of_mixing(self, options)

@@ -67,4 +67,29 @@ function input.name(value, what)
   return value
 end
 
+---A list in a mark that must have a value for each point.
+---@param mark lectern.Mark
+---@param name string
+---@param count integer
+---@param context lectern.MarkContext
+---@return table list
+function input.matching(mark, name, count, context)
+  local list, length = input.values(mark[name], ("%s: %s"):format(context.what, name))
+  if length ~= count and (length > count or list[count] == nil) then
+    check.fail(("%s: there are %d points, but %s has %d"):format(context.what, count, name, length))
+  end
+  return list
+end
+
+---1, 2, …, `count`. Unlike lists.range, it has no limit.
+---@param count integer
+---@return integer[]
+function input.counting(count)
+  local numbers = {}
+  for i = 1, count do
+    numbers[i] = i
+  end
+  return numbers
+end
+
 return input

@@ -14,6 +14,7 @@ label.ALIGNMENTS = { left = 0, center = 0.5, right = 1 } -- the share of a text 
 ---@field text string
 ---@field shift? "^"|"_"
 ---@field italic? boolean
+---@field latex? string what a .tex file has in its place
 
 ---@alias lectern.Line lectern.Run[]
 
@@ -38,7 +39,7 @@ end
 ---@param run lectern.Run
 local function append(line, run)
   local last = line[#line]
-  if last and last.shift == run.shift and last.italic == run.italic then
+  if last and last.shift == run.shift and last.italic == run.italic and not (last.latex or run.latex) then
     line[#line] = lists.merge(last, { text = last.text .. run.text })
   else
     table.insert(line, run)
@@ -82,6 +83,41 @@ end
 function label.markup(source)
   local lines = lists.map(split_lines(source, "markup: the text"), parse_line)
   return setmetatable({ lines = lines, source = source }, Markup)
+end
+
+---@param source string
+---@param otherwise? lectern.Text
+---@return lectern.Markup
+function label.latex(source, otherwise)
+  if split_lines(source, "latex: the text")[2] then
+    check.fail("latex: the text must be on one line")
+  end
+  local stand_in = label.lines(otherwise or source, "latex: the text for other formats")
+  local runs = lists.map(
+    lists.join(table.unpack(stand_in)),
+    function(run) return lists.merge(run, { latex = "" }) end
+  )
+  table.insert(runs, 1, { text = "", latex = source })
+  return setmetatable({ lines = { runs }, source = source }, Markup)
+end
+
+---Several texts, one after the other.
+---@param parts lectern.Text[]
+---@param what string
+---@return lectern.Markup
+function label.join(parts, what)
+  local lines = { {} }
+  for _, part in ipairs(parts) do
+    for i, line in ipairs(label.lines(part, what)) do
+      if i > 1 then
+        table.insert(lines, {})
+      end
+      for _, run in ipairs(line) do
+        append(lines[#lines], run)
+      end
+    end
+  end
+  return setmetatable({ lines = lines, source = table.concat(lists.map(parts, tostring)) }, Markup)
 end
 
 ---@param self { source: string }
@@ -158,10 +194,10 @@ function label.wrap(lines, width)
   for _, line in ipairs(lines) do
     local current = {}
     for _, run in ipairs(line) do
-      for space, letters in run.text:gmatch("( *)([^ ]*)") do
+      for space, letters in run.text:gmatch(run.latex and "( ?)(.*)" or "( *)([^ ]*)") do
         local longer = lists.join(current)
         append(longer, lists.merge(run, { text = space .. letters }))
-        if space ~= "" and current[1] and label.width { longer } > width then
+        if space ~= "" and not run.latex and current[1] and label.width { longer } > width then
           table.insert(wrapped, current)
           current = { lists.merge(run, { text = letters }) }
         else

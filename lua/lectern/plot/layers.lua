@@ -11,6 +11,8 @@ local layers = {}
 ---@field edges? integer[] the columns of the left, right, low and high edges of what it covers
 ---@field tight? boolean whether the axes should end where it does
 ---@field grid_width? integer the points in each row of a surface
+---@field levels? number[] of contours
+---@field takes_palette? boolean whether contours are coloured by their level
 ---@field along? "x"|"y" the axis on which a guide lies
 ---@field from? number and where
 ---@field to? number
@@ -19,6 +21,7 @@ local layers = {}
 ---@field shape string as lectern.plot.draw knows it
 ---@field points lectern.Array a row for each, with NaN for a gap
 ---@field joined? boolean whether ink runs from each point to the next
+---@field level? number the value whose colour it takes from the colour bar
 ---@field text? lectern.Line[]
 ---@field align? string
 ---@field pen lectern.Pen

@@ -27,6 +27,9 @@ local EDGE = 0.4 -- left blank around each panel
 ---@field tag lectern.Line[] such as "(a)"
 ---@field title lectern.Line[]
 ---@field legend? lectern.Legend
+---@field has_bar? boolean whether it shows a colour bar, which a neighbour may do for it
+---@field inset_edges? number[] where its inset lies
+---@field is_inset? boolean
 ---@field insets table<string, number> what its labels need on each side
 ---@field offsets table<string, number> from each axis to the near side of its label
 ---@field left number
@@ -43,7 +46,7 @@ local function shared_request(panels, name, own)
   local shared = lists.merge(own)
   for _, other in ipairs(panels) do
     local request = other.axes[name]
-    if request.log ~= own.log then
+    if request.log ~= own.log and request.min <= request.max then
       check.fail(("panels: cannot share %s between linear and logarithmic axes"):format(name))
     end
     shared.min = math.min(shared.min, request.min)
@@ -83,11 +86,12 @@ local function new_views(figure)
     local axes = {}
     for _, name in ipairs(lists.keys(panel.axes)) do
       local request = panel.axes[name]
-      axes[name] = axis.new(figure._shared[name] and shared_request(panels, name, request) or request)
+      local is_shared = figure._shared[name] and (name ~= "z" or request.min <= request.max)
+      axes[name] = axis.new(is_shared and shared_request(panels, name, request) or request)
     end
     axes.y = axes.y or axis.new(panel.axes.y2)
     local column = (i - 1) % columns + 1
-    local below = panels[i + columns]
+    local below, after = panels[i + columns], column < columns and panels[i + 1]
     return {
       panel = panel,
       row = (i - 1) // columns + 1,
@@ -98,6 +102,7 @@ local function new_views(figure)
         x = have_same_label(panel, below, "x"),
         y = have_same_label(panel, panels[i - 1], "y"),
       },
+      has_bar = panel.has_bar and axes.z and not (figure._shared.z and after and after.has_bar),
       tag = figure._tagged and tag_of(i) or {},
       width = page.width / page.font_size / columns * 0.8,
       height = page.height / page.font_size / math.ceil(#panels / columns) * 0.75,
@@ -160,19 +165,21 @@ local function measure_insets(view)
   insets.left = math.max(insets.left, fit_axis(view, "y"))
   local right = fit_axis(view, "y2")
   view.bar_offset = right + BAR_GAP
-  if view.axes.z then
+  if view.has_bar then
     right = view.bar_offset + layout.BAR_WIDTH + fit_axis(view, "z")
   end
   local place = view.legend and view.legend.place
   if place == "beside" then
     right = right + (view.legend.width + 0.8)
-  elseif place == "above" then
-    view.offsets.title = view.offsets.title + (view.legend.height + 0.4)
   end
   insets.right = math.max(insets.right, right)
   view.title = label.wrap(view.panel.title, view.width - 2 * label.width(view.tag))
   local heading = math.max(label.height(view.title), label.height(view.tag))
   insets.top = math.max(view.offsets.title + heading, 0.4)
+  view.offsets.legend = insets.top -- over any title and tag, which so stay level with their neighbours'
+  if place == "above" then
+    insets.top = insets.top + view.legend.height + 0.3
+  end
   if view.panel.surface then -- gnuplot labels those axes itself, within the view
     insets.left, insets.right, insets.bottom = 0, 0, 0
   end
@@ -226,11 +233,6 @@ local function arrange(views, width, height)
     view.left = lefts[view.column]
     view.bottom = height - tops[view.row] - plot_height
     view.width, view.height = plot_width, plot_height
-    for _, other in ipairs(views) do -- the titles of a row stand level
-      if other.row == view.row then
-        view.offsets.title = math.max(view.offsets.title, other.offsets.title)
-      end
-    end
   end
 end
 
@@ -253,18 +255,17 @@ local function needing_legends(views)
   return found
 end
 
+---Lays a figure's panels out in a rectangle, with their legends and insets.
 ---@param figure lectern.Figure
----@return lectern.View[] views
----@return lectern.Line[] title of the whole figure
-function layout.views(figure)
-  local page = figure._page
-  local width, height = page.width / page.font_size, page.height / page.font_size
-  local title = label.wrap(figure._title, width - 2 * EDGE)
-  if title[1] then
-    height = height - (label.height(title) + EDGE)
-  end
+---@param width number
+---@param height number
+---@return lectern.View[]
+local function lay_out(figure, width, height)
   local views = new_views(figure)
   arrange(views, width, height)
+  for _, view in ipairs(views) do
+    view.inset_edges = view.panel.inset and legend.place_inset(view)
+  end
   -- Twice, as a legend outside one plot shrinks them all, and may then push another's out.
   for _ = 1, 2 do
     for _, view in ipairs(needing_legends(views)) do
@@ -275,7 +276,37 @@ function layout.views(figure)
     end
     arrange(views, width, height)
   end
-  return views, title
+  return views
+end
+
+---@param outer lectern.View
+---@param page lectern.Page
+---@return lectern.View
+local function inset_view(outer, page)
+  local left, right, low, high = table.unpack(outer.inset_edges)
+  local width, height = (right - left) * outer.width, (high - low) * outer.height
+  local own_page = lists.merge(page, { width = width * page.font_size, height = height * page.font_size })
+  local alone = { _panels = { outer.panel.inset.panel }, _columns = 1, _shared = {}, _page = own_page }
+  local view = lay_out(alone, width, height)[1]
+  view.left = view.left + outer.left + left * outer.width
+  view.bottom = view.bottom + outer.bottom + low * outer.height
+  view.is_inset = true
+  return view
+end
+
+---@param figure lectern.Figure
+---@return lectern.View[] views in the order in which to draw them
+---@return lectern.Line[] title of the whole figure
+function layout.views(figure)
+  local page = figure._page
+  local width, height = page.width / page.font_size, page.height / page.font_size
+  local title = label.wrap(figure._title, width - 2 * EDGE)
+  if title[1] then
+    height = height - (label.height(title) + EDGE)
+  end
+  local views = lay_out(figure, width, height)
+  local outer = lists.filter(views, function(view) return view.inset_edges end)
+  return lists.join(views, lists.map(outer, function(view) return inset_view(view, page) end)), title
 end
 
 return layout

@@ -4,6 +4,7 @@ local core = require("lectern.core")
 local label = require("lectern.plot.label")
 local lists = require("lectern.base.lists")
 local panel = require("lectern.plot.panel")
+local terminal = require("lectern.base.terminal")
 
 local legend = {}
 
@@ -93,6 +94,9 @@ local function coverage(view)
   for column = 1, CELLS do
     map[column] = 0
   end
+  if view.inset_edges then
+    cover(map, view.inset_edges)
+  end
   for _, layer in ipairs(view.panel.layers) do
     local y = view.axes[layer.axis] or view.axes.y
     if layer.shape == "rule" then
@@ -105,6 +109,8 @@ local function coverage(view)
       local left = axis.position(x, at_x) - width * label.ALIGNMENTS[layer.align]
       local middle = axis.position(y, at_y)
       cover(map, { left, left + width, middle - height / 2, middle + height / 2 })
+    elseif layer.shape == "contours" then
+      cover(map, { 0, 1, 0, 1 })
     elseif layer.edges then
       local join = layer.joined and "lines" or "none"
       if layer.shape == "steps" then
@@ -135,20 +141,60 @@ local function distance_from(place, near, far, spare)
 end
 
 ---The legend's top left corner, from the plot's bottom left.
----@param self lectern.Legend
+---@param self { width: number, height: number, place: string } or an inset
 ---@param view lectern.View
 ---@return number x
 ---@return number y
 function legend.corner(self, view)
   local place = self.place
   if place == "above" then
-    return math.min(0, view.width - self.width), view.height + 0.4 + self.height
+    return math.min(0, view.width - self.width), view.height + view.offsets.legend + self.height
   elseif place == "beside" then
     return view.width + view.insets.right - self.width - 0.3, view.height
   end
   local left = distance_from(place, "left", "right", view.width - self.width)
   local bottom = distance_from(place, "bottom", "top", view.height - self.height)
   return left, self.height + bottom
+end
+
+---The first place where a box covers nothing.
+---@param view lectern.View
+---@param map integer[]
+---@param box { width: number, height: number }
+---@return string? place
+local function free_place(view, map, box)
+  if box.width + 2 * INSET >= view.width or box.height + 2 * INSET >= view.height then
+    return nil
+  end
+  for _, place in ipairs(panel.PLACES) do
+    local x, y = legend.corner(lists.merge(box, { place = place }), view)
+    local left, right = (x - 0.4) / view.width, (x + box.width + 0.4) / view.width
+    local low, high = (y - box.height - 0.3) / view.height, (y + 0.3) / view.height
+    if is_free(map, { left, right, low, high }) then
+      return place
+    end
+  end
+  return nil
+end
+
+---Where a view's inset goes, with its labels. Unless the user has chosen, it shrinks a little to find a free place.
+---@param view lectern.View
+---@return number[] edges left, right, low and high, as shares of the axes
+function legend.place_inset(view)
+  local inset, map, box = assert(view.panel.inset), coverage(view), nil
+  for _, scale in ipairs { 1, 0.9, 0.8, 0.7 } do
+    box = { width = scale * inset.size * view.width, height = scale * inset.size * view.height }
+    box.place = inset.place or free_place(view, map, box)
+    if box.place then
+      break
+    end
+  end
+  if not box.place then
+    terminal.warn("plot: the inset covers some of the data; give inset_place, inset_size or a wider range")
+    box.place = panel.PLACES[1]
+  end
+  local x, y = legend.corner(box, view)
+  return { x / view.width, (x + box.width) / view.width, (y - box.height) / view.height, y / view.height }
 end
 
 ---@param view lectern.View
@@ -158,16 +204,9 @@ local function inside(view, entries)
   local map = coverage(view)
   for columns = 1, math.min(#entries, 3) do
     local self = arrange(entries, columns, math.huge)
-    if self.width + 2 * INSET < view.width and self.height + 2 * INSET < view.height then
-      for _, place in ipairs(panel.PLACES) do
-        self.place = place
-        local x, y = legend.corner(self, view)
-        local left, right = (x - 0.4) / view.width, (x + self.width + 0.4) / view.width
-        local low, high = (y - self.height - 0.3) / view.height, (y + 0.3) / view.height
-        if is_free(map, { left, right, low, high }) then
-          return self
-        end
-      end
+    local place = free_place(view, map, self)
+    if place then
+      return lists.merge(self, { place = place })
     end
   end
   return nil

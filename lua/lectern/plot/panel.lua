@@ -31,6 +31,7 @@ end
 ---@field tight? boolean whether it ends where the data does
 ---@field has_bars? boolean whether bars rise along it from zero
 ---@field has_dates? boolean whether its values are days
+---@field color? integer of its labels
 ---@field categories? boolean whether its places are names
 
 ---@class lectern.Entry a line of the legend
@@ -55,6 +56,9 @@ end
 ---@field grid boolean
 ---@field gnuplot string[]
 ---@field surface? boolean
+---@field has_bar? boolean whether it has a colour bar
+---@field ramp integer[] the colours of its colour bar
+---@field inset? { panel: lectern.Panel, place: string?, size: number }
 
 ---@param given unknown
 ---@param what string
@@ -113,6 +117,10 @@ end
 local function widen_axes(self, layers)
   local gaps, dropped = 0, 0
   for _, layer in ipairs(layers) do
+    if layer.level then
+      local z = self.axes.z
+      z.min, z.max = math.min(z.min, layer.level), math.max(z.max, layer.level)
+    end
     for _, direction in ipairs { "x", "y", "z" } do
       local axis = self.axes[direction == "y" and layer.axis or direction]
       for i, column in ipairs(layer[direction] or {}) do
@@ -209,14 +217,23 @@ local function assign_pens(items, ordered)
       end
       item.turn = box_turns[group]
     else
-      if not item.kind.pen then
+      local follows = check.boolean(item.mark.follows or false, item.what .. ": follows")
+      if not (item.kind.pen or follows) then
         turns = turns + 1
       end
       item.turn = math.max(turns, 1)
     end
   end
+  local leader = {} -- the last mark that follows no other
   for _, item in ipairs(items) do
-    item.pen = style.pen(lists.merge(item.kind.pen or {}, item.mark), item.turn, turns, ordered, item.what)
+    if item.mark.follows then
+      item.mark =
+        lists.merge({ color = leader.color, z = leader.z, axis = leader.axis, dash = "solid" }, item.mark)
+    else
+      leader = item.mark
+    end
+    local defaults = item.mark.z and { dash = "solid", marker = "circle" } or item.kind.pen or {}
+    item.pen = style.pen(lists.merge(defaults, item.mark), item.turn, turns, ordered, item.what)
   end
 end
 
@@ -239,9 +256,13 @@ local function build_layers(self, items)
     context.what = item.what
     local axis = check.choice(item.mark.axis or "y", item.what .. ": axis", { "y", "y2" })
     item.layers = item.kind.build(item.mark, context)
+    local level = type(item.mark.z) == "number"
+        and check.number(item.mark.z, item.what .. ": z", context.log.z and "positive" or "any")
+      or nil
     for _, layer in ipairs(item.layers) do
       layer.pen = item.pen
       layer.axis = axis
+      layer.level = level
     end
     local missing, negative = widen_axes(self, item.layers)
     gaps = gaps + missing
@@ -280,6 +301,48 @@ local function report_missing(self, gaps, dropped, who)
   end
 end
 
+---Chooses the colour bar. Contours need none if they have a colour of their own, and over a heat map they are black.
+---@param self lectern.Panel
+---@param palette string
+---@param who string
+local function choose_ramp(self, palette, who)
+  local z, shapes, has_scale = self.axes.z, {}, false
+  for _, layer in ipairs(self.layers) do
+    shapes[layer.shape] = true
+  end
+  for _, layer in ipairs(self.layers) do
+    layer.takes_palette = layer.takes_palette and not shapes.cells
+    if layer.level or layer.takes_palette or (layer.z and layer.shape ~= "contours") then
+      has_scale = true
+    end
+    z.ticks = z.ticks or layer.levels and checked_ticks(layer.levels, who .. ": levels")
+  end
+  z.tight = z.tight or not self.surface
+  self.has_bar = has_scale and not self.surface
+  self.ramp = style.RAMPS[(shapes.cells or shapes.surface or shapes.spots) and "areas" or "lines"]
+  if palette == "diverging" then
+    if z.log then
+      check.fail(who .. ": the diverging palette has 0 in its middle, so z cannot be logarithmic")
+    elseif not is_empty(z) then
+      z.max = math.max(z.max, -z.min)
+      z.min = -z.max
+    end
+    self.ramp = style.RAMPS.diverging
+  end
+end
+
+---@param items lectern.Item[]
+---@return integer? color that all the series on the second axis have
+local function color_of_second_axis(items)
+  local colors = {}
+  for _, item in ipairs(items) do
+    if item.mark.axis == "y2" and not item.kind.pen then
+      table.insert(colors, not item.mark.z and item.pen.color)
+    end
+  end
+  return #lists.keys(lists.positions(colors)) == 1 and colors[1] or nil
+end
+
 ---@param options lectern.PlotOptions
 ---@param who string
 ---@return lectern.Panel
@@ -302,7 +365,8 @@ function panel.new(options, who)
     self.legend =
       check.choice(options.legend, who .. ": legend", lists.join(panel.PLACES, { "above", "beside" }))
   end
-  local palette = check.choice(options.palette or "distinct", who .. ": palette", { "distinct", "ordered" })
+  local palette =
+    check.choice(options.palette or "distinct", who .. ": palette", { "distinct", "ordered", "diverging" })
   local items = read_marks(options, who)
   assign_pens(items, palette == "ordered")
   local gaps, dropped = build_layers(self, items)
@@ -319,6 +383,8 @@ function panel.new(options, who)
     check.fail(who .. ": a surface cannot share its axes with other marks")
   end
   report_missing(self, gaps, dropped, who)
+  choose_ramp(self, palette, who)
+  self.axes.y2.color = color_of_second_axis(items)
   return self
 end
 

@@ -7,7 +7,6 @@ local label = require("lectern.plot.label")
 local layout = require("lectern.plot.layout")
 local lists = require("lectern.base.lists")
 local spelling = require("lectern.plot.spelling")
-local style = require("lectern.plot.style")
 local ticks = require("lectern.plot.ticks")
 
 local fill = Writer.fill
@@ -65,7 +64,14 @@ local function label_axis(writer, view, name, edge)
     local at = axis.position(self, tick.value)
     local half_height = label.height(tick.label) / 2
     if name ~= "x" then
-      writer:label(tick.label, near, view.bottom + at * view.height, name == "y" and "right" or "left")
+      writer:label(
+        tick.label,
+        near,
+        view.bottom + at * view.height,
+        name == "y" and "right" or "left",
+        nil,
+        self.request.color
+      )
     elseif self.slanted then
       writer:label(tick.label, view.left + at * view.width, near - half_height * layout.SLANT, "right", 45)
     else
@@ -76,17 +82,20 @@ local function label_axis(writer, view, name, edge)
   if name == "x" then
     writer:label(self.label, view.left + view.width / 2, middle, "center")
   else
-    writer:label(self.label, middle, view.bottom + view.height / 2, "center", 90)
+    writer:label(self.label, middle, view.bottom + view.height / 2, "center", 90, self.request.color)
   end
 end
 
 ---@param writer lectern.Writer
 ---@param view lectern.View
 local function set_colors(writer, view)
-  local stops = lists.map(style.RAMP, function(color, i) return ('%d "#%06x"'):format(i, color) end)
+  local stops = lists.map(view.panel.ramp, function(color, i) return ('%d "#%06x"'):format(i, color) end)
   writer:line("set palette defined (%s)", table.concat(stops, ", "))
+  if not (view.has_bar or view.panel.surface) then -- contours still need the levels
+    ticks.choose(view.axes.z, view.height, false)
+  end
   set_axis(writer, "cb", view.axes.z)
-  if view.panel.surface or writer.device.characters then
+  if not view.has_bar or writer.device.characters then
     writer:line("unset colorbox")
     return
   end
@@ -134,6 +143,11 @@ local function frame_on_paper(writer, view)
     "set border 15 front linewidth 0.6\nset errorbars %s\nset pointintervalbox 1e-6",
     writer.device.tick
   )
+  if view.is_inset then
+    writer:line(
+      "set object rectangle from graph 0, graph 0 to graph 1, graph 1 behind fillcolor rgb 'white' fillstyle solid 1 noborder"
+    )
+  end
   label_axis(writer, view, "x", view.bottom)
   label_axis(writer, view, "y", view.left)
   label_axis(writer, view, "y2", view.left + view.width)
@@ -149,6 +163,7 @@ end
 ---@param view lectern.View
 local function write_view(writer, view)
   local characters = writer.device.characters
+  draw.color_by_level(view)
   writer:line(
     "set clip two\n%s",
     characters and "set key outside right top Left reverse samplen 3" or "unset key"

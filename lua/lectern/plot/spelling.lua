@@ -38,7 +38,8 @@ local MATH_LETTERS = [[
     Γ Gamma Δ Delta Θ Theta Λ Lambda Ξ Xi Π Pi Σ Sigma Υ Upsilon Φ Phi Ψ Psi Ω Omega ο mathit{o}
     Α mathrm{A} Β mathrm{B} Ε mathrm{E} Ζ mathrm{Z} Η mathrm{H} Ι mathrm{I} Κ mathrm{K} Μ mathrm{M}
     Ν mathrm{N} Ο mathrm{O} Ρ mathrm{P} Τ mathrm{T} Χ mathrm{X}
-    × times ≈ approx ≤ leq ≥ geq ≠ neq ∞ infty √ surd ⟨ langle ⟩ rangle]]
+    × times ≈ approx ≤ leq ≥ geq ≠ neq ∞ infty √ surd ⟨ langle ⟩ rangle
+    ‖ Vert ∝ propto ∼ sim ≃ simeq ≪ ll ≫ gg ∂ partial ∇ nabla ∑ sum ∫ int ∈ in ⋅ cdot ℓ ell]]
 for letter, name in MATH_LETTERS:gmatch("([^ \n]+) ([^ \n]+)") do
   TEX[letter] = "$\\" .. name .. "$"
 end
@@ -56,6 +57,9 @@ local DIALECTS = {
     return words
   end,
   latex = function(run)
+    if run.latex then
+      return run.latex
+    end
     local words = run.text:gsub(utf8.charpattern, TEX)
     if run.italic then
       words = ("\\textit{%s}"):format(words)
@@ -81,12 +85,35 @@ function spelling.is_styled(lines)
   return false
 end
 
+---How a dialect sets a text so that it takes no room, and the next stands over or under it.
+local OVERLAPS = { enhanced = "@%s", latex = "\\rlap{%s}" }
+
+---A subscript and a superscript that follow each other are stacked, with the shorter one first.
+---@param line lectern.Line
+---@param dialect lectern.Dialect
+---@return string
+local function spell_line(line, dialect)
+  local parts = lists.map(line, DIALECTS[dialect])
+  for i = 2, dialect == "plain" and 0 or #line do
+    local first, second = line[i - 1], line[i]
+    local is_pair = first.shift and second.shift and first.shift ~= second.shift
+    local stands_alone = not ((line[i - 2] or {}).shift or (line[i + 1] or {}).shift)
+    if is_pair and stands_alone and not (dialect == "latex" and first.latex) then
+      if utf8.len(first.text) > utf8.len(second.text) then
+        parts[i - 1], parts[i] = parts[i], parts[i - 1]
+      end
+      parts[i - 1] = OVERLAPS[dialect]:format(parts[i - 1])
+    end
+  end
+  return table.concat(parts)
+end
+
 ---@param lines lectern.Line[]
 ---@param dialect lectern.Dialect
 ---@param separator? string between the lines
 ---@return string
 function spelling.spell(lines, dialect, separator)
-  local spelled = lists.map(lines, function(line) return table.concat(lists.map(line, DIALECTS[dialect])) end)
+  local spelled = lists.map(lines, function(line) return spell_line(line, dialect) end)
   return table.concat(spelled, separator or "\n")
 end
 

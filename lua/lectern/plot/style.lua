@@ -36,7 +36,14 @@ style.MARKERS =
 local MARKER_ORDER = { "circle", "square", "triangle", "diamond", "nabla", "ring", "cross", "plus" }
 
 ---Stops of viridis, whose lightness rises steadily, so that its order survives greyscale.
-style.RAMP = { 0x440154, 0x472D7B, 0x3B528B, 0x2C728E, 0x21918C, 0x28AE80, 0x5EC962, 0xADDC30, 0xFDE725 }
+local VIRIDIS = { 0x440154, 0x472D7B, 0x3B528B, 0x2C728E, 0x21918C, 0x28AE80, 0x5EC962, 0xADDC30, 0xFDE725 }
+
+---The colour bars. Lines stop short of the yellow, which is faint on paper. The diverging one is Brewer's RdBu.
+style.RAMPS = {
+  areas = VIRIDIS,
+  lines = table.move(VIRIDIS, 1, #VIRIDIS - 1, 1, {}),
+  diverging = { 0x2166AC, 0x4393C3, 0x92C5DE, 0xD1E5F0, 0xF7F7F7, 0xFDDBC7, 0xF4A582, 0xD6604D, 0xB2182B },
+}
 
 ---@param a integer
 ---@param b integer
@@ -51,13 +58,20 @@ function style.blend(a, b, share)
   return color
 end
 
+---@param ramp integer[]
+---@param share number of the way along it
+---@return integer
+function style.color_at(ramp, share)
+  local position = 1 + math.max(0, math.min(share, 1)) * (#ramp - 1)
+  local stop = math.min(math.floor(position), #ramp - 1)
+  return style.blend(ramp[stop], ramp[stop + 1], position - stop)
+end
+
 ---@param index integer
 ---@param count integer
 ---@return integer
 local function ordered_color(index, count)
-  local position = 1 + (index - 1) / math.max(count - 1, 1) * 6.9 -- short of the yellow, which is faint on paper
-  local stop = math.floor(position)
-  return style.blend(style.RAMP[stop], style.RAMP[stop + 1], position - stop)
+  return style.color_at(style.RAMPS.lines, (index - 1) / math.max(count - 1, 1) * 6.9 / 7)
 end
 
 ---@class lectern.Pen

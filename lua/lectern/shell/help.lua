@@ -4,6 +4,7 @@ local core = require("lectern.core")
 local lists = require("lectern.base.lists")
 local protocols = require("lectern.shell.protocols")
 local render = require("lectern.shell.help.render")
+local search = require("lectern.shell.help.search")
 local terminal = require("lectern.base.terminal")
 local text = require("lectern.base.text")
 
@@ -117,8 +118,10 @@ end
 local function pages_for_unknown_name(page, name)
   local hint = core.check.hint(name, help.topics()):gsub(" %(choose.*", "")
   local heading = ("There is no help on %s%s"):format(text.literal(name), hint ~= "" and hint or ".")
-  local function mentions_name(entry) return page.entry(entry):lower():find(name:lower(), 1, true) end
-  local mentions = #name > 2 and lists.filter(annotations.entries(), mentions_name) or {}
+  local mentions = lists.filter(
+    annotations.entries(),
+    function(entry) return #name > 2 and search.mentions(page.entry(entry), name) end
+  )
   if mentions[1] then
     return { heading, "These mention it:\n" .. page.index(mentions) }
   end
@@ -145,6 +148,10 @@ local function pages_for_name(page, name)
   end
   if not pages[1] then
     pages = pages_for_setting(page, name)
+  end
+  local ours = not pages[1] and search.our_word(name)
+  if ours then
+    return lists.join({ ("In Lectern, see %s."):format(ours) }, pages_for_name(page, ours))
   end
   return pages[1] and pages or pages_for_unknown_name(page, name)
 end
