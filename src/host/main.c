@@ -1,5 +1,6 @@
 /* The lectern program: starts Lua, finds the library's files and hands over to shell/cli.lua. */
 #include "bind/module.h"
+#include "bind/os/arena.h"
 #include "host/host.h"
 #include "host/program.h"
 
@@ -13,6 +14,7 @@
 #include <unistd.h>
 
 enum { STATUS_INTERRUPTED = 128 + SIGINT };
+enum { KILOBYTES_BEFORE_COLLECTING = 1024 }; /* loading the library makes little garbage */
 
 static char program_path[PATH_MAX];
 
@@ -140,6 +142,10 @@ int main(int argc, char **argv) {
     (void)argc;
     lua_State *L = luaL_newstate();
     if (!L) return EXIT_FAILURE;
+#ifndef SANITIZED /* the sanitizers see only what malloc gives */
+    bind_use_arena(L);
+#endif
+    lua_gc(L, LUA_GCSTEP, -KILOBYTES_BEFORE_COLLECTING);
     lua_pushcfunction(L, protected_main);
     lua_pushlightuserdata(L, argv);
     int status = EXIT_FAILURE;

@@ -10,18 +10,50 @@
 #include <string.h>
 #include <sys/mman.h>
 
-enum { ALIGNMENT = alignof(max_align_t), PAGES_AT_ONCE = 32 << 10 /* bytes */ };
+enum { ALIGNMENT = alignof(max_align_t) };
+enum { ARENA_BYTES = 4 << 20, LARGEST_BLOCK = 128 << 10, PAGES_AT_ONCE = 32 << 10 }; /* bytes */
 
-/* It lies at the start of its own memory, from where all of these count. */
+/* Blocks come in classes. Their sizes go up in even steps to 256 bytes, and from there they double.
+ */
+enum { EVEN_CLASSES = 256 / ALIGNMENT, CLASSES = EVEN_CLASSES + 10 };
+
+static size_t size_of_class(size_t class) {
+    if (class <= EVEN_CLASSES) return class * ALIGNMENT;
+    return (size_t)EVEN_CLASSES * ALIGNMENT << (class - EVEN_CLASSES);
+}
+
+static size_t class_of_size(size_t size) {
+    if (size <= size_of_class(EVEN_CLASSES)) return (size + ALIGNMENT - 1) / ALIGNMENT;
+    size_t class = EVEN_CLASSES;
+    while (size_of_class(class) < size) class ++;
+    return class;
+}
+
+_Static_assert(256 << (CLASSES - 1 - EVEN_CLASSES) == LARGEST_BLOCK, "each size has a class");
+
+typedef struct spare {
+    struct spare *next;
+} spare;
+
+/* It lies at the start of its own memory, from where the bytes count. */
 typedef struct {
     lua_Alloc other; /* the allocator for all that is not here */
     void *others_data;
-    size_t bytes, used, present;
+    size_t used, present;
+    spare *spares[CLASSES]; /* the blocks that have been freed */
 } arena;
 
-static void *take(arena *a, size_t size) {
+/* Returns NULL if there is no room. */
+static inline void *take(arena *a, size_t size) {
+    const size_t class = class_of_size(size);
+    spare *block = a->spares[class];
+    if (block) {
+        a->spares[class] = block->next;
+        return block;
+    }
+    if (a->used + size_of_class(class) > ARENA_BYTES) return NULL;
     void *fresh = (char *)a + a->used;
-    a->used += lectern_round_up(size, ALIGNMENT);
+    a->used += size_of_class(class);
     if (a->used > a->present) {
         const size_t end = lectern_round_up(a->used, PAGES_AT_ONCE);
         lectern_fault_in((char *)a + a->present, end - a->present);
@@ -30,24 +62,32 @@ static void *take(arena *a, size_t size) {
     return fresh;
 }
 
-/* What is freed here is not used again, and neither is a block that moves here. */
+static void give_back(arena *a, spare *block, size_t size) {
+    const size_t class = class_of_size(size);
+    block->next = a->spares[class];
+    a->spares[class] = block;
+}
+
 static void *allocate(void *data, void *block, size_t old_size, size_t size) {
     arena *a = data;
-    const size_t largest = a->bytes / 32;
-    const bool is_ours = (uintptr_t)block - (uintptr_t)a < a->bytes;
-    const bool fits = size > 0 && size <= largest && a->used + size <= a->bytes;
-    if (!is_ours && (!fits || (block && old_size > largest)))
-        return a->other(a->others_data, block, old_size, size);
-    if (size == 0) return NULL;
-    void *fresh = fits ? take(a, size) : a->other(a->others_data, NULL, 0, size);
+    const bool is_ours = (uintptr_t)block - (uintptr_t)a < ARENA_BYTES;
+    void *fresh = size > 0 && size <= LARGEST_BLOCK ? take(a, size) : NULL;
+    if (!fresh && !is_ours) return a->other(a->others_data, block, old_size, size);
+    if (!fresh && size > 0) {
+        fresh = a->other(a->others_data, NULL, 0, size);
+        if (!fresh) return NULL;
+    }
     if (fresh && block) memcpy(fresh, block, lectern_min(old_size, size));
+    if (is_ours)
+        give_back(a, block, old_size);
+    else if (block)
+        a->other(a->others_data, block, old_size, 0);
     return fresh;
 }
 
-void bind_use_arena(lua_State *L, size_t bytes) {
-    arena *a = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+void bind_use_arena(lua_State *L) {
+    arena *a = mmap(NULL, ARENA_BYTES, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (a == MAP_FAILED) return;
-    *a = (arena){.bytes = bytes};
     take(a, sizeof *a);
     a->other = lua_getallocf(L, &a->others_data);
     lua_setallocf(L, allocate, a);

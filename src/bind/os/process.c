@@ -23,8 +23,6 @@
 extern char **environ; /* NOLINT(readability-redundant-declaration): macOS has it in no header */
 
 enum { INPUT, OUTPUT, ERRORS, STREAMS };
-/* Bytes. All that a worker has used makes each of its forks slower. */
-enum { WORKERS_ARENA = 64 << 10, CELLS_ARENA = 4 << 20 };
 enum { PATIENCE_MS = 50 }; /* between looks for Ctrl-C */
 
 /* A fork's view of its parent is such an object too, with no `child`. */
@@ -166,7 +164,7 @@ _Noreturn static void be_child(lua_State *L, process *p) {
     p->ends[INPUT] = p->childs_ends[OUTPUT];
     p->ends[OUTPUT] = p->childs_ends[INPUT];
     p->childs_ends[INPUT] = p->childs_ends[OUTPUT] = -1;
-    bind_use_arena(L, p->leads_group ? WORKERS_ARENA : CELLS_ARENA);
+    bind_use_arena(L);
     const int status = lua_pcall(L, 1, 0, 0);
     bind_flush_streams(L);
     _exit(status != LUA_OK);
