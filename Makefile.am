@@ -38,15 +38,15 @@ noinst_LTLIBRARIES = $(kernels) libcore.la libbind.la
 
 libcore_la_SOURCES = src/kernel/dispatch.c src/core/arithmetic.c src/core/array.c src/core/averages.c \
 	src/core/batch.c src/core/binary.c src/core/classes.c src/core/columns.c src/core/committee.c \
-	src/core/company.c src/core/curvature.c src/core/dataset.c src/core/decompose.c src/core/evaluate.c \
-	src/core/explosion.c src/core/host.c src/core/input_scales.c src/core/inputs.c src/core/jacobian.c \
-	src/core/job.c src/core/lanes.c src/core/lapack.c src/core/lbfgs.c src/core/lm.c src/core/loss.c \
-	src/core/measure.c src/core/network.c src/core/objective.c src/core/optimizer.c src/core/orthogonal.c \
-	src/core/points.c src/core/probe.c src/core/rate_schedule.c src/core/regression.c src/core/rho.c \
-	src/core/rng.c src/core/saad_solla.c src/core/scout.c src/core/sort.c src/core/source.c \
-	src/core/symmetric.c src/core/teacher.c src/core/text/date.c src/core/text/digits.c \
-	src/core/text/number.c src/core/text/scanner.c src/core/text/table.c src/core/text/writer.c \
-	src/core/threads.c src/core/trainer.c
+	src/core/company.c src/core/crew.c src/core/curvature.c src/core/dataset.c src/core/decompose.c \
+	src/core/evaluate.c src/core/explosion.c src/core/host.c src/core/input_scales.c src/core/inputs.c \
+	src/core/jacobian.c src/core/job.c src/core/lanes.c src/core/lapack.c src/core/lbfgs.c src/core/lm.c \
+	src/core/loss.c src/core/measure.c src/core/network.c src/core/objective.c src/core/optimizer.c \
+	src/core/orthogonal.c src/core/points.c src/core/probe.c src/core/rate_schedule.c \
+	src/core/regression.c src/core/rho.c src/core/rng.c src/core/saad_solla.c src/core/scout.c \
+	src/core/sort.c src/core/source.c src/core/symmetric.c src/core/teacher.c src/core/text/date.c \
+	src/core/text/digits.c src/core/text/number.c src/core/text/scanner.c src/core/text/table.c \
+	src/core/text/writer.c src/core/threads.c src/core/trainer.c
 libcore_la_LIBADD = $(kernels) $(GSL_LIBS) $(CSV_LIBS) -lm -lpthread
 
 libbind_la_SOURCES = src/bind/array.c src/bind/check.c src/bind/columns.c src/bind/dataset.c \

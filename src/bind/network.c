@@ -104,7 +104,8 @@ static int network_error(lua_State *L) {
     lectern_measuring measuring = {.count = 1, .measures = {(uint8_t)(measure - LECTERN_MEASURES)}};
     lectern_measuring_start(&host.core, &measuring, net, data, NULL);
     double value;
-    lectern_network_measure(&host.core, net, data, &measuring, &value);
+    const lectern_crew crew = lectern_crew_for(&host.core, net, data->inputs.rows);
+    lectern_network_measure(&host.core, crew, net, data, &measuring, &value);
     lua_pushnumber(L, value);
     return 1;
 }

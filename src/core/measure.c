@@ -2,6 +2,7 @@
 
 #include "core/classes.h"
 #include "core/loss.h"
+#include "core/threads.h"
 
 #include <string.h>
 
@@ -80,13 +81,12 @@ void lectern_measuring_start(lectern_host *host, lectern_measuring *measuring,
 }
 
 /* What the network gives if its last layer is taken as linear. */
-static void predict_summed_inputs(lectern_host *host, const lectern_network *net,
-                                  const void *inputs, size_t count, void *sums) {
+static void predict_summed_inputs(const lectern_network *net, const void *inputs, size_t count,
+                                  void *sums) {
     lectern_layer layers[LECTERN_MAX_LAYERS];
-    lectern_network linear = *net;
-    linear.layers = memcpy(layers, net->layers, net->depth * sizeof *layers);
+    memcpy(layers, net->layers, net->depth * sizeof *layers);
     layers[net->depth - 1].activation = LECTERN_LINEAR;
-    lectern_network_predict(host, &linear, inputs, count, sums);
+    net->kernel->predict(layers, net->depth, inputs, count, sums, net->scratch);
 }
 
 /* Adds the losses. The answers hold summed inputs, and afterwards outputs if any sum needs them. */
@@ -118,38 +118,68 @@ static lectern_totals totals_for(const lectern_array *targets) {
                             .examples = (double)targets->rows};
 }
 
-static lectern_totals one_pass(lectern_host *host, lectern_network *net,
-                               const lectern_dataset *data, const lectern_measuring *measuring) {
-    lectern_totals totals = totals_for(&data->targets);
+typedef struct {
+    const lectern_dataset *data;
+    const lectern_measuring *measuring;
+    lectern_totals *totals; /* for each piece of a round */
+} pass;
+
+static void measure_piece(void *context, const lectern_piece *piece) {
+    const pass *p = context;
+    const lectern_network *net = piece->net;
+    lectern_totals totals = {0};
     lectern_answers answers = {.outputs = net->outputs,
                                .columns = net->output_count,
                                .scratch = {net->scratch[0], net->scratch[1]}};
-    for (size_t row = 0; row < data->inputs.rows; row += net->batch) {
-        answers.rows = lectern_min(data->inputs.rows - row, net->batch);
-        answers.targets = lectern_array_row(&data->targets, row);
-        const void *inputs = lectern_array_row(&data->inputs, row);
-        if (measuring->needs & (LECTERN_SUM_LOSS | LECTERN_SUM_CROSS_ENTROPY)) {
-            predict_summed_inputs(host, net, inputs, answers.rows, answers.outputs);
-            add_losses(net, measuring, &answers, &totals);
+    for (size_t row = piece->first; row < piece->end; row += net->batch) {
+        answers.rows = lectern_min(piece->end - row, net->batch);
+        answers.targets = lectern_array_row(&p->data->targets, row);
+        const void *inputs = lectern_array_row(&p->data->inputs, row);
+        if (p->measuring->needs & (LECTERN_SUM_LOSS | LECTERN_SUM_CROSS_ENTROPY)) {
+            predict_summed_inputs(net, inputs, answers.rows, answers.outputs);
+            add_losses(net, p->measuring, &answers, &totals);
         } else {
-            lectern_network_predict(host, net, inputs, answers.rows, answers.outputs);
+            net->kernel->predict(net->layers, net->depth, inputs, answers.rows, answers.outputs,
+                                 net->scratch);
         }
-        add_outputs(net->kernel, measuring, &answers, &totals);
+        add_outputs(net->kernel, p->measuring, &answers, &totals);
+    }
+    p->totals[piece->number] = totals;
+}
+
+static void add_totals(lectern_totals *sum, const lectern_totals *part) {
+    sum->residuals.absolute += part->residuals.absolute;
+    sum->residuals.squared += part->residuals.squared;
+    sum->residuals.output += part->residuals.output;
+    sum->loss += part->loss;
+    sum->cross_entropy += part->cross_entropy;
+    sum->right += part->right;
+}
+
+static lectern_totals one_pass(lectern_host *host, lectern_crew crew, const lectern_network *net,
+                               const lectern_dataset *data, const lectern_measuring *measuring) {
+    lectern_totals totals = totals_for(&data->targets), of_pieces[LECTERN_MAX_THREADS];
+    pass p = {data, measuring, of_pieces};
+    const size_t rows = data->inputs.rows;
+    for (size_t done = 0; done < rows;) {
+        const size_t pieces = lectern_crew_round(host, crew, net, &done, rows, measure_piece, &p);
+        for (size_t i = 0; i < pieces; i++) add_totals(&totals, &of_pieces[i]);
     }
     return totals;
 }
 
-void lectern_network_measure(lectern_host *host, lectern_network *net, const lectern_dataset *data,
-                             const lectern_measuring *measuring, double *values) {
-    const lectern_totals totals = one_pass(host, net, data, measuring);
+void lectern_network_measure(lectern_host *host, lectern_crew crew, lectern_network *net,
+                             const lectern_dataset *data, const lectern_measuring *measuring,
+                             double *values) {
+    const lectern_totals totals = one_pass(host, crew, net, data, measuring);
     for (size_t i = 0; i < measuring->count; i++)
         values[i] = LECTERN_MEASURES[measuring->measures[i]].of(&totals);
 }
 
-lectern_residuals lectern_network_residuals(lectern_host *host, lectern_network *net,
-                                            const lectern_dataset *data) {
+lectern_residuals lectern_network_residuals(lectern_host *host, lectern_crew crew,
+                                            lectern_network *net, const lectern_dataset *data) {
     static const lectern_measuring RESIDUALS = {.needs = LECTERN_SUM_RESIDUALS};
-    const lectern_totals t = one_pass(host, net, data, &RESIDUALS);
+    const lectern_totals t = one_pass(host, crew, net, data, &RESIDUALS);
     return (lectern_residuals){mean_absolute(&t), mean_square(&t), t.residuals.output / t.outputs};
 }
 

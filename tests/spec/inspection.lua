@@ -332,4 +332,31 @@ describe("predictions for many rows", function()
     local alone = helper.output { "--workers", "1", "-e", script }
     assert.same({ alone, "3" }, { helper.output { "--workers", "3", "-e", script } })
   end)
+
+  it("are measured on all cores, with the same bits, and as a plain loop would", function()
+    local script = [[
+      local data = lectern.teacher { layers = { 30, 3 }, output = "softmax", flip = 0.1 }:sample(3011)
+      local net = lectern.network { layers = { 30, 90, 3 }, output = "softmax" }
+      local names = { "mse", "mae", "accuracy", "cross_entropy" }
+      local history = lectern.trainer { network = net, data = data, rate = 0.01 }
+        :run { updates = 50, watch = { all = data }, measure = names }
+      local sums = { mse = 0, mae = 0, accuracy = 0, cross_entropy = 0 }
+      for row = 1, #data do
+        local x, y = data:row(row)
+        local z = net:forward(x)
+        for c = 1, 3 do
+          sums.mse = sums.mse + (z[c] - y[c]) ^ 2 / 3
+          sums.mae = sums.mae + math.abs(z[c] - y[c]) / 3
+          sums.accuracy = sums.accuracy + (z[c] == math.max(table.unpack(z)) and y[c] or 0)
+          sums.cross_entropy = sums.cross_entropy - y[c] * math.log(z[c])
+        end
+      end
+      for _, name in ipairs(names) do
+        assert(math.abs(net:error(data, name) - sums[name] / #data) < 1e-12, name)
+        print(("%a %a"):format(net:error(data, name), history[#history]["all_" .. name]))
+      end
+      io.stderr:write(#require("lectern.core").list_folder("/proc/self/task"))]]
+    local alone = helper.output { "--workers", "1", "-e", script }
+    assert.same({ alone, "3" }, { helper.output { "--workers", "3", "-e", script } })
+  end)
 end)
