@@ -7,6 +7,9 @@
 #include "core/network.h"
 #include "core/text/writer.h"
 
+#include <math.h>
+#include <string.h>
+
 static char letter_argument(lua_State *L, int index) {
     return *luaL_checkstring(L, index);
 }
@@ -84,11 +87,30 @@ static lectern_scanner scanner_for(lua_State *L) {
 typedef struct {
     lectern_scanner scanner;
     lua_State *L;
+    char mark; /* 0 if all fields are to stay text */
 } splitter;
 
+/* Pushes a field's value if it has a decimal mark, or is a whole number that a double holds. */
+static bool push_numeral(lua_State *L, const char *text, size_t length, char mark) {
+    enum { EXACT_DIGITS = 15 };
+    double value;
+    const lectern_form form = lectern_number_parse(text, length, mark, &value);
+    if (form == LECTERN_MARKED) {
+        lua_pushnumber(L, value);
+        return true;
+    }
+    if (form != LECTERN_PLAIN || length > EXACT_DIGITS) return false;
+    const bool has_exponent = memchr(text, 'e', length) || memchr(text, 'E', length);
+    if (has_exponent || (value == 0 && signbit(value))) return false;
+    lua_pushinteger(L, (lua_Integer)value);
+    return true;
+}
+
 static void add_field(lectern_scanner *scanner, const char *text, size_t length, bool quoted) {
-    lua_State *L = ((splitter *)scanner)->L;
-    lua_pushlstring(L, text, length);
+    const splitter *s = (splitter *)scanner;
+    lua_State *L = s->L;
+    const bool is_number = s->mark && !quoted && push_numeral(L, text, length, s->mark);
+    if (!is_number) lua_pushlstring(L, text, length);
     lua_rawseti(L, FIELDS, (lua_Integer)scanner->fields + 1);
     lua_pushboolean(L, quoted);
     lua_rawseti(L, QUOTED, (lua_Integer)scanner->fields + 1);
@@ -105,11 +127,12 @@ static void visit_row(lectern_scanner *scanner) {
 
 /* Takes the text, its layout and a visitor. The visitor gets each row's fields, whether each was
  * quoted, their number, the line, and whether the row has anything in it; the two lists are used
- * again for the next row. Returns what is wrong with the quotes and the line, if anything is. */
+ * again for the next row. Given a decimal mark as well, it gets the commonest kinds of number as
+ * numbers. Returns what is wrong with the quotes and the line, if anything is. */
 static int scan(lua_State *L) {
     size_t length;
     const char *text = text_argument(L, &length);
-    splitter s = {scanner_for(L), L};
+    splitter s = {scanner_for(L), L, *luaL_optstring(L, VISITOR + 1, "")};
     s.scanner.field = add_field;
     s.scanner.end_row = visit_row;
     lua_settop(L, VISITOR);

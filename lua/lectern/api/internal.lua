@@ -150,7 +150,7 @@
 ---@field parse_number fun(field: string, mark: string): string, number
 ---@field is_comment fun(line: string, delimiter: string): boolean
 ---@field is_formula fun(field: string): boolean
----@field scan fun(text: string, layout: lectern.TextLayout|lectern.Layout, visit: fun(fields: string[], quoted: boolean[], count: integer, line: integer, is_row: boolean)): string?, integer
+---@field scan fun(text: string, layout: lectern.TextLayout|lectern.Layout, visit: fun(fields: string[], quoted: boolean[], count: integer, line: integer, is_row: boolean), mark?: string): string?, integer
 ---@field read_numbers fun(text: string, layout: lectern.TextLayout|lectern.Layout, name: string): lectern.Array, table[], integer
 ---@field order fun(values: any[], count: integer): integer[]
 ---@field row fun(names: string[], columns: table<string, any[]>, index: integer): table<string, any>

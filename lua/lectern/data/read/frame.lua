@@ -88,17 +88,20 @@ local function typed_columns(file, quotes_are_text)
   end
   local columns, row = lists.map(file.columns, function() return { values = {}, maybe_missing = {} } end), 0
   local is_gap = lists.positions(layout.missing or {})
-  core.scan(file.source, layout, function(fields, quoted, count, _, is_row)
+  local function add_row(fields, quoted, count, _, is_row)
     row = row + (is_row and 1 or 0)
     for c = 1, is_row and math.min(count, #columns) or 0 do
       local field, column = fields[c], columns[c]
-      if quoted[c] and (quotes_are_text or not sample.is_number(field)) then
+      if type(field) == "number" then
+        column.values[row] = field
+      elseif quoted[c] and (quotes_are_text or not sample.is_number(field)) then
         column.values[row], column.has_text = Table.unguarded(field), true
       elseif not is_gap[field] then
         add_bare_field(column, row, field, layout.mark)
       end
     end
-  end)
+  end
+  core.scan(file.source, layout, add_row, not next(is_gap) and layout.mark or nil)
   for _, column in ipairs(quotes_are_text and {} or file.columns) do
     if column.tallies.doubtful and not column.tallies.word then
       file:require_numbers(column, "mend it")
