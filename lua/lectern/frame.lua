@@ -80,8 +80,11 @@ function frame.new(rows, leading)
     for name, value in next, row do
       local column = columns[name]
       if not column then
+        if type(name) ~= "string" then
+          check.string(name, ("frame: a key of row %d"):format(i))
+        end
         column = {}
-        columns[check.string(name, ("frame: a key of row %d"):format(i))] = column
+        columns[name] = column
       end
       column[i] = value
     end
@@ -163,52 +166,6 @@ function frame.interval_of(self, name)
     return stem .. "low", stem .. "high"
   end
   return nil, nil
-end
-
----The columns that say how runs ended. A sweep's hold booleans, and a summary's hold counts.
-frame.FLAGS = { "diverged", "failed" }
-
----How many runs a value in such a column stands for.
----@param flag any
----@return number
-function frame.flag_count(flag)
-  if type(flag) == "number" then
-    return flag
-  end
-  return flag == true and 1 or 0
-end
-
----The number of runs with a flag in some rows, or nil if the frame does not have that column.
----@param self lectern.Frame
----@param name string
----@param rows integer[]
----@return number?
-function frame.count_flagged(self, name, rows)
-  local column = self._columns[name]
-  if not column then
-    return nil
-  end
-  local count = 0
-  for i = 1, #rows do
-    local flag = column[rows[i]]
-    if flag then
-      count = count + frame.flag_count(flag)
-    end
-  end
-  return count
-end
-
----The columns that tell of the runs and hold no results, as a set. Nothing takes them for values unless
----the user names them. `runs` is among them where it counts runs, as it does beside a count of `diverged`.
----@param self lectern.Frame
----@return table<string, any>
-function frame.bookkeeping(self)
-  local names = lists.join(frame.FLAGS, { "failure" })
-  local _, diverged = next(self._columns.diverged or {})
-  if self._columns.runs and type(diverged) == "number" then
-    table.insert(names, "runs")
-  end
-  return lists.positions(names)
 end
 
 -- These stand in for nil and NaN, which cannot be keys.

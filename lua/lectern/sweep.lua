@@ -115,7 +115,12 @@ local function fill(sweep, depends)
   local stored = sweep.store and require("lectern.sweep.store.resume").new(sweep, lists.of(depends))
   -- The workers start before the store opens, as a connection must not cross a fork.
   local workers = stored and role.slurm_tasks() and 0 or math.min(sweep.workers, sweep.grid.count)
-  local pool <close> = Pool.new(workers, function(index) return cell.run(sweep, index) end, sweep.together)
+  local pool <close> = Pool.new(
+    workers,
+    function(index) return cell.run(sweep, index) end,
+    sweep.together,
+    function() cell.prepare(sweep) end
+  )
   local compute = computer(sweep, pool)
   if stored then
     return stored:run(compute)

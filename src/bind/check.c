@@ -131,8 +131,9 @@ static const char *push_hint(lua_State *L, const char *word, const char *const *
 
 static int position_of(lua_State *L, int index, const char *const *names) {
     if (lua_type(L, index) != LUA_TSTRING) return -1;
+    const char *name = lua_tostring(L, index);
     for (int i = 0; names[i]; i++)
-        if (strcmp(names[i], lua_tostring(L, index)) == 0)
+        if (*names[i] == *name && strcmp(names[i], name) == 0)
             return strlen(names[i]) == lua_rawlen(L, index) ? i : -1;
     return -1;
 }

@@ -184,7 +184,7 @@ void *bind_new(bind_host *host, const bind_class *class, size_t size) {
     lua_State *L = host->L;
     luaL_checkstack(L, LUA_MINSTACK, NULL);
     void *object = memset(lua_newuserdatauv(L, size, 1), 0, size);
-    lua_newtable(L);
+    lua_createtable(L, 4, 4); /* room for what most objects keep, as a table is slow to grow */
     lua_setiuservalue(L, -2, 1);
     lua_rawgetp(L, LUA_REGISTRYINDEX, class);
     lua_setmetatable(L, -2);

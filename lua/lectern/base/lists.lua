@@ -130,6 +130,9 @@ function lists.keys(map)
   for key in next, map do
     keys[#keys + 1] = key
   end
+  if #keys < 2 then
+    return keys
+  end
   return lists.sorted(keys)
 end
 

@@ -72,18 +72,24 @@ function public.class(name)
   return public.classes[name]
 end
 
+---The functions that `on_demand` has made, and what each stands for.
+---@type table<function, string>
+public.deferred = {}
+
 ---A function whose module is loaded at its first call, which keeps start-up short.
 ---@param module string
 ---@param name? string the field of the module, unless the module is the function
 ---@return function
 function public.on_demand(module, name)
-  return function(...)
+  local function call(...)
     local loaded = package.loaded[module] or require(module)
     if name then
       return loaded[name](...)
     end
     return loaded(...)
   end
+  public.deferred[call] = name and module .. "." .. name or module
+  return call
 end
 
 return public

@@ -3,7 +3,6 @@ local core = require("lectern.core")
 local frame = require("lectern.frame")
 local lists = require("lectern.base.lists")
 local public = require("lectern.base.public")
-local reading = require("lectern.data.read.options")
 local state = require("lectern.base.state")
 local text = require("lectern.base.text")
 
@@ -91,6 +90,7 @@ function dataset.origin_in(fields, input_count)
       missing = source.missing and check.number(source.missing, "an input's missing"),
     }
   end)
+  local reading = require("lectern.data.read.options")
   check.count(width, "the number of inputs in origin", input_count, input_count)
   return {
     named = check.boolean(fields.named, "named"),

@@ -1,5 +1,6 @@
 -- frame:dataset. It shows the frame to the encoder as a table, so the rules are those of lectern.read.
 local Table = require("lectern.data.read.table")
+local bookkeeping = require("lectern.frame.bookkeeping")
 local core = require("lectern.core")
 local encode = require("lectern.data.encode")
 local frame = require("lectern.frame")
@@ -55,7 +56,7 @@ end
 function from_frame.as_table(self)
   local file =
     setmetatable({ name = "the frame", rows = #self, named = true, notes = {}, columns = {} }, Table)
-  local bookkeeping = frame.bookkeeping(self)
+  local about_runs = bookkeeping.columns(self)
   local numbers = {}
   for c, name in ipairs(self._names) do
     local kind, gaps = classify(self._columns[name], #self)
@@ -63,7 +64,7 @@ function from_frame.as_table(self)
     if kind == "numbers" and type((select(2, next(self._columns[name])))) == "boolean" then
       file.columns[c].tallies.truth = { count = #self - gaps, line = 1, first = "" }
     end
-    file.columns[c].only_by_name = bookkeeping[name] ~= nil
+    file.columns[c].only_by_name = about_runs[name] ~= nil
     numbers[c] = kind == "numbers" and frame.numbers(self, name, WHO) or {}
     local days = kind == "text" and days_in(self._columns[name], #self)
     if days then

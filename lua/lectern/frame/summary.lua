@@ -1,4 +1,5 @@
 -- Statistics over the groups of a frame's rows.
+local bookkeeping = require("lectern.frame.bookkeeping")
 local check = require("lectern.core").check
 local frame = require("lectern.frame")
 local lists = require("lectern.base.lists")
@@ -13,7 +14,7 @@ local summary = {}
 ---@param by string[]
 ---@return string[]
 local function measured_columns(self, by)
-  local skipped = lists.merge(frame.bookkeeping(self), lists.positions(lists.join(by, { "run" })))
+  local skipped = lists.merge(bookkeeping.columns(self), lists.positions(lists.join(by, { "run" })))
   return lists.filter(self._names, function(name)
     local column = self._columns[name]
     local has_value = false
@@ -42,8 +43,8 @@ local function describe_groups(self, by, of, who, describe)
   local flags = self._columns.diverged or {}
   local groups = frame.partition(self, by, who)
   local results = lists.map(groups, function(rows)
-    local result = { diverged = frame.count_flagged(self, "diverged", rows) or 0 }
-    result.failed = frame.count_flagged(self, "failed", rows)
+    local result = { diverged = bookkeeping.count_flagged(self, "diverged", rows) or 0 }
+    result.failed = bookkeeping.count_flagged(self, "failed", rows)
     local has_nan = {}
     for c, column in ipairs(columns) do
       local values = {}
@@ -61,7 +62,7 @@ local function describe_groups(self, by, of, who, describe)
       describe(result, of[c], values)
     end
     for i in pairs(has_nan) do
-      if frame.flag_count(flags[rows[i]]) == 0 then
+      if bookkeeping.flag_count(flags[rows[i]]) == 0 then
         result.diverged = result.diverged + 1
       end
     end
@@ -140,17 +141,17 @@ end
 ---@param of string[] the columns that are averaged
 ---@return fun(rows: integer[]): number
 local function run_counter(self, of)
-  local bookkeeping = frame.bookkeeping(self)
+  local about_runs = bookkeeping.columns(self)
   local is_parameter = lists.positions(self._traits.parameters or {})
   local function columns_of(names)
     return lists.map(names, function(name) return self._columns[name] end)
   end
   local results = columns_of(lists.filter(of, function(name) return not is_parameter[name] end))
-  local all = columns_of(lists.filter(self._names, function(name) return not bookkeeping[name] end))
+  local all = columns_of(lists.filter(self._names, function(name) return not about_runs[name] end))
   local despite_failure = self._traits.despite_failure or {}
   local filled = columns_of(lists.filter(of, function(name) return despite_failure[name] end))
   local failed = self._columns.failed or {}
-  local earlier_counts = bookkeeping.runs and self._columns.runs
+  local earlier_counts = about_runs.runs and self._columns.runs
 
   local function has_any(columns, row)
     for c = 1, #columns do

@@ -3,6 +3,7 @@
 -- The likelihood has Firth's penalty ("Bias reduction of maximum likelihood estimates"), which keeps
 -- the slope finite when failures and successes do not overlap. The interval is the profile
 -- likelihood's.
+local bookkeeping = require("lectern.frame.bookkeeping")
 local core = require("lectern.core")
 local frame = require("lectern.frame")
 local lists = require("lectern.base.lists")
@@ -176,8 +177,8 @@ return function(runs, options)
       check.fail(("transition: the runs must have at least two values of %s"):format(options.x))
     end
     local row = transition_in(frame.take(runs, lists.filter(group, has_outcome)), options, level)
-    for _, name in ipairs(frame.FLAGS) do
-      row[name] = frame.count_flagged(runs, name, group)
+    for _, name in ipairs(bookkeeping.FLAGS) do
+      row[name] = bookkeeping.count_flagged(runs, name, group)
     end
     for _, name in ipairs(by) do
       row[name] = runs._columns[name][group[1]]

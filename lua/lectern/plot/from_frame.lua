@@ -1,4 +1,5 @@
 -- frame:plot. Groups the rows, averages the repeats, and hands the marks to lectern.plot.
+local bookkeeping = require("lectern.frame.bookkeeping")
 local core = require("lectern.core")
 local estimates = require("lectern.plot.estimates")
 local frame = require("lectern.frame")
@@ -197,10 +198,10 @@ end
 ---@param self lectern.Frame
 ---@param options lectern.FramePlotOptions
 local function warn_of_mixing(self, options)
-  for _, name in ipairs(frame.FLAGS) do
+  for _, name in ipairs(bookkeeping.FLAGS) do
     local flags, flagged = self._columns[name] or {}, 0
     for _, flag in pairs(flags) do
-      if flag and frame.flag_count(flag) > 0 then
+      if flag and bookkeeping.flag_count(flag) > 0 then
         flagged = flagged + 1
       end
     end
@@ -239,10 +240,10 @@ local function columns_to_draw(self, options)
     return lists.of(options.y)
   end
   local skipped = lists.positions(lists.join({ options.x, "updates", "epoch", "run" }, lists.of(options.by)))
-  local bookkeeping = frame.bookkeeping(self)
+  local about_runs = bookkeeping.columns(self)
   return lists.filter(self._names, function(name)
     local _, value = next(self._columns[name])
-    return not (skipped[name] or bookkeeping[name]) and type(value) == "number"
+    return not (skipped[name] or about_runs[name]) and type(value) == "number"
   end)
 end
 

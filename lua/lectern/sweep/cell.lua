@@ -15,20 +15,25 @@ local cell = {}
 ---@type { diverged: { count: integer }, failure: string?, observer: lectern.Observer? }?
 local current
 
+---What is the same for all cells. A worker does it once, and each of its forks starts from there.
 ---@param sweep lectern.Sweep
----@param index integer
----@return lectern.Answer
-function cell.run(sweep, index)
+function cell.prepare(sweep)
   role.in_cell = true
   settings.set_workers(1)
   terminal.forbid_bars()
-  math.randomseed(core.enter_cell(sweep.grid:stream(index, sweep.stream)))
   local library = sweep.store and sweep.library or (current and current.observer and current.observer.library)
   current = { diverged = divergence.collect() }
   if library then
     current.observer = require("lectern.sweep.digest.observer").start(library)
   end
+end
 
+---@param sweep lectern.Sweep
+---@param index integer
+---@return lectern.Answer
+function cell.run(sweep, index)
+  assert(current)
+  math.randomseed(core.enter_cell(sweep.grid:stream(index, sweep.stream)))
   local started = core.now() - Worker.idle_seconds
   local succeeded, result = xpcall(
     function() return sweep.rows_of(sweep.run(sweep.grid:cell(index)), sweep.grid:cell(index)) end,

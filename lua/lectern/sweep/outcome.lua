@@ -1,4 +1,5 @@
 -- What became of a cell, and how that crosses from one process to another.
+local bookkeeping = require("lectern.frame.bookkeeping")
 local core = require("lectern.core")
 local frame = require("lectern.frame")
 local lists = require("lectern.base.lists")
@@ -20,9 +21,6 @@ local outcome = {}
 ---What a cell sends: its packed outcome and its packed inputs. If it has objects for a store, there follow
 ---the outcome's digest and each object's JSON, which spares the one process that writes the store.
 ---@alias lectern.Answer { [integer]: string, has_lapack: boolean? }
-
----The columns that say how each row's run ended.
-outcome.FLAGS = { "diverged", "failed" }
 
 local HEAD = "<zds8jj" -- the status, the seconds, the message, and the numbers of rows and columns
 local KINDS = { number = true, string = true, boolean = true }
@@ -172,7 +170,7 @@ end
 function outcome.join(parameters, count, entry)
   local leading = lists.join(parameters, { "run" })
   local is_parameter = lists.positions(parameters)
-  local flags = lists.filter(outcome.FLAGS, function(name) return not is_parameter[name] end)
+  local flags = lists.filter(bookkeeping.FLAGS, function(name) return not is_parameter[name] end)
   local columns, failures, rows = {}, {}, 0
   for _, name in ipairs(lists.join(leading, flags)) do
     columns[name] = {}

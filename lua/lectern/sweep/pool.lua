@@ -13,13 +13,20 @@ Pool.__index = Pool
 ---@param count integer
 ---@param compute fun(index: integer): lectern.Answer runs in a process of its own
 ---@param together boolean whether cells' runs may train side by side
+---@param prepare? fun() runs in each worker, before its first cell
 ---@return lectern.Pool
-function Pool.new(count, compute, together)
+function Pool.new(count, compute, together, prepare)
   local self = setmetatable({ workers = {} }, Pool)
   local worker = Worker.new(compute, together)
+  local function be_worker(parent)
+    if prepare then
+      prepare()
+    end
+    worker:serve(parent)
+  end
   for i = 1, count do
     Worker.collect_before_fork()
-    self.workers[i] = core.fork(function(parent) worker:serve(parent) end, true)
+    self.workers[i] = core.fork(be_worker, true)
   end
   return self
 end

@@ -51,13 +51,15 @@ local live_kilobytes = 0
 ---The seconds that this process, if it is a cell, has been parked while other cells' work was done.
 Worker.idle_seconds = 0
 
----A collection touches every object, and in a fork each touched page must be copied. Lua collects when its
----memory has doubled. So one is made here while that is still far off, rather than in each fork. A small heap
----may grow by some megabytes before the next.
+---A collection touches every object, and in a fork each touched page must be copied. So one is made here,
+---rather than in each fork, and the next is put off. A script that has only just begun has nothing to collect.
 function Worker.collect_before_fork()
   local kilobytes = collectgarbage("count")
   if kilobytes > MAX_GROWTH * live_kilobytes or kilobytes < live_kilobytes then
-    core.collect(math.max(100 + 100 * FREE_KILOBYTES // kilobytes, 200))
+    if live_kilobytes > 0 or kilobytes > FREE_KILOBYTES / 2 then
+      collectgarbage()
+    end
+    collectgarbage("step", -FREE_KILOBYTES)
     live_kilobytes = collectgarbage("count")
   end
 end
@@ -147,16 +149,35 @@ function Worker:take_order()
   return index >= 0
 end
 
+---Waits for a cell's process to end, and takes back its berth.
+---@private
+---@param cell lectern.ForkedCell
+---@return string? failure
+function Worker:clear_away(cell)
+  local failure = cell.process:wait()
+  cell.process:close()
+  if cell.berth and cell.berth:bytes() > MAX_PARKED_BYTES / MAX_PARKED then
+    cell.berth:close()
+  else
+    table.insert(self.berths, cell.berth)
+  end
+  return failure
+end
+
 ---Sends a cell's answer, if there is one, and asks for another cell if there is room for it.
 ---@private
 ---@param index integer
 ---@param answer lectern.Answer
-function Worker:report(index, answer)
+---@param ending? lectern.ForkedCell one that has answered, and can end while the parent replies
+function Worker:report(index, answer, ending)
   local asks = not self.next and (not self.parked[1] or self:has_room())
   local has_lapack = self.known.lapack or self.wanted:find(" lapack")
   table.insert(answer, Worker.REPORT:pack(index, asks and 1 or 0, has_lapack and 1 or 0))
   self.parent:send(answer)
   self.may_ask = true
+  if ending then
+    self:clear_away(ending)
+  end
   while asks and not self:take_order() do
   end
 end
@@ -215,23 +236,17 @@ end
 function Worker:hear(place)
   local cell = table.remove(self.running, place)
   local message = cell.process:receive()
-  if message and not message[2] then
+  if not message then
+    local failure = self:clear_away(cell) or "exited before it had a result"
+    self:report(cell.index, { outcome.pack("died", 0, "its process " .. failure) })
+  elseif message[2] then
+    self.wanted = self.wanted .. (table.remove(message):gsub("^.", " %0"))
+    self:report(cell.index, message, cell)
+  else
     cell.bytes = PARKED:unpack(message[1]) + cell.berth:bytes() + BYTES_FOR_PROCESS
     cell.since = core.now()
     table.insert(self.parked, cell)
-    return
   end
-  local failure = cell.process:wait() or "exited before it had a result"
-  cell.process:close()
-  if cell.berth and cell.berth:bytes() > MAX_PARKED_BYTES / MAX_PARKED then
-    cell.berth:close()
-  else
-    table.insert(self.berths, cell.berth)
-  end
-  if message then
-    self.wanted = self.wanted .. (table.remove(message):gsub("^.", " %0"))
-  end
-  self:report(cell.index, message or { outcome.pack("died", 0, "its process " .. failure) })
 end
 
 ---Takes any news from the parent or from a running cell, waiting up to so many seconds for some.

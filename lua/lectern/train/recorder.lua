@@ -74,8 +74,8 @@ end
 function Recorder:add(monitor)
   self.job:add(monitor)
   local names = monitor.names
-  for i, name in ipairs(names) do
-    self:add_column(name, self.lists[#self.lists - #names + i])
+  for i = 1, #names do
+    self:add_column(names[i], self.lists[#self.lists - #names + i])
   end
 end
 

@@ -5,7 +5,6 @@ local divergence = require("lectern.train.divergence")
 local lists = require("lectern.base.lists")
 local measures = require("lectern.frame.measures")
 local public = require("lectern.base.public")
-local rule_state = require("lectern.train.rule_state")
 local terminal = require("lectern.base.terminal")
 
 local check = core.check
@@ -145,7 +144,9 @@ run.company = nil
 function run.start(trainer, options)
   local recorder = prepare(trainer, options)
   warn_of_spent_schedule(trainer, recorder.last)
-  recorder.rule = options.stop ~= nil and rule_state.apply(options.stop, "trainer:run: stop", recorder) or nil
+  if options.stop ~= nil then
+    recorder.rule = require("lectern.train.rule_state").apply(options.stop, "trainer:run: stop", recorder)
+  end
   return recorder
 end
 
@@ -189,6 +190,18 @@ function run.finish(recorder, outcome)
   return recorder:history(), ending
 end
 
+---A bar for what is left of a run after its first advance, if anything is.
+---@param recorder lectern.Recorder
+---@param outcome? string
+---@return lectern.Progress?
+local function progress_of(recorder, outcome)
+  if outcome and outcome ~= "waiting" then
+    return nil
+  end
+  local first = recorder.first
+  return terminal.progress(recorder.last - first, "updates", recorder.trainer.updates - first)
+end
+
 ---@param trainer lectern.Trainer
 ---@param options lectern.RunOptions
 ---@return lectern.Frame history
@@ -199,13 +212,13 @@ function run.run(trainer, options)
   local live = options.live and require("lectern.train.live")
   local screen <close> = live and live.open(options, recorder) or nil
   local first, job, advance = recorder.first, recorder.job, run.advance
-  local progress <close> = not live and terminal.progress(recorder.last - first, "updates") or nil
   core.set_latest_run(trainer, recorder)
   if run.company and not recorder.company then
     run.company.join(job)
   end
+  local outcome = advance(recorder)
+  local progress <close> = not live and progress_of(recorder, outcome) or nil
   while true do
-    local outcome = advance(recorder)
     if progress then
       progress:show(trainer.updates - first)
     elseif live and screen and recorder.columns.updates[2] then
@@ -216,6 +229,7 @@ function run.run(trainer, options)
     elseif outcome then
       return run.finish(recorder, outcome)
     end
+    outcome = advance(recorder)
   end
 end
 

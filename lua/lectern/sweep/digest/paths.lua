@@ -4,7 +4,7 @@ local lists = require("lectern.base.lists")
 
 local paths = {}
 
-local BLOCK = 1 << 20
+local BLOCK = 1 << 16
 
 ---@param path string
 ---@return string
@@ -19,9 +19,9 @@ function paths.of_file(path)
   end
   local digests = {}
   repeat
-    local block = file:read(BLOCK)
-    table.insert(digests, core.digest(block or ""))
-  until not block
+    local block = file:read(BLOCK) or ""
+    table.insert(digests, core.digest(block))
+  until #block < BLOCK
   return core.digest(table.concat(digests))
 end
 

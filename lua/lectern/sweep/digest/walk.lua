@@ -50,7 +50,7 @@ end
 ---@param library table
 ---@return table<any, string>
 local function known_values(library)
-  local known = { [package] = "package", [package.loaded] = "package.loaded" }
+  local known = lists.merge(public.deferred, { [package] = "package", [package.loaded] = "package.loaded" })
   for name, module in pairs(package.loaded) do
     if type(module) == "table" and tostring(name):find("^lectern%f[.\0]") then
       known[module] = name

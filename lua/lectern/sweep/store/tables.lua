@@ -1,4 +1,5 @@
 -- The plain tables and views of a store, which are there for other tools. Lectern itself reads the blobs.
+local bookkeeping = require("lectern.frame.bookkeeping")
 local lists = require("lectern.base.lists")
 local outcome = require("lectern.sweep.outcome")
 local saved = require("lectern.base.saved")
@@ -8,7 +9,7 @@ local values = require("lectern.sweep.values")
 local MAX_COLUMNS = 1990 -- SQLite has 2000, and the view adds some
 local MAX_VALUES = 900 -- in one statement; SQLite before 3.32 has 999
 local MAX_ALTERATIONS = 8 -- each takes time in proportion to the columns, so for more the table is made anew
-local ENDING = lists.join(outcome.FLAGS, { "failure" })
+local ENDING = lists.join(bookkeeping.FLAGS, { "failure" })
 local RESERVED = lists.positions { "_cell", "_missing", "_other_sweeps", "_rowid_" }
 
 ---@class lectern.ResultTable the rows of one version
@@ -156,7 +157,7 @@ function Table:insert(cell_id, cell, result)
   local plan = self.plans[signature]
   ---@type table<string, any>, table<string, any[]?>
   local shared, own = { failure = result.message }, lists.merge(result.columns)
-  for _, name in ipairs(outcome.FLAGS) do
+  for _, name in ipairs(bookkeeping.FLAGS) do
     shared[name], own[name] = outcome.flag(result, name)
   end
   local texts = {}
