@@ -184,15 +184,28 @@ static int job_abandon(lua_State *L) {
     return job_flush(L);
 }
 
+/* Whether the trainer stands at one of the job's times. A run that converges may have a row at
+ * another. */
+static bool is_on_time(const bind_job *object) {
+    const lectern_job *job = object->job;
+    const uint64_t now = object->trainer->trainer.updates, next = job->next_time;
+    if (next > 0 && lectern_job_time(job, next - 1) == now) return true;
+    return next < job->time_count && lectern_job_time(job, next) == now;
+}
+
+static int job_is_on_time(lua_State *L) {
+    lua_pushboolean(L, is_on_time(self(L)));
+    return 1;
+}
+
 /* Repeats the last row for each time that the job did not reach; of very many, for the first ones
  * and the last. With a true argument, they take the place of a last row that is at none of the
  * job's times. */
 static int job_fill(lua_State *L) {
     bind_job *object = self(L);
     const lectern_job *job = object->job;
-    const uint64_t now = object->trainer->trainer.updates, next = job->next_time;
-    const bool is_between = next < job->time_count && lectern_job_time(job, next) > now &&
-                            (next == 0 || lectern_job_time(job, next - 1) < now);
+    const uint64_t now = object->trainer->trainer.updates;
+    const bool is_between = job->next_time < job->time_count && !is_on_time(object);
     if (lua_toboolean(L, 2) && is_between && job->measured_until > now) object->rows--;
     for (uint64_t number = job->next_time; number < job->time_count; number++) {
         if (job->schedule.every && number > job->next_time + MAX_PLANNED_ROWS)
@@ -224,6 +237,7 @@ const bind_class BIND_JOB = {
                                   {"fill", job_fill},
                                   {"flush", job_flush},
                                   {"finish", job_finish},
+                                  {"is_on_time", job_is_on_time},
                                   {NULL, NULL}},
 };
 

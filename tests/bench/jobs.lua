@@ -162,10 +162,13 @@ end
 
 sweep("an empty cell in a store", function() return { a = 1 } end, true)
 sweep("a cell that trains a little", function() return trainer_of({ 4, 4, 1 }):run { epochs = 1 } end)
-call("lectern.fit, 300 rows", function()
-  local data = lectern.functions.peak:instance({ inputs = 4 }):sample(300)
-  return function() lectern.fit(data, { workers = 1 }) end
-end)
+-- The usual fit trains other networks than the release did. Li and Peng's is the same procedure in both.
+for _, stop in ipairs { "validation", "li-peng" } do
+  call("lectern.fit on 300 rows, stopped by " .. stop, function()
+    local data = lectern.functions.peak:instance({ inputs = 4 }):sample(300)
+    return function() lectern.fit(data, { workers = 1, stop = stop }) end
+  end)
+end
 
 local function seconds(work, count)
   collectgarbage()

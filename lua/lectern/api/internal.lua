@@ -28,6 +28,7 @@
 ---@field advance fun(self: lectern.Job, rows: integer): integer, string?
 ---@field abandon fun(self: lectern.Job)
 ---@field fill fun(self: lectern.Job, only_its_times?: boolean)
+---@field is_on_time fun(self: lectern.Job): boolean
 ---@field flush fun(self: lectern.Job)
 ---@field finish fun(self: lectern.Job): integer?, string?
 

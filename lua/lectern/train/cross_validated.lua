@@ -36,18 +36,6 @@ local function looks_of(recorder)
   return looks
 end
 
----Whether a time is one of the run's own for measuring.
----@param recorder lectern.Recorder
----@param time integer
----@return boolean
-local function is_planned(recorder, time)
-  local times = recorder.times
-  if type(times) == "table" then
-    return times[#recorder.columns.updates] == time
-  end
-  return time % times == 0
-end
-
 ---A trainer with the settings of another, for fewer rows. Its schedule takes as many epochs.
 ---@param trainer lectern.Trainer
 ---@param data lectern.Dataset
@@ -174,7 +162,7 @@ local function pooled_error(recorder, folds, measure)
   return function()
     local time = times[#times]
     local look = numbers[time]
-    if not look and not is_planned(recorder, time) then -- it has converged, and is the same at the next look
+    if not look and not recorder.job:is_on_time() then -- it has converged, and is the same at the next look
       look = numbers[lists.filter(looks, function(later) return later > time end)[1] or looks[#looks]]
     end
     if not look then
