@@ -56,7 +56,7 @@ libbind_la_SOURCES = src/bind/array.c src/bind/check.c src/bind/columns.c src/bi
 	src/bind/os/file.c src/bind/os/lock.c src/bind/os/observe.c src/bind/os/output.c src/bind/os/platform.c \
 	src/bind/os/process.c src/bind/os/streams.c src/bind/os/system.c src/bind/points.c src/bind/remedy.c \
 	src/bind/rho.c src/bind/rng.c src/bind/scouts.c src/bind/state.c src/bind/table.c src/bind/teacher.c \
-	src/bind/theory.c src/bind/trainer.c src/bind/trainer_options.c
+	src/bind/theory.c src/bind/trainer.c src/bind/trainer_options.c src/bind/values.c
 libbind_la_LIBADD = libcore.la $(SQLITE_LIBS) $(ZLIB_LIBS) $(ICONV_LIBS)
 
 # A stored result is reused only by a Lectern with the same sources. The file changes only when they do.

@@ -76,6 +76,7 @@ int luaopen_lectern_core(lua_State *L) {
     bind_open_output(L);
     bind_open_observe(L);
     bind_open_frame(L);
+    bind_open_values(L);
     bind_open_points(L);
     bind_open_system(L);
     return 1;

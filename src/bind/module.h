@@ -37,6 +37,7 @@ void bind_open_file(lua_State *L);
 void bind_open_output(lua_State *L);
 void bind_open_observe(lua_State *L);
 void bind_open_frame(lua_State *L);
+void bind_open_values(lua_State *L);
 void bind_open_points(lua_State *L);
 void bind_open_system(lua_State *L);
 

@@ -162,11 +162,16 @@ end
 
 sweep("an empty cell in a store", function() return { a = 1 } end, true)
 sweep("a cell that trains a little", function() return trainer_of({ 4, 4, 1 }):run { epochs = 1 } end)
--- The usual fit trains other networks than the release did. Li and Peng's is the same procedure in both.
+-- The usual fit trains other networks than the release did. Li and Peng's is the same procedure in both, but
+-- how soon it stops is luck, so each job has several seeds.
 for _, stop in ipairs { "validation", "li-peng" } do
-  call("lectern.fit on 300 rows, stopped by " .. stop, function()
+  call("10 fits on 300 rows, stopped by " .. stop, function()
     local data = lectern.functions.peak:instance({ inputs = 4 }):sample(300)
-    return function() lectern.fit(data, { workers = 1, stop = stop }) end
+    return function()
+      for seed = 1, 10 do
+        lectern.fit(data, { workers = 1, stop = stop, seed = seed })
+      end
+    end
   end)
 end
 

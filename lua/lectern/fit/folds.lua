@@ -58,6 +58,20 @@ local function task_for(fold, m, learn)
   return { run = run, keep = keep }
 end
 
+---@param tasks lectern.FitTask[]
+---@return lectern.FitTask
+local function in_turn(tasks)
+  local function run()
+    return lists.map(tasks, function(task) return task.run() end)
+  end
+  local function keep(results)
+    for i, task in ipairs(tasks) do
+      task.keep(results[i])
+    end
+  end
+  return { run = run, keep = keep }
+end
+
 ---The work for some folds. Each task must run in a process of its own, and its result then goes to its `keep`.
 ---@param all lectern.FitFold[]
 ---@param problem lectern.Problem
@@ -68,10 +82,13 @@ function folds.tasks(all, problem, strategy, options)
   local tasks = {}
   for f, fold in ipairs(all) do
     fold.lesson, fold.members, fold.predictions = lessons.new(problem, fold.train), {}, {}
-    for m, learn in ipairs(lists.join(REFERENCES, strategy.learners)) do
+    local own = lists.map(lists.join(REFERENCES, strategy.learners), function(learn, m)
       local held = f == 1 and m == #REFERENCES + 1 and fold.test or nil
-      table.insert(tasks, task_for(fold, m, function() return learn(fold.lesson, options, held) end))
-    end
+      return task_for(fold, m, function() return learn(fold.lesson, options, held) end)
+    end)
+    -- The references are too quick for processes of their own.
+    table.insert(tasks, in_turn(table.move(own, 1, #REFERENCES + 1, 1, {})))
+    table.move(own, #REFERENCES + 2, #own, #tasks + 1, tasks)
   end
   return tasks
 end

@@ -66,12 +66,18 @@ local function least_squares(residuals, rows, priors)
   local products = bounded:dot(bounded:transpose()):totable()
   local values = lists.map(priors, function() return 0 end)
   for _ = 1, 5 * ROUNDS do -- minimises v'Av / 2 - sum(v) over v >= 0, one element at a time
+    local has_moved = false
     for i, row in ipairs(products) do
       local rest = 1
       for j = 1, #row do
         rest = rest - (j == i and 0 or row[j] * values[j])
       end
-      values[i] = math.max(rest, 0) / (row[i] * (1 + DOUBT / (rows * math.sqrt(priors[i]))) + 1e-200)
+      local value = math.max(rest, 0) / (row[i] * (1 + DOUBT / (rows * math.sqrt(priors[i]))) + 1e-200)
+      has_moved = has_moved or value ~= values[i]
+      values[i] = value
+    end
+    if not has_moved then
+      break
     end
   end
   return shares_of(values)

@@ -8,15 +8,20 @@ local values = {}
 
 local pack, unpack = string.pack, string.unpack
 
----@type fun(pieces: string[], value: any)
-local add
+---@type fun(pieces: string[], value: any) for a value that core.pack_plain does not take
+local add_object
 
 ---@param pieces string[]
 ---@param list any[]
 ---@param count integer
 local function add_list(pieces, list, count)
-  for i = 1, count do
-    add(pieces, list[i])
+  local place = 1
+  while place <= count do
+    pieces[#pieces + 1], place = core.pack_plain(list, place, count)
+    if place <= count then
+      add_object(pieces, list[place])
+      place = place + 1
+    end
   end
 end
 
@@ -34,34 +39,11 @@ local function add_table(pieces, fields)
   table.insert(pieces, pack("<c1jj", "T", length, #keys))
   add_list(pieces, fields, length)
   add_list(pieces, keys, #keys)
-  for _, key in ipairs(keys) do
-    add(pieces, fields[key])
-  end
+  add_list(pieces, lists.map(keys, function(key) return fields[key] end), #keys)
 end
 
----@param value any
----@return string? bytes unless it is a table or an object
-local function pack_plain(value)
-  local kind = math.type(value) or type(value)
-  if kind == "float" then
-    return pack("<c1d", "d", value)
-  elseif kind == "integer" then
-    return pack("<c1j", "j", value)
-  elseif kind == "string" then
-    return pack("<c1s8", "s", value)
-  elseif kind == "boolean" then
-    return value and "t" or "f"
-  elseif kind == "nil" then
-    return "-"
-  end
-  return nil
-end
-
-function add(pieces, value)
-  local plain = pack_plain(value)
-  if plain then
-    pieces[#pieces + 1] = plain
-  elseif public.is(value, core.classes.array) then
+function add_object(pieces, value)
+  if public.is(value, core.classes.array) then
     local rows, columns = value:shape()
     table.insert(pieces, pack("<c1jj", "a", rows, columns or 0))
     table.insert(pieces, core.array_bytes(value))
@@ -84,7 +66,7 @@ end
 
 ---@param value any nil, a boolean, a number, a string, an array, an object with a state, or a table of these
 ---@return string
-function values.pack(value) return pack_plain(value) or values.pack_list({ value }, 1) end
+function values.pack(value) return values.pack_list({ value }, 1) end
 
 ---A network as version 1 of the store has it: unit by unit, the weights and then the bias.
 ---@param bytes string
@@ -115,12 +97,9 @@ local function unpack_first_network(bytes, at)
   return state.build("network", fields), after
 end
 
----For each letter, what gives the value at a position and the position after it.
+---For each letter that core.unpack_plain does not take, what gives the value at a position and the position after it.
 ---@type table<string, fun(bytes: string, at: integer): any, integer>
 local READERS = {
-  ["-"] = function(_, at) return nil, at end,
-  t = function(_, at) return true, at end,
-  f = function(_, at) return false, at end,
   n = unpack_first_network,
   a = function(bytes, at)
     local rows, columns, start = unpack("<jj", bytes, at)
@@ -146,23 +125,18 @@ local READERS = {
   end,
 }
 
----The commonest letters, by their codes, need only string.unpack.
-local FORMATS = { [("d"):byte()] = "<d", [("j"):byte()] = "<j", [("s"):byte()] = "<s8" }
-local byte = string.byte
-
 ---@param bytes string
 ---@param at integer
 ---@param count integer
 ---@return any[] list
 ---@return integer after
 function values.unpack(bytes, at, count)
-  local list = {}
-  for i = 1, count do
-    local format = FORMATS[byte(bytes, at)]
-    if format then
-      list[i], at = unpack(format, bytes, at + 1)
-    else
-      list[i], at = READERS[bytes:sub(at, at)](bytes, at + 1)
+  local list, place = {}, 1
+  while place <= count do
+    at, place = core.unpack_plain(list, place, count, bytes, at)
+    if place <= count then
+      list[place], at = READERS[bytes:sub(at, at)](bytes, at + 1)
+      place = place + 1
     end
   end
   return list, at
