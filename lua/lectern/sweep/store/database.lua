@@ -67,7 +67,7 @@ function Store.open(path, mode)
   self.tables = {}
   self:identify()
   if self.format == 0 then
-    self:sql("PRAGMA page_size = 8192") -- smaller pages slow down large results, and larger ones small results
+    self:sql("PRAGMA page_size = 16384") -- smaller pages slow down large results, and larger ones small results
   end
   return self
 end
