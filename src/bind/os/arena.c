@@ -11,7 +11,8 @@
 #include <sys/mman.h>
 
 enum { ALIGNMENT = alignof(max_align_t) };
-enum { ARENA_BYTES = 4 << 20, LARGEST_BLOCK = 128 << 10, PAGES_AT_ONCE = 32 << 10 }; /* bytes */
+enum { ARENA_BYTES = 4 << 20, LARGEST_BLOCK = 128 << 10 };
+enum { PAGES_AT_FIRST = 8 << 10, PAGES_AT_ONCE = 32 << 10 }; /* bytes */
 
 /* Blocks come in classes. Their sizes go up in even steps to 256 bytes, and from there they double.
  */
@@ -55,7 +56,8 @@ static inline void *take(arena *a, size_t size) {
     void *fresh = (char *)a + a->used;
     a->used += size_of_class(class);
     if (a->used > a->present) {
-        const size_t end = lectern_round_up(a->used, PAGES_AT_ONCE);
+        const size_t end =
+            lectern_round_up(a->used, a->used < PAGES_AT_ONCE ? PAGES_AT_FIRST : PAGES_AT_ONCE);
         lectern_fault_in((char *)a + a->present, end - a->present);
         a->present = end;
     }
