@@ -133,7 +133,7 @@ static int teacher_network(lua_State *L) {
 
 static int teacher_inputs(lua_State *L) {
     const lectern_inputs *inputs = &self(L)->teacher.inputs;
-    if (!inputs->draws) {
+    if (!inputs->map && !inputs->scales.values) {
         lua_pushstring(L, DISTRIBUTIONS[inputs->distribution]);
         return 1;
     }

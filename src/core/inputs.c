@@ -14,8 +14,21 @@ void *lectern_inputs_room(lectern_host *host, const lectern_network *teacher) {
                             teacher->kernel->real_bytes);
 }
 
-static lectern_inputs structured(lectern_host *host, const lectern_network *teacher, size_t count) {
-    return (lectern_inputs){LECTERN_NORMAL, count, .draws = lectern_inputs_room(host, teacher)};
+static lectern_inputs mapped(lectern_host *host, const lectern_network *teacher,
+                             lectern_network *map) {
+    return (lectern_inputs){LECTERN_NORMAL, map->output_count, map,
+                            .draws = lectern_inputs_room(host, teacher)};
+}
+
+/* The numbers before the scales and the centres, where the kernel may read. */
+enum { MARGIN = LECTERN_VECTOR_BYTES / sizeof(float) };
+
+/* With zeros for the scales, and for so many centres. */
+static lectern_inputs scaled(lectern_host *host, const lectern_network *teacher, size_t centres) {
+    const size_t count = teacher->input_count;
+    return (lectern_inputs){
+        LECTERN_NORMAL, count, .scales = lectern_vector_new(host, teacher->kernel, MARGIN + count),
+        .centres = lectern_vector_new(host, teacher->kernel, MARGIN + centres * count)};
 }
 
 static void check_width(lectern_host *host, const lectern_network *teacher, size_t width,
@@ -104,21 +117,17 @@ lectern_inputs lectern_inputs_with_covariance(lectern_host *host, const lectern_
     const size_t size = covariance->rows;
     check_width(host, teacher, size, "the covariance");
     check_size(host, covariance, "the covariance");
-    lectern_inputs inputs = structured(host, teacher, size);
     if (!covariance->is_vector) {
         if (size > MAX_COVARIANCE)
             lectern_fail(host, "a full covariance is for at most %d inputs", MAX_COVARIANCE);
         lectern_check_symmetric(host, covariance, "the covariance");
-        inputs.map = factorize(host, covariance, teacher->kernel);
-        return inputs;
+        return mapped(host, teacher, factorize(host, covariance, teacher->kernel));
     }
-    const lectern_array scales = lectern_vector_new(host, covariance->kernel, size);
+    const lectern_inputs inputs = scaled(host, teacher, 1);
     for (size_t i = 0; i < size; i++) {
         if (lectern_array_get(covariance, i, 0) < 0) refuse_covariance(host);
-        lectern_array_set(&scales, i, 0, sqrt(lectern_array_get(covariance, i, 0)));
+        lectern_array_set(&inputs.scales, MARGIN + i, 0, sqrt(lectern_array_get(covariance, i, 0)));
     }
-    inputs.scales = lectern_array_as(host, &scales, teacher->kernel);
-    inputs.centres = lectern_array_new(host, teacher->kernel, 1, size);
     return inputs;
 }
 
@@ -127,11 +136,10 @@ lectern_inputs lectern_inputs_in_mixture(lectern_host *host, const lectern_netwo
     check_width(host, teacher, centres->columns, "each row of the mixture");
     check_size(host, centres, "the mixture");
     if (sd > MAX_NUMBER) lectern_fail(host, "the mixture's sd may be at most %g", MAX_NUMBER);
-    lectern_inputs inputs = structured(host, teacher, centres->columns);
-    inputs.centres = lectern_array_as(host, centres, teacher->kernel);
-    const lectern_array scales = lectern_vector_new(host, teacher->kernel, inputs.count);
-    for (size_t i = 0; i < inputs.count; i++) lectern_array_set(&scales, i, 0, sd);
-    inputs.scales = scales;
+    const lectern_inputs inputs = scaled(host, teacher, centres->rows);
+    for (size_t i = 0; i < inputs.count; i++) lectern_array_set(&inputs.scales, MARGIN + i, 0, sd);
+    for (size_t i = 0; i < lectern_array_count(centres); i++)
+        lectern_array_set(&inputs.centres, MARGIN + i, 0, ((const double *)centres->values)[i]);
     return inputs;
 }
 
@@ -142,8 +150,7 @@ lectern_inputs lectern_inputs_on_manifold(lectern_host *host, const lectern_netw
                      "the manifold takes %zu latents, but the teacher, which sees the latents too, "
                      "takes %zu",
                      map->input_count, teacher->input_count);
-    lectern_inputs inputs = structured(host, teacher, map->output_count);
-    inputs.map = map;
+    lectern_inputs inputs = mapped(host, teacher, map);
     inputs.latent = true;
     return inputs;
 }
@@ -152,7 +159,7 @@ void lectern_inputs_whiten(lectern_host *host, const lectern_inputs *inputs, dou
                            double *room) {
     if (inputs->scales.values)
         for (size_t i = 0; i < inputs->count; i++)
-            weights[i] *= lectern_array_get(&inputs->scales, i, 0);
+            weights[i] *= lectern_array_get(&inputs->scales, MARGIN + i, 0);
     if (!inputs->map || inputs->latent) return;
     memset(room, 0, inputs->count * sizeof *room);
     for (size_t draw = 0; draw < inputs->map->input_count; draw++) {
@@ -163,19 +170,22 @@ void lectern_inputs_whiten(lectern_host *host, const lectern_inputs *inputs, dou
     memcpy(weights, room, inputs->count * sizeof *room);
 }
 
-static void scale_rows(const lectern_inputs *inputs, lectern_key key, const lectern_array *sample,
-                       size_t first, size_t rows) {
-    const lectern_kernel *kernel = sample->kernel;
-    const uint32_t choices = (uint32_t)inputs->centres.rows;
-    lectern_rng rng;
-    lectern_rng_start(&rng, kernel, key); /* a stream's plain words are apart from its draws */
-    rng.position = first;
-    for (size_t r = 0; r < rows; r++) {
-        const size_t centre = choices > 1 ? lectern_rng_index(&rng, choices) : 0;
-        kernel->scale_draws(lectern_real_at(kernel, inputs->draws, r * inputs->count),
-                            inputs->scales.values, lectern_array_row(&inputs->centres, centre),
-                            inputs->count, lectern_array_row(sample, first + r));
+/* Chooses the centres for a group of rows. */
+static void plan_spread(const lectern_inputs *inputs, lectern_key key, size_t first,
+                        lectern_spread *spread) {
+    const uint32_t choices = (uint32_t)((inputs->centres.rows - MARGIN) / inputs->count);
+    uint32_t chosen[LECTERN_GROUP + 1] = {0};
+    if (choices > 1) {
+        lectern_rng rng; /* a stream's plain words are apart from its draws */
+        lectern_rng_start(&rng, inputs->centres.kernel, key);
+        rng.position = first;
+        lectern_rng_indices(&rng, (lectern_bounds){choices, choices, false}, LECTERN_GROUP, chosen);
     }
+    spread->columns = inputs->count;
+    spread->scales = lectern_array_row(&inputs->scales, MARGIN);
+    for (size_t r = 0; r <= LECTERN_GROUP; r++)
+        spread->centres[r] =
+            lectern_array_row(&inputs->centres, MARGIN + chosen[r] * inputs->count);
 }
 
 const void *lectern_inputs_fill(lectern_host *host, const lectern_inputs *inputs, lectern_key key,
@@ -183,10 +193,11 @@ const void *lectern_inputs_fill(lectern_host *host, const lectern_inputs *inputs
     const size_t rows = lectern_min(sample->rows - first, LECTERN_GROUP);
     const size_t width = inputs->map ? inputs->map->input_count : inputs->count;
     void *own = lectern_array_row(sample, first);
+    lectern_spread spread;
+    if (inputs->scales.values) plan_spread(inputs, key, first, &spread);
     sample->kernel->draw(key, inputs->distribution, first / LECTERN_GROUP * width,
                          lectern_round_up(rows * width, LECTERN_GROUP) / LECTERN_GROUP,
-                         inputs->draws ? inputs->draws : own);
+                         inputs->scales.values ? &spread : NULL, inputs->map ? inputs->draws : own);
     if (inputs->map) lectern_network_predict(host, inputs->map, inputs->draws, rows, own);
-    if (inputs->scales.values) scale_rows(inputs, key, sample, first, rows);
     return inputs->latent ? inputs->draws : own;
 }

@@ -13,12 +13,12 @@ typedef struct {
     lectern_network *map;
     bool latent;
     /* Or else, unless these have no values, the draws are scaled and added to a random row of
-     * centres. */
+     * centres. Both are vectors, which begin with a margin. */
     lectern_array scales, centres;
-    void *draws; /* room for LECTERN_GROUP examples, if there is a structure */
+    void *draws; /* room for LECTERN_GROUP examples, if there is a map */
 } lectern_inputs;
 
-/* Room for the draws of structured inputs. */
+/* Room for the draws that go through a map. */
 void *lectern_inputs_room(lectern_host *host, const lectern_network *teacher);
 
 /* Each makes Gaussian inputs for a teacher's network, and fails if what it is given does not suit

@@ -65,7 +65,7 @@ uint64_t lectern_rng_integer(lectern_rng *rng, uint64_t max) {
 double lectern_rng_normal(lectern_rng *rng) {
     const uint64_t position = rng->position++, group = position / LECTERN_GROUP;
     if (rng->normals_group != group + 1) {
-        lectern_doubles(rng->kernel)->draw(rng->key, LECTERN_NORMAL, group, 1, rng->normals);
+        lectern_doubles(rng->kernel)->draw(rng->key, LECTERN_NORMAL, group, 1, NULL, rng->normals);
         rng->normals_group = group + 1;
     }
     return rng->normals[position % LECTERN_GROUP];

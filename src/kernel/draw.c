@@ -96,32 +96,66 @@ INLINE void fill_uniform(lectern_key key, lectern_distribution distribution, uin
     }
 }
 
+enum { VECTORS = LECTERN_GROUP / LANES }; /* in a group */
+
 /* Box and Muller: the first half of the group gives the radii and the second the angles. */
-INLINE void uniform_to_normal(real *draws) {
-    real *angles = draws + LECTERN_GROUP / 2;
-    UNROLLED for (size_t i = 0; i < LECTERN_GROUP / 2; i += LANES) {
-        vector radius = square_root(vector_log(magnitude(load(draws + i))) * -2), cosine, sine;
+INLINE void uniform_to_normal(const real *uniform, vector normal[VECTORS]) {
+    const real *angles = uniform + LECTERN_GROUP / 2;
+    UNROLLED for (size_t v = 0, i = 0; v < VECTORS / 2; v++, i += LANES) {
+        vector radius = square_root(vector_log(magnitude(load(uniform + i))) * -2), cosine, sine;
         vector_circle(load(angles + i), &cosine, &sine);
-        store(draws + i, radius * cosine);
-        store(angles + i, radius * sine);
+        normal[v] = radius * cosine;
+        normal[VECTORS / 2 + v] = radius * sine;
     }
+}
+
+/* Where the next draw falls among the rows. */
+typedef struct {
+    const void *const *centre;
+    ptrdiff_t column;
+} place;
+
+INLINE vector scaled(vector draws, const lectern_spread *spread, place at) {
+    return multiply_add(draws, load((const real *)spread->scales + at.column),
+                        load((const real *)*at.centre + at.column));
+}
+
+/* Rows may begin within a vector, whose first lane then has a negative column. */
+INLINE place spread_group(const lectern_spread *spread, place at, const vector draws[VECTORS],
+                          real *group) {
+    const ptrdiff_t columns = (ptrdiff_t)spread->columns;
+    if (at.column + LECTERN_GROUP < columns) {
+        UNROLLED for (size_t v = 0; v < VECTORS; v++, at.column += LANES)
+            store(group + v * LANES, scaled(draws[v], spread, at));
+        return at;
+    }
+    UNROLLED for (size_t v = 0; v < VECTORS; v++, at.column += LANES) {
+        vector result = scaled(draws[v], spread, at);
+        while (at.column + LANES >= columns) {
+            at = (place){at.centre + 1, at.column - columns};
+            const lane_bits is_earlier = are_first_lanes((size_t)-at.column);
+            result = choose(is_earlier, result, scaled(draws[v], spread, at));
+        }
+        store(group + v * LANES, result);
+    }
+    return at;
 }
 
 void KERNEL(draw)(lectern_key key, lectern_distribution distribution, uint64_t first, size_t groups,
-                  void *draws) {
+                  const lectern_spread *spread, void *draws) {
     real *group = draws;
+    place at = {spread ? spread->centres : NULL, 0};
     for (size_t g = 0; g < groups; g++, group += LECTERN_GROUP) {
         fill_uniform(key, distribution, first + g, group);
-        if (distribution == LECTERN_NORMAL) uniform_to_normal(group);
         if (distribution == LECTERN_BINARY)
             for (size_t i = 0; i < LECTERN_GROUP; i += LANES)
                 store(group + i, with_sign_of(broadcast(1), load(group + i)));
+        if (distribution != LECTERN_NORMAL) continue;
+        vector normal[VECTORS];
+        uniform_to_normal(group, normal);
+        if (spread)
+            at = spread_group(spread, at, normal, group);
+        else
+            UNROLLED for (size_t v = 0; v < VECTORS; v++) store(group + v * LANES, normal[v]);
     }
-}
-
-void KERNEL(scale_draws)(const void *draws, const void *scales, const void *centres, size_t columns,
-                         void *row) {
-    for (size_t i = 0; i < columns; i += LANES)
-        store((real *)row + i, load((const real *)draws + i) * load((const real *)scales + i) +
-                                   load((const real *)centres + i));
 }

@@ -116,6 +116,14 @@ typedef enum {
     LECTERN_UNIFORM, /* between -1 and 1 */
 } lectern_distribution;
 
+/* Takes draws as rows, and makes each its column's scale times itself, plus its row's centre. The
+ * kernel reads up to a vector before the scales and each centre. */
+typedef struct {
+    size_t columns;
+    const void *scales;
+    const void *centres[LECTERN_GROUP + 1]; /* for each row that the groups reach, and one more */
+} lectern_spread;
+
 /* Row r of a square result gains the sum over k < terms of factors[r][k] times row k of `rows`. */
 typedef struct {
     size_t terms;
@@ -221,13 +229,10 @@ typedef struct {
     void (*indices)(lectern_key key, uint64_t first, size_t groups, lectern_bounds bounds,
                     uint32_t *indices);
 
-    /* Groups of a stream's draws. The two precisions give the same draws, but for rounding. */
+    /* Groups of a stream's draws. The two precisions give the same draws, but for rounding.
+     * `spread` is for normal draws, and may be NULL. */
     void (*draw)(lectern_key key, lectern_distribution distribution, uint64_t first, size_t groups,
-                 void *draws);
-
-    /* Makes a row of `columns` numbers from one of draws: each times its scale, plus its centre. */
-    void (*scale_draws)(const void *draws, const void *scales, const void *centres, size_t columns,
-                        void *row);
+                 const lectern_spread *spread, void *draws);
 
     /* Does `rounds` rounds of independent multiply-adds and returns how many it did in all. */
     double (*peak)(size_t rounds);

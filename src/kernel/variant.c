@@ -44,6 +44,5 @@ const lectern_kernel KERNEL(kernel) = {
     .words = KERNEL(words),
     .indices = KERNEL(indices),
     .draw = KERNEL(draw),
-    .scale_draws = KERNEL(scale_draws),
     .peak = peak,
 };

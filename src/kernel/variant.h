@@ -50,12 +50,10 @@ void KERNEL(combine)(void *result, const void *base, double factor, const void *
 void KERNEL(weigh_inputs)(const lectern_layer *layer, const void *gradient, void *products);
 void KERNEL(scale_inputs)(const lectern_layer *layer, const void *factors);
 void KERNEL(add_products)(const lectern_products *products, size_t first, size_t end);
-void KERNEL(scale_draws)(const void *draws, const void *scales, const void *centres, size_t columns,
-                         void *row);
 void KERNEL(words)(lectern_key key, uint64_t first, size_t groups, uint32_t *words);
 void KERNEL(indices)(lectern_key key, uint64_t first, size_t groups, lectern_bounds bounds,
                      uint32_t *indices);
 void KERNEL(draw)(lectern_key key, lectern_distribution distribution, uint64_t first, size_t groups,
-                  void *draws);
+                  const lectern_spread *spread, void *draws);
 
 #endif

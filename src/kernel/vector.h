@@ -152,10 +152,14 @@ INLINE vector choose(lane_bits condition, vector a, vector b) {
     return (vector)((condition & (lane_bits)a) | (~condition & (lane_bits)b));
 }
 
-/* Zeroes all but the first `count` lanes. */
 #define NUMBER_OF_LANE(lane, x) (lane)
+INLINE lane_bits are_first_lanes(size_t count) {
+    return (lane_bits){EACH_LANE(NUMBER_OF_LANE, 0)} < (real_bits)count;
+}
+
+/* Zeroes all but the first `count` lanes. */
 INLINE vector first_lanes(vector v, size_t count) {
-    return (vector)((lane_bits)v & ((lane_bits){EACH_LANE(NUMBER_OF_LANE, 0)} < (real_bits)count));
+    return (vector)((lane_bits)v & are_first_lanes(count));
 }
 
 /* Whether a condition holds in some lane. */

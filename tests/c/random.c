@@ -40,7 +40,7 @@ static void every_word_is_that_of_random123(void **state) {
 
 static const void *draws_of(const lectern_kernel *kernel, lectern_distribution distribution) {
     void *draws = lectern_allocate(host, COUNT, kernel->real_bytes);
-    kernel->draw(KEY, distribution, 0, GROUPS, draws);
+    kernel->draw(KEY, distribution, 0, GROUPS, NULL, draws);
     return draws;
 }
 

@@ -49,6 +49,25 @@ for _, precision in ipairs { "double", "single" } do
       assert.near(0, (covariance_of(x) - { { 9.25, -3, 0 }, { -3, 1.25, 0 }, { 0, 0, 0.25 } }):norm(), 0.03)
     end)
 
+    it("each row is its plain draws times their scales, plus one centre, at any width", function()
+      for _, width in ipairs { 1, 2, 3, 7, 15, 16, 17, 63, 64, 65, 200 } do
+        local function sample(structure) return teacher_with(structure, width, precision):sample(150):inputs() end
+        local plain, centres = sample("normal"), lectern.rng(width):array(3, width)
+        local variances = centres[1] ^ 2
+        assert.near(0, (sample { covariance = variances } - plain * variances ^ 0.5):norm(), 1e-4)
+        local used = {}
+        for _, offset in ipairs(sample { mixture = centres, sd = 0.5 } - plain * 0.5) do
+          local c = 1
+          while (offset - centres[c]):norm() > 1e-4 do
+            c = c + 1
+            assert(c <= 3, "a row has no centre")
+          end
+          used[c] = true
+        end
+        assert.same({ true, true, true }, used)
+      end
+    end)
+
     it("a manifold makes the inputs from the latents that the teacher answers", function()
       local plain = teacher_with("normal", 3, precision):sample(200)
       local data = teacher_with(STRUCTURES.manifold, 3, precision):sample(200)
