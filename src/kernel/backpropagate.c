@@ -10,21 +10,18 @@
 enum { UNITS_AT_ONCE = 48 };
 
 /* Turns the sums of one vector of examples at `count` units into values, and fills their slopes. */
-INLINE lane_bits activate_units(lectern_activation activation, int count,
-                                const lectern_layer *layer, real *values, real *slopes,
-                                size_t pitch) {
-    lane_bits marks = {0};
+INLINE void activate_units(lectern_activation activation, int count, const lectern_layer *layer,
+                           real *values, real *slopes, size_t pitch, vector *worst) {
     response responses[WOVEN];
     UNROLLED for (int i = 0; i < count; i++) {
         const vector sums = load(values + (size_t)i * pitch);
         responses[i] = activate(activation, layer, sums);
-        marks |= overflow_marks(sums);
+        *worst = worst_of(*worst, sums);
     }
     UNROLLED for (int i = 0; i < count; i++) {
         store(values + (size_t)i * pitch, responses[i].value);
         store(slopes + (size_t)i * pitch, responses[i].slope);
     }
-    return marks;
 }
 
 /* The same for all the examples. Returns the overflow marks. */
@@ -32,15 +29,15 @@ INLINE lane_bits activate_lines(lectern_activation activation, const slab_shape 
                                 const lectern_layer *layer, real *values, real *slopes,
                                 size_t count) {
     const size_t pitch = shape->pitch, length = shape->width * LANES;
-    lane_bits marks = {0};
+    vector worst = {0};
     size_t unit = 0;
     for (; unit + WOVEN <= count; unit += WOVEN)
         for (size_t at = unit * pitch; at < unit * pitch + length; at += LANES)
-            marks |= activate_units(activation, WOVEN, layer, values + at, slopes + at, pitch);
+            activate_units(activation, WOVEN, layer, values + at, slopes + at, pitch, &worst);
     for (; unit < count; unit++)
         for (size_t at = unit * pitch; at < unit * pitch + length; at += LANES)
-            marks |= activate_units(activation, 1, layer, values + at, slopes + at, pitch);
-    return marks;
+            activate_units(activation, 1, layer, values + at, slopes + at, pitch, &worst);
+    return overflow_marks(worst);
 }
 
 static lane_bits forward_hidden(const slab_shape *shape, const lectern_layer *layer,

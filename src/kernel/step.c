@@ -44,12 +44,12 @@ static void step_adam(stretch s, const double *settings) {
     const real shrink = (real)(-s.layer->rate * s.weight_decay);
     for (size_t i = 0; i < s.count; i += LANES) {
         const vector g = load(s.gradient + i), w = load(s.weights + i);
-        const vector mean = load(s.first + i) * beta1 + g * gain1;
-        const vector square = load(s.second + i) * beta2 + g * gain2 * g;
+        const vector mean = multiply_add(load(s.first + i), beta1, g * gain1);
+        const vector square = multiply_add(g * gain2, g, load(s.second + i) * beta2);
         store(s.first + i, mean);
         store(s.second + i, square);
         const vector direction = mean / (square_root(square) + epsilon);
-        store(s.weights + i, w + (direction * rate + w * shrink));
+        store(s.weights + i, w + multiply_add(direction, rate, w * shrink));
     }
 }
 

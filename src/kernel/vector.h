@@ -189,6 +189,18 @@ INLINE vector magnitude(vector v) {
     return (vector)((lane_bits)v & ~(lane_bits)broadcast(-(real)0));
 }
 
+/* One number that stands for many: it has overflowed if any of them has. A loop that needs their
+ * magnitudes anyway spares an instruction by this. `worst` starts as zero. */
+INLINE vector worst_of(vector worst, vector u) {
+#if defined KERNEL_AVX512
+    return (vector)_mm512_max_epu32((__m512i)worst, (__m512i)magnitude(u));
+#elif defined KERNEL_AVX2
+    return (vector)_mm256_max_epu32((__m256i)worst, (__m256i)magnitude(u));
+#else
+    return choose((lane_bits)worst > (lane_bits)magnitude(u), worst, magnitude(u));
+#endif
+}
+
 /* `v`, which must not be negative, with the sign of `model`. */
 INLINE vector with_sign_of(vector v, vector model) {
     return (vector)((lane_bits)v | ((lane_bits)model & (lane_bits)broadcast(-(real)0)));
