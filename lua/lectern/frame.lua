@@ -145,11 +145,7 @@ end
 function frame.take(self, rows)
   local columns = {}
   for name, column in pairs(self._columns) do
-    local taken = {}
-    for i = 1, #rows do
-      taken[i] = column[rows[i]]
-    end
-    columns[name] = taken
+    columns[name] = core.take(column, rows)
   end
   return frame.of_columns(self._names, columns, #rows, self._traits)
 end
@@ -367,12 +363,14 @@ function Frame.with(self, name, compute)
   if type(compute) ~= "function" then
     check.expected(compute, "frame:with: the second argument", "a function of a row")
   end
-  local column = {}
+  local names, columns, column, make_row = self._names, self._columns, {}, core.row
   for row = 1, self._count do
-    column[row] = compute(row_at(self, row))
+    column[row] = compute(make_row(names, columns, row))
   end
-  local names = self._columns[name] and self._names or lists.join(self._names, { name })
-  return frame.of_columns(names, lists.merge(self._columns, { [name] = column }), self._count, self._traits)
+  if not columns[name] then
+    names = lists.join(names, { name })
+  end
+  return frame.of_columns(names, lists.merge(columns, { [name] = column }), self._count, self._traits)
 end
 
 ---@param self lectern.Frame

@@ -47,6 +47,21 @@ static int row(lua_State *L) {
     return 1;
 }
 
+/* Takes a list, and a list of places in it. Returns the elements at those places. */
+static int take(lua_State *L) {
+    luaL_checktype(L, 1, LUA_TTABLE);
+    luaL_checktype(L, 2, LUA_TTABLE);
+    const lua_Integer count = (lua_Integer)lua_rawlen(L, 2);
+    lua_settop(L, 2);
+    lua_createtable(L, (int)count, 0);
+    for (lua_Integer i = 1; i <= count; i++) {
+        lua_rawgeti(L, 2, i);
+        lua_rawget(L, 1);
+        lua_rawseti(L, 3, i);
+    }
+    return 1;
+}
+
 static lectern_sort_key key_on_top(lua_State *L, uint32_t position) {
     lectern_sort_key key = {.kind = LECTERN_UNORDERED, .position = position};
     if (lua_isboolean(L, -1)) {
@@ -87,6 +102,7 @@ static int order(lua_State *L) {
 
 void bind_open_frame(lua_State *L) {
     static const luaL_Reg FUNCTIONS[] = {{"row", row},
+                                         {"take", take},
                                          {"order", order},
                                          {"format_number", format_number},
                                          {"student_quantile", student_quantile},

@@ -116,6 +116,7 @@
 ---@field job fun(trainer: lectern.Trainer, last: integer, times: integer|integer[], may_stop: boolean): lectern.Job, any[][]
 ---@field monitor fun(kind: string, subject: lectern.Subject, who: string): lectern.Monitor
 ---@field kernel_fuses boolean
+---@field take fun(list: any[], places: integer[]): any[]
 ---@field pack_plain fun(list: any[], first: integer, last: integer): string, integer
 ---@field unpack_plain fun(list: any[], first: integer, last: integer, bytes: string, at: integer): integer, integer
 ---@field collect fun(pause: number)
