@@ -75,8 +75,8 @@ core_la_LIBADD = libbind.la
 core_la_LDFLAGS = -module -avoid-version -shared $(BIND_NOW)
 
 bin_PROGRAMS = lectern
-lectern_SOURCES = src/host/exit.c src/host/interrupt.c src/host/main.c src/host/program.c \
-	src/host/readline.c
+lectern_SOURCES = src/host/compiled.c src/host/exit.c src/host/interrupt.c src/host/main.c \
+	src/host/program.c src/host/readline.c
 lectern_LDFLAGS = $(BIND_NOW)
 lectern_LDADD = libbind.la $(LUA_LIBS) $(READLINE_LIBS)
 
@@ -86,8 +86,8 @@ bashcompletiondir = $(datadir)/bash-completion/completions
 dist_man_MANS = doc/lectern.1
 nodist_doc_DATA = reference.md
 dist_doc_DATA = README.md NEWS
-EXTRA_DIST = bootstrap build-aux/install-packages build-aux/make-bundle build-aux/name-packages \
-	build-aux/packages lectern-$(VERSION)-1.rockspec
+EXTRA_DIST = bootstrap build-aux/compile-library.lua build-aux/install-packages build-aux/make-bundle \
+	build-aux/name-packages build-aux/packages lectern-$(VERSION)-1.rockspec
 CLEANFILES = source_digest.h reference.md $(EXTRA_PROGRAMS)
 
 # By kind of file, since a build in the source tree leaves its products in the same folders.
@@ -99,6 +99,14 @@ dist-hook:
 reference.md: lectern$(EXEEXT) $(srcdir)/lua/lectern/api
 	$(AM_V_GEN)./lectern --reference > $@
 
+# The program loads the library from these copies, which is quicker.
+all-local: lectern$(EXEEXT)
+	@$(MKDIR_P) compiled && cd $(srcdir) && $(abs_builddir)/lectern build-aux/compile-library.lua \
+	  $(abs_builddir)/compiled $$(find lua -name '*.lua' ! -path '*/api/*')
+
+clean-local:
+	rm -rf compiled
+
 # Each line that this prints has a file and the place where it belongs.
 installed_files = cd $(srcdir) && { \
 	find lua -name '*.lua' | sed 's|^lua\(.*\)|& $(luadir)\1|'; \
@@ -109,13 +117,15 @@ installed_files = cd $(srcdir) && { \
 install-data-local:
 	$(installed_files) | while read -r file place; do \
 	  $(MKDIR_P) "$(DESTDIR)$${place%/*}" && $(INSTALL_DATA) "$$file" "$(DESTDIR)$$place" || exit; done
+	$(MKDIR_P) '$(DESTDIR)$(prefix)/share/lectern/compiled'
+	$(INSTALL_DATA) compiled/* '$(DESTDIR)$(prefix)/share/lectern/compiled'
 
 install-exec-hook:
 	rm -f '$(DESTDIR)$(luaexecdir)/core.la'
 
 uninstall-local:
 	$(installed_files) | while read -r file place; do rm -f "$(DESTDIR)$$place"; done
-	rm -f '$(DESTDIR)$(luaexecdir)/core.so'
+	rm -f '$(DESTDIR)$(luaexecdir)/core.so' '$(DESTDIR)$(prefix)/share/lectern/compiled'/lectern*
 
 uninstall-hook:
 	-find '$(DESTDIR)$(luadir)/lectern' '$(DESTDIR)$(luaexecdir)' '$(DESTDIR)$(prefix)/share/lectern' \

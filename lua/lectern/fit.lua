@@ -155,6 +155,7 @@ local function run_all(tasks, rng, problem, workers)
     grid = { task = lists.range(1, #tasks) },
     seed = rng,
     workers = workers,
+    together = false, -- too few to fill the lanes
     run = function(cell) return tasks[cell.task].run() end,
   }
   for i, task in ipairs(tasks) do

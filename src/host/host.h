@@ -32,4 +32,7 @@ _Noreturn void host_exit(lua_State *L, int status, bool close);
 
 void host_open_readline(lua_State *L);
 
+/* As luaL_loadfile, but from the compiled copy if that was made from the file as it is now. */
+int host_load_module(lua_State *L, const char *path, const char *compiled_path);
+
 #endif

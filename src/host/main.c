@@ -45,11 +45,13 @@ static bool find_program(const char *name) {
     return true;
 }
 
-/* Sets the fields `program`, `library` and `examples`. In a build tree those folders stand beside
- * the program; an installed one has them under its own prefix, wherever that has been moved. */
+/* Sets the fields `program`, `library`, `examples` and `compiled`. In a build tree those folders
+ * stand beside the program; an installed one has them under its own prefix, wherever that has been
+ * moved. */
 static void find_files(lua_State *L) {
-    static const char *const LAYOUTS[][2] = {{"lua", "examples"},
-                                             {"../share/lua/5.4", "../share/lectern/examples"}};
+    static const char *const LAYOUTS[][3] = {
+        {"lua", "examples", "compiled"},
+        {"../share/lua/5.4", "../share/lectern/examples", "../share/lectern/compiled"}};
     char program[PATH_MAX], folder[PATH_MAX];
     memcpy(program, program_path, sizeof program);
     const int host = lua_gettop(L);
@@ -64,6 +66,8 @@ static void find_files(lua_State *L) {
         lua_setfield(L, host, "library");
         lua_pushfstring(L, "%s/%s", program, LAYOUTS[i][1]);
         lua_setfield(L, host, "examples");
+        lua_pushfstring(L, "%s/%s", program, LAYOUTS[i][2]);
+        lua_setfield(L, host, "compiled");
         lua_settop(L, host);
         return;
     }
@@ -76,14 +80,15 @@ static bool may_be_in_library(const char *name) {
            strcmp(name, "argparse") == 0 || strcmp(name, "dkjson") == 0;
 }
 
-/* A searcher for those modules alone, which leaves package.path to the user. Its upvalue is the
- * library's folder. */
+/* A searcher for those modules alone, which leaves package.path to the user. Its upvalues are the
+ * folders of the library and of its compiled copies. */
 static int search_library(lua_State *L) {
     const char *name = luaL_checkstring(L, 1);
     if (!may_be_in_library(name)) return 0;
     const char *path = lua_pushfstring(L, "%s/%s.lua", lua_tostring(L, lua_upvalueindex(1)),
                                        luaL_gsub(L, name, ".", "/"));
-    const int status = luaL_loadfile(L, path);
+    const char *copy = lua_pushfstring(L, "%s/%s", lua_tostring(L, lua_upvalueindex(2)), name);
+    const int status = host_load_module(L, path, copy);
     if (status != LUA_OK) return status == LUA_ERRFILE ? 1 : lua_error(L);
     lua_pushstring(L, path);
     return 2;
@@ -104,7 +109,8 @@ static int open_host(lua_State *L) {
     lua_remove(L, -2);
     lua_pushinteger(L, 2);
     lua_getfield(L, -5, "library");
-    lua_pushcclosure(L, search_library, 1);
+    lua_getfield(L, -6, "compiled");
+    lua_pushcclosure(L, search_library, 2);
     lua_call(L, 3, 0);
     lua_pop(L, 1);
     return 1;

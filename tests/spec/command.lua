@@ -280,3 +280,40 @@ describe("under a German locale", function()
     assert.same(expected, run(german, "set"))
   end)
 end)
+
+describe("the library's compiled copies", function()
+  -- A copy of the program, and what gives its complaint about a bad call.
+  local function moved_program()
+    local folder = helper.folder()
+    local built = helper.program:match("(.*)/")
+    helper.run { "cp", "-RL", helper.program, built .. "/lua", built .. "/compiled", folder }
+    local function complaint()
+      return helper.run({ folder .. "/lectern", "-e", "lectern.range('a', 2)" }).errors
+    end
+    return folder, complaint
+  end
+
+  local function replace(path, old, new)
+    helper.write(path, (helper.read(path):gsub("^(.*)" .. old, "%1" .. new)))
+  end
+
+  it("are used wherever the program is moved, and errors still name the user's line", function()
+    local folder, complaint = moved_program()
+    replace(folder .. "/compiled/lectern.base.lists", "\x8drange: first", "\x8drange: FIRST")
+    contains(complaint(), ":1: range: FIRST")
+  end)
+
+  it("give way to a module that has been edited", function()
+    local folder, complaint = moved_program()
+    replace(folder .. "/lua/lectern/base/lists.lua", '"range: first', '"range: start')
+    contains(complaint(), ":1: range: start")
+  end)
+
+  it("may be cut short or missing", function()
+    local folder, complaint = moved_program()
+    local copy = folder .. "/compiled/lectern.base.lists"
+    helper.write(copy, helper.read(copy):sub(1, -100))
+    os.remove(folder .. "/compiled/lectern.frame")
+    contains(complaint(), ":1: range: first")
+  end)
+end)

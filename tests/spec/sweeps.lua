@@ -279,3 +279,19 @@ describe("a cell that fails", function()
     assert.equal(2, dealer.left)
   end)
 end)
+
+describe("a sweep that has ended", function()
+  it("has waited for each cell's process, so that none is left to the system", function()
+    local script = [[
+      local function last_process()
+        local ballast = ("x"):rep(50 << 20) -- which makes the process slow to end
+        return { id = require("lectern.core").process_id(), size = #ballast }
+      end
+      for _ = 1, 5 do
+        local id = lectern.sweep({ run = last_process })[1].id
+        assert(not io.open(("/proc/%d/stat"):format(id)), "the process is still there")
+      end
+      io.write("none")]]
+    assert.equal("none", (helper.output { "-e", script }))
+  end)
+end)

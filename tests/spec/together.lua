@@ -121,7 +121,7 @@ describe("a run has the same bits", function()
     end
     -- AVX-512, AVX2 and ARM must all give this. It changes if any order of arithmetic does.
     local digest = core.digest(table.concat(results))
-    assert.equal(core.kernel_fuses, digest == "e7123df2f2526a150a8c519f871ae788", digest)
+    assert.equal(core.kernel_fuses, digest == "bcff3a7ef23a77dbaf5c9ee4130a1110", digest)
   end)
 
   it("when it overflows, as that shows at the same update", function()

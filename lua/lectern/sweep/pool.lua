@@ -7,6 +7,7 @@ local outcome = require("lectern.sweep.outcome")
 
 ---@class lectern.Pool
 ---@field private workers lectern.Process[]
+---@field private is_done? boolean whether the workers have answered for all their cells
 local Pool = {}
 Pool.__index = Pool
 
@@ -97,6 +98,7 @@ function Pool:run(dealer, finish, tick)
     end
   end
 
+  self.is_done = false
   for number = 1, #workers do
     feed(number)
   end
@@ -107,10 +109,18 @@ function Pool:run(dealer, finish, tick)
     end
     tick()
   end
+  self.is_done = true
 end
 
+---A worker that is done may still be waiting for its last cell's process, which a kill would leave an orphan.
 function Pool:__close()
+  for _, worker in ipairs(self.is_done and self.workers or {}) do
+    worker:send { Worker.DISMISSAL }
+  end
   for _, worker in ipairs(self.workers) do
+    if self.is_done then
+      worker:wait()
+    end
     worker:close()
   end
 end

@@ -40,6 +40,7 @@ Worker.__index = Worker
 ---The messages, as string.pack takes them. A worker tells its parent which cell an answer is for, or 0,
 ---whether it wants another, and whether LAPACK is loaded. The parent tells it of a cell, or 0 for none and -1 if it was not asked.
 Worker.REPORT, Worker.ORDER = "jBB", "jjj" -- after that come its share and its cores
+Worker.DISMISSAL = Worker.ORDER:pack(-1, 0, 0) -- which leaves it no cores
 local PARKED, WAKE = "j", "dB" -- the bytes that a cell holds; its share of the time, and whether it is alone
 
 local MAX_PARKED, MAX_PARKED_BYTES, BYTES_FOR_PROCESS = 64, 128 << 20, 300 << 10
@@ -178,7 +179,7 @@ function Worker:report(index, answer, ending)
   if ending then
     self:clear_away(ending)
   end
-  while asks and not self:take_order() do
+  while asks and not self:take_order() and self.cores > 0 do
   end
 end
 
@@ -357,7 +358,7 @@ function Worker.new(compute, together)
   return self
 end
 
----For a fork. It does not return.
+---For a fork. It returns once the worker is dismissed.
 ---@param parent lectern.Process
 function Worker:serve(parent)
   io.stdout:setvbuf("line") -- so that lines from different cells do not run into one another
@@ -365,7 +366,7 @@ function Worker:serve(parent)
     run.company.leave()
   end
   self.parent, self.inputs = parent, lists.filter(self.inputs, core.unshare_position)
-  while true do
+  while self.cores > 0 do
     self:step()
   end
 end
