@@ -60,11 +60,11 @@ static lane_bits forward_hidden(const slab_shape *shape, const lectern_layer *la
 static void drop_units(const lectern_batch_plan *plan, const lectern_slab *slab, size_t l) {
     const size_t units = plan->layers[l].units;
     real *values = slab->layers[l + 1].inputs, *slopes = slab->layers[l].deltas;
-    for (size_t unit = 0; unit < units; unit += UNITS_IN_GROUP)
+    for (size_t unit = 0; unit < units; unit += UNITS_IN_DRAW)
         for (size_t first = 0; first < slab->examples.count; first += LECTERN_SLAB_GRAIN) {
-            real kept[LECTERN_GROUP];
+            real kept[KEPT_IN_DRAW];
             draw_kept(plan, l, unit, slab->position + first, kept);
-            for (size_t i = 0; i < min(units - unit, UNITS_IN_GROUP) * LECTERN_SLAB_GRAIN;
+            for (size_t i = 0; i < min(units - unit, UNITS_IN_DRAW) * LECTERN_SLAB_GRAIN;
                  i += LANES) {
                 const size_t line = unit + i / LECTERN_SLAB_GRAIN;
                 const size_t at = line * plan->pitch + first + i % LECTERN_SLAB_GRAIN;
@@ -192,10 +192,10 @@ static const real *kept_for(const lectern_batch_plan *plan, const lectern_slab *
     real *kept = slab->kept;
     for (size_t l = 0; l + 1 < plan->depth; l++) {
         const size_t units = plan->layers[l].units;
-        real group[LECTERN_GROUP];
+        real group[KEPT_IN_DRAW];
         for (size_t unit = 0; unit < units; unit++) {
-            if (unit % UNITS_IN_GROUP == 0) draw_kept(plan, l, unit, slab->position, group);
-            kept[unit] = group[unit % UNITS_IN_GROUP * LECTERN_SLAB_GRAIN + example];
+            if (unit % UNITS_IN_DRAW == 0) draw_kept(plan, l, unit, slab->position, group);
+            kept[unit] = group[unit % UNITS_IN_DRAW * LECTERN_SLAB_GRAIN + example];
         }
         kept += vectors_for(units) * LANES;
     }

@@ -130,9 +130,11 @@ static double *kept_for(const lectern_network *net, double share, size_t example
     for (size_t l = 0; l + 1 < net->depth; l++)
         for (size_t unit = 0; unit < net->layers[l].units; unit++) {
             uint32_t words[LECTERN_GROUP];
-            net->kernel->words((lectern_key){{0}}, example / 16 << 22 | l << 15 | unit / 4, 1,
-                               words);
-            *next++ = words[unit % 4 * 16 + example % 16] < share * 0x1p32 ? 0 : 1 / (1 - share);
+            const size_t group = unit / 16 * 2 + unit / 4 % 2;
+            net->kernel->words((lectern_key){{0}}, example / 16 << 22 | l << 15 | group, 1, words);
+            const uint32_t word = words[unit % 4 * 16 + example % 16];
+            const uint32_t half = unit % 16 < 8 ? word / 65536 : word % 65536;
+            *next++ = half < floor(share * 65536) ? 0 : 1 / (1 - share);
         }
     return kept;
 }
