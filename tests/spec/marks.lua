@@ -321,3 +321,64 @@ describe("a label", function()
     assert.is_true(views[2].offsets.title < 0.5 and views[1].offsets.legend > 1.25)
   end)
 end)
+
+describe("a frame's figure", function()
+  local rows = {}
+  for i = 0, 23 do
+    table.insert(rows, { x = i % 2, y = i // 2 % 2, e = i == 23 and 1000 or 1, group = i // 4 % 2 })
+  end
+  local results = lectern.frame(rows)
+
+  it("gives all the boxes of a group one colour, and one entry in the legend", function()
+    for _, labels in ipairs { {}, { group = lectern.markup("*g*") } } do
+      local figure = results:plot { x = "x", y = "e", by = "group", style = "box", labels = labels }
+      local colors = lists.map(layers_of(figure, "box"), function(box) return box.pen.color end)
+      assert.same({ colors[1], colors[1], colors[3], colors[3] }, colors)
+      assert.not_equal(colors[1], colors[3])
+      assert.equal(2, #figure._panels[1].entries)
+    end
+  end)
+
+  it("has the mean or the median in each cell of a heat map", function()
+    local function highest(average)
+      return results:plot({ x = "x", y = "y", z = "e", average = average })._panels[1].axes.z.max
+    end
+    assert.equal(1005 / 6, highest("mean"))
+    assert.equal(1, highest("median"))
+  end)
+
+  it("does not pass over an option in silence", function()
+    refuses("z cannot go with by", results.plot, results, { x = "x", y = "y", z = "e", by = "group" })
+    local options = { x = "x", y = "e", style = "box", level = 0.5 }
+    contains(helper.notes(results.plot, results, options), "level has no effect")
+    options = { x = "x", y = "e", theory = function() return results end }
+    refuses("what theory returns must be a number", results.plot, results, options)
+  end)
+
+  it("warns of a band that runs off a logarithmic axis", function()
+    local options = { x = "x", y = "e", ylog = true }
+    contains(helper.notes(results.plot, results, options), "1 interval reaches zero")
+    options.average = "median"
+    assert.equal("", (helper.notes(results.plot, results, options)))
+  end)
+end)
+
+describe("a colour bar", function()
+  local function map(options) return lectern.plot(lists.merge({ { heatmap = { { -1, 0, 3 } } } }, options)) end
+
+  it("that diverges has white at 0, whatever its range", function()
+    for _, case in ipairs { { { -1, 3 }, 0.25 }, { { 0, 1 }, 0 }, { { 3, -1 }, 0.75 }, { {}, 0.5 } } do
+      local view = layout.views(map { palette = "diverging", zrange = case[1] })[1]
+      assert.equal(0xF7F7F7, require("lectern.plot.style").color_at(view.ramp, case[2]))
+    end
+  end)
+
+  it("is shared only with a panel that has the same colours and label", function()
+    local function has_own_bar(first, second)
+      return layout.views(lectern.panels { map(first), map(second), share = "z" })[1].has_bar
+    end
+    assert.is_false(has_own_bar({ zlabel = "A" }, { zlabel = "A" }))
+    assert.is_true(has_own_bar({ zlabel = "A" }, { zlabel = "B" }))
+    assert.is_true(has_own_bar({}, { palette = "diverging" }))
+  end)
+end)

@@ -196,7 +196,7 @@ end
 function draw.color_by_level(view)
   for _, layer in ipairs(view.panel.layers) do
     if layer.level then
-      layer.pen.color = style.color_at(view.panel.ramp, axis.position(view.axes.z, layer.level))
+      layer.pen.color = style.color_at(view.ramp, axis.position(view.axes.z, layer.level))
     end
   end
 end

@@ -1,9 +1,9 @@
 -- frame:plot. Groups the rows, averages the repeats, and hands the marks to lectern.plot.
 local bookkeeping = require("lectern.frame.bookkeeping")
+local checked_options = require("lectern.plot.frame_options")
 local core = require("lectern.core")
 local estimates = require("lectern.plot.estimates")
 local frame = require("lectern.frame")
-local input = require("lectern.plot.input")
 local label = require("lectern.plot.label")
 local lists = require("lectern.base.lists")
 local measures = require("lectern.frame.measures")
@@ -16,21 +16,6 @@ local check = core.check
 local present, by_position = estimates.present, estimates.by_position
 
 local WHO = "frame:plot"
-local OWN_OPTIONS =
-  { "x", "y", "z", "by", "style", "average", "level", "low", "high", "labels", "theory", "contours" }
-local STYLES = {
-  "lines",
-  "points",
-  "linespoints",
-  "steps",
-  "errorbars",
-  "bars",
-  "box",
-  "histogram",
-  "heatmap",
-  "contours",
-  "surface",
-}
 local GRID_STYLES = lists.positions { "heatmap", "contours", "surface" }
 local FEW_TICKS = 8 -- with no more values than this, a logarithmic axis has its ticks at them
 local MANY_GROUPS = 4 -- with more, numbered groups get the ordered palette
@@ -46,7 +31,7 @@ local function distinct(self, name)
   return lists.map(by_position(self, name), function(rows) return column[rows[1]] end)
 end
 
----A grid of the mean z at each x and y, or coloured points if the rows lie on no grid.
+---A grid of the mean or median z at each x and y, or coloured points if the rows lie on no grid.
 ---@param self lectern.Frame
 ---@param options lectern.FramePlotOptions
 ---@return lectern.Mark
@@ -67,7 +52,12 @@ local function grid(self, options)
     local i = column_of[self._columns[x][group[1]]]
     local j = row_of[self._columns[y][group[1]]]
     if i and j then
-      rows[j][i] = statistics.mean(present(zs, group))
+      local values = present(zs, group)
+      if options.average == "median" and values[1] then
+        rows[j][i] = statistics.quantiles(values)(0.5)
+      else
+        rows[j][i] = statistics.mean(values)
+      end
     end
   end
   mark.x, mark.y = estimates.of_one_kind(mark.x), estimates.of_one_kind(mark.y)
@@ -154,6 +144,20 @@ local function color_bar_for(groups, options)
   return { zlabel = label_for(options, name), zlog = low > 0 and middle - low < (high - low) / 5 }
 end
 
+---@param options lectern.FramePlotOptions
+---@param group table<string, unknown>
+---@param y string
+---@return fun(x: number): number?
+local function theory_for(options, group, y)
+  return function(x)
+    local value = options.theory(x, group, y)
+    if value ~= nil and type(value) ~= "number" then
+      check.expected(value, WHO .. ": what theory returns", "a number")
+    end
+    return value
+  end
+end
+
 ---@param self lectern.Frame
 ---@param options lectern.FramePlotOptions
 ---@param ys string[]
@@ -187,7 +191,7 @@ local function marks_for(self, options, ys)
         table.insert(marks, mark)
       end
       if options.theory then
-        table.insert(marks, { y = function(x) return options.theory(x, group.values, y) end, follows = true })
+        table.insert(marks, { y = theory_for(options, group.values, y), follows = true })
       end
     end
   end
@@ -223,7 +227,10 @@ local function warn_of_mixing(self, options)
       hidden
       and #frame.partition(self, lists.join(shown, { name }), WHO) > #frame.partition(self, shown, WHO)
     then
-      local advice = "name it in by, pick one value with where, or say average = true"
+      local advice = "pick one value with where, or say average = true"
+      if not options.z then
+        advice = "name it in by, " .. advice
+      end
       terminal.warn(("%s: each point averages over %s; %s"):format(WHO, name, advice))
     end
   end
@@ -273,54 +280,12 @@ local function axis_label(self, ys, options)
   return declared and shared and ys[1] .. " " .. shared or ys[1]
 end
 
----Refuses a label for something that the frame lacks, as that is likely a slip.
----@param self lectern.Frame
----@param labels unknown
-local function check_labels(self, labels)
-  if labels == nil then
-    return
-  end
-  local known = lists.positions(self._names)
-  for _, column in pairs(self._columns) do
-    for _, value in pairs(type(select(2, next(column))) == "string" and column or {}) do
-      known[value] = 0
-    end
-  end
-  local names = lists.filter(lists.keys(known), function(name) return type(name) == "string" end)
-  for name, words in pairs(check.options(labels, WHO .. ": labels", names)) do
-    label.lines(words, ("%s: the label for %s"):format(WHO, name))
-  end
-end
-
 ---@param self lectern.Frame
 ---@param given? lectern.FramePlotOptions
 ---@return lectern.Figure
 return function(self, given)
-  local options = lists.merge(check.options(given or {}, WHO, lists.join(OWN_OPTIONS, plot.OPTIONS), true))
-  if #self == 0 then
-    check.fail(WHO .. ": the frame has no rows")
-  end
-  local style = options.style and check.choice(options.style, WHO .. ": style", STYLES)
-  check.number(options.level or 0.95, WHO .. ": level", "fraction")
-  if type(options.average or false) ~= "boolean" then
-    check.choice(options.average, WHO .. ": average", { "mean", "median" })
-  end
-  input.without_gaps(options, WHO .. ": mark")
-  input.without_gaps(lists.of(options.y), WHO .. ": y: column")
-  input.without_gaps(lists.of(options.by), WHO .. ": by: column")
-  for _, name in ipairs { "low", "high" } do
-    if options[name] then
-      frame.numbers(self, options[name], ("%s: %s"):format(WHO, name))
-    end
-  end
-  check_labels(self, options.labels)
-  if options.theory ~= nil and type(options.theory) ~= "function" then
-    check.expected(options.theory, WHO .. ": theory", "a function of x and the group")
-  elseif options.theory and (options.z or style == "box" or style == "bars") then
-    check.fail(WHO .. ": theory needs series along numbers")
-  end
-  options.x = options.x or self._names[1]
-  frame.values(self, options.x, WHO)
+  local options = checked_options(self, given)
+  local style = options.style
   local figure = { xlabel = label_for(options, options.x) }
   local marks
   if options.z or GRID_STYLES[style] then

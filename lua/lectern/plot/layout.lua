@@ -5,6 +5,7 @@ local label = require("lectern.plot.label")
 local legend = require("lectern.plot.legend")
 local lists = require("lectern.base.lists")
 local spelling = require("lectern.plot.spelling")
+local style = require("lectern.plot.style")
 local ticks = require("lectern.plot.ticks")
 
 local layout = {}
@@ -28,6 +29,7 @@ local EDGE = 0.4 -- left blank around each panel
 ---@field title lectern.Line[]
 ---@field legend? lectern.Legend
 ---@field has_bar? boolean whether it shows a colour bar, which a neighbour may do for it
+---@field ramp? integer[] the colours along its z axis
 ---@field inset_edges? number[] where its inset lies
 ---@field insets table<string, number> what its labels need on each side
 ---@field offsets table<string, number> from each axis to the near side of its label
@@ -76,6 +78,15 @@ local function have_same_label(own, neighbour, name)
   return spelling.spell(own.axes[name].label, "plain") == spelling.spell(neighbour.axes[name].label, "plain")
 end
 
+---Whether one panel's colour bar says all that another's would, if they have one range.
+---@param own lectern.Panel
+---@param other lectern.Panel
+---@return boolean?
+local function has_bar_for(own, other)
+  local has_its_label = not other.axes.z.label[1] or have_same_label(own, other, "z")
+  return own.has_bar and own.ramp == other.ramp and has_its_label
+end
+
 ---The views, with a first guess at their size.
 ---@param figure lectern.Figure
 ---@return lectern.View[]
@@ -101,7 +112,8 @@ local function new_views(figure)
         x = have_same_label(panel, below, "x"),
         y = have_same_label(panel, panels[i - 1], "y"),
       },
-      has_bar = panel.has_bar and axes.z and not (figure._shared.z and after and after.has_bar),
+      has_bar = panel.has_bar and axes.z and not (figure._shared.z and after and has_bar_for(after, panel)),
+      ramp = axes.z and style.ramp_between(panel.ramp, axes.z.from, axes.z.to),
       tag = figure._tagged and tag_of(i) or {},
       width = page.width / page.font_size / columns * 0.8,
       height = page.height / page.font_size / math.ceil(#panels / columns) * 0.75,

@@ -5,6 +5,7 @@ local input = require("lectern.plot.input")
 local label = require("lectern.plot.label")
 local lists = require("lectern.base.lists")
 local marks = require("lectern.plot.marks")
+local spelling = require("lectern.plot.spelling")
 local style = require("lectern.plot.style")
 local terminal = require("lectern.base.terminal")
 local text = require("lectern.base.text")
@@ -111,13 +112,17 @@ local function axis_request(options, name, who)
   return axis
 end
 
+---@class lectern.Unshown
+---@field gaps integer points that are NaN or infinite
+---@field dropped integer points that a logarithmic axis cannot show
+---@field cut integer other points, whose interval it cannot show to the end
+
 ---Widens the axes to hold the layers of one mark, and counts the points that it cannot show.
 ---@param self lectern.Panel
 ---@param layers lectern.Layer[]
----@return integer gaps points that are NaN or infinite
----@return integer dropped points that a logarithmic axis cannot show
-local function widen_axes(self, layers)
-  local gaps, dropped = 0, 0
+---@param counts lectern.Unshown gains this mark's
+local function widen_axes(self, layers, counts)
+  local gaps, dropped, cut = 0, 0, 0
   for _, layer in ipairs(layers) do
     if layer.level then
       local z = self.axes.z
@@ -136,11 +141,15 @@ local function widen_axes(self, layers)
         if i == 1 then -- the point itself, and not the edge of its interval
           gaps = math.max(gaps, missing)
           dropped = math.max(dropped, negative)
+        elseif layer.shape == "band" or layer.shape == "errorbars" then
+          cut = math.max(cut, negative)
         end
       end
     end
   end
-  return gaps, dropped
+  counts.gaps = counts.gaps + gaps
+  counts.dropped = counts.dropped + dropped
+  counts.cut = counts.cut + math.max(cut - dropped, 0)
 end
 
 ---@param self lectern.Panel
@@ -209,7 +218,7 @@ local function assign_pens(items, ordered)
   local box_turns = {} -- by label
   for _, item in ipairs(items) do
     if item.kind.key == "box" then
-      local group = item.mark.x ~= nil and item.mark.label or ""
+      local group = item.mark.x ~= nil and spelling.spell(item.label, "plain") or ""
       if box_turns[group] or group == "" then
         item.label = {}
       end
@@ -242,8 +251,7 @@ end
 ---Makes the layers of each item, and widens the axes to hold them.
 ---@param self lectern.Panel
 ---@param items lectern.Item[]
----@return integer gaps
----@return integer dropped
+---@return lectern.Unshown
 local function build_layers(self, items)
   local context = new_context(self)
   local curves, others = {}, {}
@@ -253,7 +261,7 @@ local function build_layers(self, items)
       table.insert(context.histograms, item.mark.histogram)
     end
   end
-  local gaps, dropped = 0, 0
+  local counts = { gaps = 0, dropped = 0, cut = 0 }
   for _, item in ipairs(lists.join(others, curves)) do -- a curve spans the other marks, so it comes last
     context.what = item.what
     local axis = check.choice(item.mark.axis or "y", item.what .. ": axis", { "y", "y2" })
@@ -266,11 +274,9 @@ local function build_layers(self, items)
       layer.axis = axis
       layer.level = level
     end
-    local missing, negative = widen_axes(self, item.layers)
-    gaps = gaps + missing
-    dropped = dropped + negative
+    widen_axes(self, item.layers, counts)
   end
-  return gaps, dropped
+  return counts
 end
 
 ---@param axis lectern.AxisRequest
@@ -279,11 +285,10 @@ local function is_empty(axis) return axis.min > axis.max end
 
 ---Warns of the points that are not drawn, and fails if that is all of them.
 ---@param self lectern.Panel
----@param gaps integer
----@param dropped integer
+---@param counts lectern.Unshown
 ---@param who string
-local function report_missing(self, gaps, dropped, who)
-  local axes = self.axes
+local function report_missing(self, counts, who)
+  local axes, gaps, dropped = self.axes, counts.gaps, counts.dropped
   local has_no_y = is_empty(axes.y) and is_empty(axes.y2)
   if is_empty(axes.x) or has_no_y or (self.surface and is_empty(axes.z)) then
     local cause = ""
@@ -300,6 +305,11 @@ local function report_missing(self, gaps, dropped, who)
   if dropped > 0 then
     local points = text.count(dropped, "point")
     terminal.warn(("%s: left out %s at or below zero on a logarithmic axis"):format(who, points))
+  end
+  if counts.cut > 0 then
+    local intervals = text.count(counts.cut, "interval reaches", "intervals reach")
+    local advice = who == "frame:plot" and '; average = "median" suits such an axis' or ""
+    terminal.warn(("%s: %s zero, and so the edge of a logarithmic axis%s"):format(who, intervals, advice))
   end
 end
 
@@ -377,7 +387,7 @@ function panel.new(options, who)
     check.choice(options.palette or "distinct", who .. ": palette", { "distinct", "ordered", "diverging" })
   local items = read_marks(options, who)
   assign_pens(items, palette == "ordered")
-  local gaps, dropped = build_layers(self, items)
+  local unshown = build_layers(self, items)
   for _, item in ipairs(items) do
     table.move(item.layers, 1, #item.layers, #self.layers + 1, self.layers)
     if item.label[1] and options.legend ~= false then
@@ -390,7 +400,7 @@ function panel.new(options, who)
   if self.surface and #self.layers > 1 then
     check.fail(who .. ": a surface cannot share its axes with other marks")
   end
-  report_missing(self, gaps, dropped, who)
+  report_missing(self, unshown, who)
   choose_ramp(self, palette, who)
   self.axes.y2.color = color_of_second_axis(items)
   return self

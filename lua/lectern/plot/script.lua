@@ -89,7 +89,7 @@ end
 ---@param writer lectern.Writer
 ---@param view lectern.View
 local function set_colors(writer, view)
-  local stops = lists.map(view.panel.ramp, function(color, i) return ('%d "#%06x"'):format(i, color) end)
+  local stops = lists.map(view.ramp, function(color, i) return ('%d "#%06x"'):format(i, color) end)
   writer:line("set palette defined (%s)", table.concat(stops, ", "))
   if not (view.has_bar or view.panel.surface) then -- contours still need the levels
     ticks.choose(view.axes.z, view.height, false)

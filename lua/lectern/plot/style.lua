@@ -67,6 +67,23 @@ function style.color_at(ramp, share)
   return style.blend(ramp[stop], ramp[stop + 1], position - stop)
 end
 
+---A ramp for a colour bar with these ends. Of the diverging one that is the part which has white at 0.
+---@param ramp integer[]
+---@param from number
+---@param to number
+---@return integer[]
+function style.ramp_between(ramp, from, to)
+  if ramp ~= style.RAMPS.diverging or from == -to then
+    return ramp
+  end
+  local reach, part, steps = math.max(math.abs(from), math.abs(to)), {}, 128
+  for step = 0, steps do
+    local value = from + (to - from) * (step / steps)
+    part[step + 1] = style.color_at(ramp, 0.5 + 0.5 * value / reach)
+  end
+  return part
+end
+
 ---@param index integer
 ---@param count integer
 ---@return integer
