@@ -144,3 +144,31 @@ describe("the distance between two networks", function()
     assert.equal(math.huge, lectern.theory.match_units(linear, squashed).distance)
   end)
 end)
+
+describe("with a teacher whose inputs have a covariance", function()
+  local function network(second_unit, output)
+    local net = lectern.network { layers = { 2, 2, 1 }, activation = "relu" }
+    net:set_weights(1, { { 1, 0 }, second_unit })
+    net:set_biases(1, { 0, -1 })
+    net:set_weights(2, { { 1, output } })
+    net:set_biases(2, { 0 })
+    return net
+  end
+
+  it("the distance is that on those inputs", function()
+    local function between(student, truth, covariance)
+      local teacher = lectern.teacher { network = truth, inputs = { covariance = covariance } }
+      return lectern.theory.match_units(student, teacher).distance
+    end
+    -- The second unit would be dead for inputs of order one.
+    assert.is_true(between(network({ 0, 0.1 }, 0), network({ 0, 0.1 }, 1), { 1, 1e4 }) > 0.9)
+    -- The two inputs are always equal.
+    assert.near(0, between(network({ 2, 0 }, 1), network({ 0, 2 }, 1), { { 1, 1 }, { 1, 1 } }), 1e-6)
+  end)
+
+  it("or any other structure, the exact error will not take that for the student", function()
+    local net = lectern.theory.committee { inputs = 2, hidden = 1 }
+    local teacher = lectern.teacher { network = net, inputs = "binary" }
+    helper.refuses("the student comes first", lectern.theory.generalization_error, teacher, net)
+  end)
+end)

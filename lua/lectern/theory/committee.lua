@@ -49,7 +49,7 @@ end
 ---@return lectern.Network
 local function gaussian_networks(student, teacher, who)
   local kind = theory.inputs_of(teacher)
-  if theory.inputs_of(student) == "covariance" and kind ~= "covariance" then
+  if theory.inputs_of(student) ~= "normal" and theory.inputs_of(student) ~= kind then
     check.fail(who .. ": the student comes first, and then the teacher, whose inputs count")
   elseif kind ~= "normal" and kind ~= "covariance" then
     local message =

@@ -32,12 +32,36 @@ local function square(vector)
   return vector:dot(vector) --[[@as number]]
 end
 
+---If a teacher's inputs have a covariance, what takes weights to those for white inputs: a matrix F with
+---F F' equal to that, or for a diagonal one its diagonal.
+---@param teacher lectern.Party
+---@return lectern.Array?
+local function factor_of(teacher)
+  if theory.inputs_of(teacher) ~= "covariance" then
+    return nil
+  end
+  local function root(variance) return math.sqrt(math.max(variance, 0)) end
+  local covariance = core.array(teacher.inputs.covariance)
+  if not select(2, covariance:shape()) then
+    return covariance:map(root)
+  end
+  local variances, directions = covariance:eigen()
+  return directions * variances:map(root)
+end
+
 ---@param net lectern.Network
+---@param factor? lectern.Array
 ---@return lectern.Unit[]
-local function units_of(net)
+local function units_of(net, factor)
   local biases = net:biases(1)
   local outputs = core.array(net:weights(2)):transpose()
-  return lists.map(net:weights(1), function(weights, j)
+  local rows = net:weights(1)
+  if factor and select(2, factor:shape()) then
+    rows = core.array(rows):dot(factor):totable()
+  elseif factor then
+    rows = (core.array(rows) * factor):totable()
+  end
+  return lists.map(rows, function(weights, j)
     table.insert(weights, biases[j])
     local incoming, outgoing = core.array(weights), distance.effective(net, outputs[j])
     local length = math.sqrt(square(incoming))
@@ -93,6 +117,7 @@ end
 return function(student, teacher, options)
   options = check.options(options or {}, "match_units", { "tolerance" })
   local tolerance = check.number(options.tolerance or 0.05, "match_units: tolerance", "fraction")
+  local factor = factor_of(teacher)
   student, teacher = theory.networks(student, teacher, "match_units")
   local a, b = student.layers, teacher.layers
   if #a == 3 and distance.is_ambiguous(student.activation) then
@@ -108,7 +133,7 @@ return function(student, teacher, options)
   end
   check.count(math.max(a[2], b[2]), "match_units: the number of hidden units", 1, MAX_UNITS)
 
-  local ours, theirs = units_of(student), units_of(teacher)
+  local ours, theirs = units_of(student, factor), units_of(teacher, factor)
   local may_flip = core.activations[student.activation].mirrors
   local cosines = directions_of(ours):dot(directions_of(theirs):transpose()):totable()
   local mean_strength = 0
