@@ -91,7 +91,8 @@ print(config.title, #results)
     { "a field that run does not read", '"a figure"', '"another"' },
     { "the workers", "repeats = 2", "repeats = 2, workers = 3" },
     { "a smaller grid", "sizes = { 1, 2 }", "sizes = { 2 }" },
-    { "1.0 for 1", "sizes = { 1, 2 }", "sizes = { 2.0, 1.0 }" },
+    { "another order of the values", "sizes = { 1, 2 }", "sizes = { 2, 1 }" },
+    { "the cells that do not get 1.0 for 1", "sizes = { 1, 2 }", "sizes = { 2, 1.0 }", computes = 2 },
     { "a larger grid", "sizes = { 1, 2 }", "sizes = { 3, 1, 2 }", computes = 2 },
     { "more repeats", "repeats = 2", "repeats = 5", computes = 6 },
   } do

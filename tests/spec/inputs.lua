@@ -245,3 +245,30 @@ describe("a file that is open above a sweep", function()
     assert.equal(100000, #open:read("a"))
   end)
 end)
+
+describe("a stored result is not used again", function()
+  it("once a parameter has changed between an integer and a float", function()
+    local store = helper.folder() .. "/s.db"
+    local function squares(values)
+      local function square(cell) return { text = tostring(cell.n * cell.n) } end
+      return helper
+        .quietly(lectern.sweep, { grid = { n = values }, store = store, run = square })
+        :column("text")
+    end
+    assert.same({ "4", "9" }, squares { 2, 3 })
+    assert.same({ "4.0", "9" }, squares { 2.0, 3 })
+    assert.same({ "4", "9.0" }, squares { 2, 3.0 })
+    assert.same({ "4", "9.0" }, lectern.results(store):column("text"))
+  end)
+
+  it("once a log that it measured has grown", function()
+    local log, store = helper.file("a"), helper.folder() .. "/s.db"
+    local function size()
+      local function measure() return { size = io.open(log, "a"):seek("end") } end
+      return helper.quietly(lectern.sweep, { store = store, run = measure })[1].size
+    end
+    assert.equal(1, size())
+    helper.write(log, "abc")
+    assert.equal(3, size())
+  end)
+end)

@@ -368,3 +368,18 @@ describe("a file's frame", function()
     assert.same(expected:inputs():totable(), found:inputs():totable())
   end)
 end)
+
+describe("with decimal commas", function()
+  it("a frame's long whole numbers stay exact", function()
+    local ids =
+      lectern.frame(helper.file("id;x\n9007199254740993;1,5\n12345678901234567890;2,5\n")):column("id")
+    assert.same({ 9007199254740993, "12345678901234567890" }, ids)
+  end)
+
+  it("one column is not taken for two under a title", function()
+    local path = helper.file("weight\n1,5\n2,5\n3,25\n")
+    helper.refuses('give decimal = "," or delimiter = ","', lectern.frame, path)
+    assert.same({ 1.5, 2.5, 3.25 }, lectern.frame(path, { decimal = "," }):column("weight"))
+    assert.equal(2, #helper.quietly(lectern.frame, path, { delimiter = "," }):names())
+  end)
+end)

@@ -161,3 +161,15 @@ describe("lectern.results and the SQL view", function()
     assert.same({ { first = 3, middle = 2997, last = 5700 } }, query(path, sums))
   end)
 end)
+
+describe("a cell that returns no rows", function()
+  it("still counts if it diverged", function()
+    local results = helper.quietly(lectern.sweep, {
+      grid = { rate = { 0.01, 1e6 } },
+      run = function(cell)
+        return helper.trainer({ rate = cell.rate }):run({ epochs = 50 }):where(function() return false end)
+      end,
+    })
+    assert.same({ { rate = 1e6, run = 1, diverged = true, failed = false } }, { table.unpack(results) })
+  end)
+end)

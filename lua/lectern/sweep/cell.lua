@@ -2,6 +2,7 @@
 local Worker = require("lectern.sweep.worker")
 local core = require("lectern.core")
 local divergence = require("lectern.train.divergence")
+local frame = require("lectern.frame")
 local lists = require("lectern.base.lists")
 local outcome = require("lectern.sweep.outcome")
 local role = require("lectern.sweep.role")
@@ -44,6 +45,10 @@ function cell.run(sweep, index)
   if lost_output then
     succeeded, result = false, lost_output
   end
+  local floats = sweep.store and sweep.grid:whole_floats(index) or ""
+  if floats ~= "" then
+    current.observer:note("floats", floats)
+  end
   local inputs = current.observer and current.observer:finish() or ""
   if not succeeded then
     local message = result ~= "" and tostring(result) or "an error without a message"
@@ -51,6 +56,9 @@ function cell.run(sweep, index)
   end
   ---@cast result lectern.Frame
   local status = current.diverged.count > 0 and "diverged" or "done"
+  if #result == 0 and (status == "diverged" or current.failure) then -- the flag needs a row
+    result = frame.of_columns(result._names, result._columns, 1)
+  end
   local answer = { outcome.pack(status, seconds, current.failure, result), inputs }
   local objects = sweep.store and outcome.objects(result._names, result._columns, #result)
   if objects and objects[1] then

@@ -110,6 +110,16 @@ local function pack_parameter(value)
   return packed.pack(type(value) == "number" and math.tointeger(value) or value)
 end
 
+---The names of a cell's parameters that are floats with whole values. With integers there it would have the
+---same key and draws, but Lua would compute and print otherwise.
+---@param index integer
+---@return string
+function Grid:whole_floats(index)
+  local cell = self:cell(index)
+  local function is_whole_float(name) return math.type(cell[name]) == "float" and cell[name] % 1 == 0 end
+  return table.concat(lists.filter(self.names, is_whole_float), ", ")
+end
+
 ---For each cell, its values and its repeat as bytes: its name in a store.
 ---@return string[]
 function Grid:keys()

@@ -84,7 +84,7 @@ static void replace(lua_State *L, const char *name) {
 /* Takes a function, which from now on gets the name and the first two arguments of each call. The
  * methods of files are replaced only now, so that reading costs no more outside a cell. */
 static int observe(lua_State *L) {
-    static const char *const METHODS[] = {"read", "lines"};
+    static const char *const METHODS[] = {"read", "lines", "seek"};
     lua_settop(L, 1);
     lua_rawsetp(L, LUA_REGISTRYINDEX, &OBSERVER);
     luaL_getmetatable(L, LUA_FILEHANDLE);

@@ -46,7 +46,8 @@ end
 ---@param field string
 ---@param mark string
 local function add_bare_field(column, row, field, mark)
-  local value = SPECIAL[field] or mark == "." and field:find("^[-+.%d]") and tonumber(field)
+  local is_numeral = field:find(mark == "." and "^[-+.%d]" or "^[-+]?%d+$") -- as Lua reads one
+  local value = SPECIAL[field] or is_numeral and tonumber(field)
   if #field > 18 and is_long_identifier(field, value) then
     column.values[row] = field
     return

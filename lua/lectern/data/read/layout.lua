@@ -166,6 +166,18 @@ local function best_split(lines, given, score_of)
   return best
 end
 
+---Whether rows that were split at commas could as well be one number each, under one name.
+---@param self lectern.Layout
+---@param top? lectern.SampleRow the row above them
+---@param body lectern.SampleRow[]
+---@return boolean
+local function may_be_one_column(self, top, body)
+  if not top or top.comment or top.fields[2] or self.delimiter ~= "," or self.width ~= 2 then
+    return false
+  end
+  return not lists.filter(body, function(row) return not row.text:find("^[-+]?%d+,?%d*%s*$") end)[1]
+end
+
 ---The mark with which more of the fields are numbers.
 ---@param body lectern.SampleRow[]
 ---@param delimiter string
@@ -351,6 +363,10 @@ function layout.of(source, given, name, aim)
     check.fail(("%s: a table has at most %d columns"):format(name, MAX_COLUMNS))
   end
   local body = lists.filter(split.rows, function(row) return row.line >= first.line and not row.comment end)
+  if not (given.delimiter or given.decimal) and may_be_one_column(self, above[#above], body) then
+    local message = "%s: this may be one column with decimal commas, or two under a title; give %s or %s"
+    check.fail(message:format(name, options.spell("decimal", ","), options.spell("delimiter", ",")))
+  end
   self.start = first.start
   self.line = first.line
   self.mark = given.decimal or decimal_mark(body, self.delimiter)

@@ -43,6 +43,7 @@ local KINDS = {
     words = "%s",
     digest = function(library, name) return core.digest(Walk.new(library):visit_global(name)) end,
   },
+  floats = { words = "%s", digest = function() return "whole" end }, -- see inputs.whole_floats
   search = {
     words = "the place of %s",
     digest = function(_, name, path) return package.searchpath(name, path) or "absent" end,
@@ -121,6 +122,18 @@ function inputs.pack(found) return next(found) and values.pack(found) end
 ---@param bytes? string
 ---@return lectern.Inputs
 function inputs.unpack(bytes) return bytes and values.unpack(bytes, 1, 1)[1] or {} end
+
+---What Grid:whole_floats gave for the cell that had these inputs. Only the grid can say if that has changed.
+---@param bytes? string
+---@return string
+function inputs.whole_floats(bytes)
+  for id in pairs(inputs.unpack(bytes)) do
+    if id:find("^floats\0") then
+      return id:sub(#"floats\0" + 1)
+    end
+  end
+  return ""
+end
 
 ---@class lectern.Present the inputs as they are now. Many cells share them, so each is looked at once.
 ---@field private library table

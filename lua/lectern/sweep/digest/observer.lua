@@ -111,7 +111,7 @@ local CALLS = {
   require = Observer.note_module,
   searchpath = function(self, name, path) self:note("search", name .. "\0" .. tostring(path)) end,
 }
-CALLS.input, CALLS.loadfile = CALLS.lines, CALLS.dofile
+CALLS.input, CALLS.loadfile, CALLS.seek = CALLS.lines, CALLS.dofile, CALLS.read
 
 ---Starts to record. It takes the place of any earlier observer in this process.
 ---@param library table
@@ -146,7 +146,7 @@ function Observer:inherit(bytes)
     if kind == "global" or (kind == "module" and package.loaded[name]) then
       digest = false
     end
-    if self.found[id] == nil and not self.written[name] then
+    if self.found[id] == nil and not self.written[name] and kind ~= "floats" then
       self.found[id] = digest
     end
   end

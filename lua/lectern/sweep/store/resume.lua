@@ -71,7 +71,8 @@ function Resume:take(cells, failures)
   local outcomes = self.sweep.outcomes
   for index, key in ipairs(self.keys) do
     local cell = cells[key]
-    if cell and not outcomes[index] then
+    local is_wanted = cell and not outcomes[index]
+    if is_wanted and inputs.whole_floats(cell.inputs) == self.sweep.grid:whole_floats(index) then
       local result = outcome.unpack(cell.outcome)
       result.inputs, result.kernel = cell.inputs, cell.kernel
       if failures or not result.message then
