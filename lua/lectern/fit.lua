@@ -69,6 +69,7 @@ local function describe(problem)
 end
 
 ---@class lectern.FitPlan
+---@field groups integer[] for each row, the group that it is held out with
 ---@field main lectern.FitFold[] the folds whose members make the model
 ---@field judged lectern.FitFold[] those whose error is reported
 ---@field stretches? lectern.FitFold[] and those whose error is reported beside it
@@ -80,7 +81,7 @@ end
 local function plan_folds(problem, options, rng)
   local count = check.count(options.folds or 5, "fit: folds", 2, math.min(problem.count // 2, 100))
   local groups = splits.groups(problem, count)
-  local plan = {}
+  local plan = { groups = groups }
   if options.ordered then
     plan.main = splits.in_stretches(problem, count, groups, 1, rng)
     plan.judged = splits.forward(problem, count, groups, rng)
@@ -168,6 +169,7 @@ end
 ---@param problem lectern.Problem
 ---@param plan lectern.FitPlan
 ---@param strategy lectern.Strategy
+---@return boolean[] luck for each target, whether its lead over the baseline may be that
 local function judge(fields, problem, plan, strategy)
   local held = folds.held_out(plan.judged, strategy)
   free_memory(problem)
@@ -181,6 +183,8 @@ local function judge(fields, problem, plan, strategy)
   free_memory(problem)
   fields.predictions = findings.predictions(held, problem)
   fields.confusion = problem.classes and findings.confusion(fields.predictions, problem.classes)
+  free_memory(problem)
+  return findings.luck(held, problem, plan.groups)
 end
 
 ---@param data string|lectern.Frame|lectern.Dataset
@@ -203,14 +207,14 @@ return function(data, options)
   free_memory(problem)
   local mixture = folds.mixture(plan.main, strategy)
   if whole then
-    fields._members, fields._sharpness = folds.members(plan.main, whole, mixture)
+    fields._members, fields._sharpness = folds.members(plan.main, whole, mixture), mixture.sharpness
     fields._not_negative = whole.lesson.not_negative
     fields.curve = plan.main[1].curve
   end
-  judge(fields, problem, plan, strategy)
+  local luck = judge(fields, problem, plan, strategy)
   fields.importance = findings.importance(plan.main, mixture, rng)
   local leaks = findings.leaks(problem, fields.importance, plan.main[1].train)
-  local facts = { ordered = options.ordered, folds = #plan.judged, leaks = leaks }
+  local facts = { ordered = options.ordered, folds = #plan.judged, leaks = leaks, luck = luck }
   fields.report = report.of(fields, problem, facts)
   fields._method = not strategy.mixes and "minmax" or nil
   return model.new(fields)

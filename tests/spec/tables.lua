@@ -252,6 +252,24 @@ describe("the reported error", function()
     end
   end)
 
+  it("is not called a success where a few rows of noise happen to fit", function()
+    local lucky = 0
+    for seed = 1, 12 do
+      local model = fit(
+        table_of(
+          "a,b,c,d,y",
+          80,
+          function(_, row) return lectern.rng(seed):split(row % 20):array(5):totable() end
+        )
+      )
+      if model.errors[1].network < 0.97 * model.errors[1].baseline then
+        lucky = lucky + 1
+        says(model, "its lead may be luck")
+      end
+    end
+    assert.is_true(lucky > 0)
+  end)
+
   -- Ten readings of each subject, whose own level has nothing to do with its inputs.
   local subjects = table_of("subject,age,size,score", 200, function(rng, row)
     local own = lectern.rng((row - 1) // 10)
@@ -381,5 +399,21 @@ describe("with decimal commas", function()
     helper.refuses('give decimal = "," or delimiter = ","', lectern.frame, path)
     assert.same({ 1.5, 2.5, 3.25 }, lectern.frame(path, { decimal = "," }):column("weight"))
     assert.equal(2, #helper.quietly(lectern.frame, path, { delimiter = "," }):names())
+  end)
+end)
+
+describe("a row with a stray input", function()
+  it("sends no network far beyond the targets", function()
+    local model = fit(table_of("a,b,c,y", 300, function(rng)
+      local size = rng:normal()
+      return { size, size + rng:normal(0, 0.05), size + rng:normal(0, 0.05), math.sin(3 * size) }
+    end))
+    local strays = lectern.rng(1):array(200, 3) * 30
+    for _, member in ipairs(model._members) do
+      if member.network and member.network.layers[3] then
+        local predictions = require("lectern.fit.member").predict(member, strays)
+        assert.is_true(predictions:min() > -1.501 and predictions:max() < 1.501)
+      end
+    end
   end)
 end)

@@ -29,6 +29,7 @@ local SCALE_RATE, DROPOUT, BIAS = 0.09, 0.1, 0.3 -- the last is the first biases
 local DECAY = { classes = 0.4, numbers = 0.1 }
 local SMOOTHING = 0.05 -- of the classes' labels
 local CLIP, WHITENED_CLIP, RIDGE = 3, 5, 0.003
+local REACH = 0.25 -- of a network beyond its targets, as a share of their range. A stray input can send it far
 local EPOCHS, MIN_UPDATES, MAX_UPDATES = 64, 600, 3000
 local USUAL_RATE = 0.03 -- which the option `rate` replaces
 local MAX_NUMBERS, MAX_WHITENED = 15000000, 500 -- among a network's inputs; columns
@@ -141,7 +142,12 @@ local function train(recipe, lesson, options, held)
   end
   local net = new_network(recipe, #centres, lesson, options.hidden)
   local most = math.max(MAX_NUMBERS // (#centres * (self.mixing and 5 or 1) + 4 * #lesson.targets), 1000)
-  local trainer, updates = new_trainer(recipe, net, examples(lesson.rows, most), options)
+  local data = examples(lesson.rows, most)
+  if not lesson.problem.classes then
+    local low, high = data:targets():min(), data:targets():max()
+    self.bounds = { low - REACH * (high - low), high + REACH * (high - low) }
+  end
+  local trainer, updates = new_trainer(recipe, net, data, options)
   local curve, ending = trainer:run {
     updates = updates,
     at = held and lists.log_range(math.max(updates // 100, 1), updates, CHECKS) or nil,

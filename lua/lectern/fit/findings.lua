@@ -40,6 +40,32 @@ function findings.errors(held, problem)
   return rows
 end
 
+---For each target, whether the model's lead over the baseline may be luck: whether its sum over the groups of
+---rows is within two standard errors of nothing.
+---@param held lectern.HeldOut
+---@param problem lectern.Problem
+---@param groups integer[] for each row of the table
+---@return boolean[]
+function findings.luck(held, problem, groups)
+  local function losses(predicted)
+    if problem.classes then
+      return core.reshape(-((predicted * held.wanted):sum(2) + 1e-300):map(math.log), 0, #held.rows, 1)
+    end
+    return (predicted - held.wanted) ^ 2
+  end
+  local leads = losses(held.baseline) - losses(held.network)
+  return lists.map(problem.target_names, function(_, t)
+    local places, sums = {}, {}
+    for i, lead in ipairs(core.column(leads, t)) do
+      local group = groups[held.rows[i]]
+      places[group] = places[group] or #sums + 1
+      sums[places[group]] = (sums[places[group]] or 0) + lead
+    end
+    local all = core.array(sums)
+    return all:sum() < 2 * (all - all:mean()):norm()
+  end)
+end
+
 ---The multiple correlation of each target with the inputs, whose gaps are filled.
 ---@param problem lectern.Problem
 ---@return number[]

@@ -30,7 +30,7 @@ local VIEWS = { "plain", "soft", "ramps" }
 local MIXED_ROWS = 4000 -- are enough to choose a mixture
 local BASELINE_PRIOR, LINEAR_PRIOR = 0.1, 0.3 -- beside 1 for each network
 local WHOLE_SHARE = 0.5 -- of the model, for the members that learn from all the rows
-local EXTRA_SHARPNESS, LEAST_WEIGHT = 1.1, 0.005
+local LEAST_WEIGHT = 0.005
 
 ---A task that fills in one member of a fold.
 ---@param fold lectern.FitFold
@@ -187,13 +187,11 @@ function folds.mixture(all, strategy)
   )
 end
 
----The members of all the folds, each with its weight, and the sharpness for them. A mean over the folds is less
----sure of itself than any one fold, and so is sharpened a little more.
+---The members of all the folds, each with its weight.
 ---@param all lectern.FitFold[]
 ---@param whole lectern.FitFold one that holds no rows out
 ---@param chosen lectern.Mixture
 ---@return lectern.Member[]
----@return number? sharpness
 function folds.members(all, whole, chosen)
   local kept = {}
   local weights = lists.map(chosen.weights, function(weight) return weight > LEAST_WEIGHT and weight or 0 end)
@@ -203,7 +201,7 @@ function folds.members(all, whole, chosen)
       table.insert(kept, weights[m] > 0 and lists.merge(member, { weight = weights[m] * share }) or nil)
     end
   end
-  return kept, chosen.sharpness and chosen.sharpness * EXTRA_SHARPNESS
+  return kept
 end
 
 return folds

@@ -20,6 +20,7 @@ local member = {}
 ---@field mixing? lectern.Array a matrix that multiplies the encoded inputs, before they are clipped
 ---@field clip? number
 ---@field network? lectern.Network without one, the predictions are the offsets
+---@field bounds? number[] the least and the greatest output that it may give
 ---@field offsets number[] the predictions are these plus `scales` times the outputs
 ---@field scales number[]
 ---@field logarithmic? boolean or e to that power
@@ -42,6 +43,16 @@ function member.features(self, inputs, single, centres)
   return core.features(inputs, { columns = columns, clip = self.clip, single = single, centres = centres })
 end
 
+---@param outputs lectern.Array
+---@param bounds? number[]
+---@return lectern.Array
+local function within(outputs, bounds)
+  if not bounds or (outputs:min() >= bounds[1] and outputs:max() <= bounds[2]) then
+    return outputs
+  end
+  return outputs:map(function(output) return math.min(math.max(output, bounds[1]), bounds[2]) end)
+end
+
 ---@param self lectern.Member
 ---@param inputs lectern.Array
 ---@return lectern.Array
@@ -57,10 +68,8 @@ function member.predict(self, inputs)
   local blocks, at_once = {}, math.max(BLOCK_NUMBERS // net.layers[1], 64)
   for first = 0, rows - 1, at_once do
     local block = core.reshape(inputs, first * width, math.min(at_once, rows - first), width)
-    table.insert(
-      blocks,
-      core.array(core.predict(net, member.features(self, block, net.precision == "single")))
-    )
+    local outputs = core.array(core.predict(net, member.features(self, block, net.precision == "single")))
+    table.insert(blocks, within(outputs, self.bounds))
   end
   local predictions = core.stack_rows(blocks) * self.scales + self.offsets
   return self.logarithmic and predictions:map(math.exp) or predictions
@@ -107,6 +116,7 @@ function member.from_fields(fields, inputs, outputs)
     function(column) return column_in(column, inputs) end
   )
   self.clip = fields.clip and check.number(fields.clip, "clip", "positive")
+  self.bounds = fields.bounds and state.numbers_in(fields.bounds, "bounds", 2)
   self.logarithmic = fields.logarithmic and check.boolean(fields.logarithmic, "logarithmic") or nil
   local width, layers = 0, self.network.layers
   for _, column in ipairs(self.columns) do

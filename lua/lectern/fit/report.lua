@@ -10,7 +10,7 @@ local WIDTH, MAX_NOTES, MAX_SHOWN_CLASSES, MAX_SHOWN_INPUTS = 100, 1000, 12, 8
 local MANY_KINDS, MUCH = 12, 0.2 -- values of a column that may name subjects, and its share of the harm
 local CLEARLY = 0.97 -- an error must be under this share of another to beat it
 
----@alias lectern.FitFacts { ordered: boolean?, folds: integer, leaks: string[] }
+---@alias lectern.FitFacts { ordered: boolean?, folds: integer, leaks: string[], luck: boolean[] }
 
 ---@param words string
 ---@param ... any
@@ -107,15 +107,21 @@ end
 
 ---@param row table of the errors
 ---@param has_classes boolean
+---@param may_be_luck boolean
 ---@return string? verdict
 ---@return boolean has_learned whether anything beats the baseline
-local function verdict_on(row, has_classes)
+local function verdict_on(row, has_classes, may_be_luck)
+  local guess = has_classes and "the commonest class" or "the mean"
   local own, linear, baseline =
     row.log_loss or row.network, row.linear_log_loss or row.linear, row.baseline_log_loss or row.baseline
   if math.min(own, linear) > CLEARLY * baseline then
     local message =
       "For %s, the model is no better than always guessing %s. It has found nothing in these inputs that predicts it."
-    return paragraph(message, row.target, has_classes and "the commonest class" or "the mean"), false
+    return paragraph(message, row.target, guess), false
+  elseif may_be_luck and own <= CLEARLY * baseline then
+    local message =
+      "For %s, the model is not clearly better than always guessing %s. On these rows its lead may be luck."
+    return paragraph(message, row.target, guess), true
   elseif own > CLEARLY * linear then
     local message = "For %s, the network is no better than a linear model, which is simpler to explain.%s"
     return paragraph(message, row.target, has_classes and " The log loss decides that." or ""), true
@@ -198,8 +204,8 @@ end
 function report.of(fields, problem, facts)
   local has_classes, has_learned = problem.classes ~= nil, false
   local parts = { what_was_read(problem), errors_of(fields, problem, facts) }
-  for _, row in ipairs(fields.errors) do
-    local verdict, is_learned = verdict_on(row, has_classes)
+  for t, row in ipairs(fields.errors) do
+    local verdict, is_learned = verdict_on(row, has_classes, facts.luck[t])
     table.insert(parts, verdict)
     has_learned = has_learned or is_learned
   end

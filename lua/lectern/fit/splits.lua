@@ -10,7 +10,7 @@ local splits = {}
 ---@field test integer[]
 ---@field parts integer[][] places in `test`. Each part is predicted by a mixture that the others chose
 
-local MAX_TRAINING_ROWS, MAX_TESTED_NUMBERS, PARTS = 200000, 2000000, 4
+local MAX_TRAINING_ROWS, MAX_TESTED_NUMBERS, PARTS = 200000, 2000000, 8
 local PAIRS = 1000 -- of neighbours, to compare
 
 ---For each row, the number of the group that it must stay with, and how many there are.
