@@ -177,13 +177,15 @@ kernel_specs = tests/spec/protocols.lua tests/spec/fit.lua tests/spec/li_peng.lu
 # These never start the program anew, which would take it out of the emulator.
 emulated_specs = tests/spec/together.lua tests/spec/networks.lua tests/spec/released.lua tests/spec/training.lua
 
-# The slowest come first, so that the cores finish together.
-TESTS = tests/spec/resume.lua tests/spec/manual.lua tests/spec/slurm.lua $(kernel_specs) \
-	tests/spec/prompt.lua tests/spec/figures.lua $(check_PROGRAMS) tests/spec/command.lua \
-	tests/spec/signals.lua tests/spec/frames.lua tests/spec/help.lua tests/spec/hostile.lua \
-	tests/spec/outputs.lua tests/spec/reading.lua tests/spec/digest.lua tests/spec/edits.lua \
-	tests/spec/inputs.lua tests/spec/queue.lua tests/spec/views.lua tests/spec/store.lua \
-	tests/spec/sweeps.lua tests/spec/structure.lua
+# What these find depends on the operating system.
+system_specs = tests/spec/resume.lua tests/spec/slurm.lua tests/spec/prompt.lua tests/spec/figures.lua \
+	tests/spec/command.lua tests/spec/signals.lua tests/spec/outputs.lua tests/spec/reading.lua \
+	tests/spec/digest.lua tests/spec/edits.lua tests/spec/inputs.lua tests/spec/queue.lua \
+	tests/spec/views.lua tests/spec/store.lua tests/spec/sweeps.lua
+
+# The slowest of each list come first, so that the cores finish together.
+TESTS = tests/spec/manual.lua tests/spec/hostile.lua $(kernel_specs) $(check_PROGRAMS) $(system_specs) \
+	tests/spec/frames.lua tests/spec/help.lua tests/spec/structure.lua
 TEST_EXTENSIONS = .lua
 LOG_DRIVER = env AM_TAP_AWK='$(AWK)' $(SHELL) $(srcdir)/build-aux/tap-driver.sh
 LUA_LOG_DRIVER = $(LOG_DRIVER)
@@ -201,6 +203,10 @@ AM_TESTS_ENVIRONMENT = export CMOCKA_MESSAGE_OUTPUT=TAP LUA='$(LUA)' SANITIZERS=
 
 check-kernel:
 	$(MAKE) $(AM_MAKEFLAGS) check TESTS='$(kernel_specs)'
+
+# With two that also use threads and shared memory.
+check-system:
+	$(MAKE) $(AM_MAKEFLAGS) check TESTS='$(system_specs) tests/spec/together.lua tests/spec/minimizers.lua'
 
 # Unlike check, this does not make the reference manual, for which the program would have to run here.
 check-emulated: lectern$(EXEEXT) test-packages
@@ -255,4 +261,4 @@ bench: all
 	@$(MAKE) $(AM_MAKEFLAGS) tests/bench/fann$(EXEEXT) $(yardsticks)
 	./lectern $(srcdir)/tests/bench/run.lua $(BENCH)
 
-.PHONY: bench bundle check-emulated check-kernel manual pictures test-packages
+.PHONY: bench bundle check-emulated check-kernel check-system manual pictures test-packages
