@@ -367,7 +367,7 @@ static lectern_trainer *trainer_for(lectern_network *net, const lectern_dataset 
 
 /* What the job gives from now to its end, as a sum over its rows. */
 static double rest_of(lectern_job *job, lectern_trainer *trainer, const lectern_subject *subject) {
-    double sum = 0, error;
+    double sum = 0, error = NAN;
     while (lectern_job_advance(host, job, trainer, NULL, subject, &error).event == LECTERN_MEASURED)
         sum += error * (double)trainer->updates;
     return sum;
@@ -382,7 +382,7 @@ static void a_copy_of_a_jobs_bytes_is_the_same_job(void **state) {
     lectern_subject subject = {.network = lone_unit(kernel_number(0), LECTERN_TANH, 1),
                                .data = &data};
     lectern_trainer *trainer = trainer_for(subject.network, &data);
-    lectern_probe probe = {0};
+    lectern_probe probe = {.measuring = {.count = 1, .measures = {LECTERN_DEFAULT_MEASURE}}};
     LECTERN_PROBES[0]->start(host, &probe, &subject);
     lectern_job *job =
         lectern_job_new(host, (lectern_schedule){.last = 30}, (uint64_t[]){3, 7, 20, 31}, 4);

@@ -49,7 +49,7 @@ end
 function findings.luck(held, problem, groups)
   local function losses(predicted)
     if problem.classes then
-      return core.reshape(-((predicted * held.wanted):sum(2) + 1e-300):map(math.log), 0, #held.rows, 1)
+      return core.reshape(mixture.log_losses(predicted, held.wanted), 0, #held.rows, 1)
     end
     return (predicted - held.wanted) ^ 2
   end

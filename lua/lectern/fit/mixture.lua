@@ -45,12 +45,20 @@ function mixture.apply(self, predict)
   return self.sharpness and mixture.sharpen(sum, self.sharpness) or sum
 end
 
----The mean of minus the logarithm of the probability that each row's own class got.
+---For each row, minus the logarithm of the probability that its own class got.
+---@param probabilities lectern.Array
+---@param wanted lectern.Array
+---@return lectern.Array
+function mixture.log_losses(probabilities, wanted)
+  local own = (probabilities * wanted):sum(2) --[[@as lectern.Array]]
+  return -(own + 1e-300):map(math.log)
+end
+
 ---@param probabilities lectern.Array
 ---@param wanted lectern.Array
 ---@return number
 function mixture.log_loss(probabilities, wanted)
-  return -((probabilities * wanted):sum(2) + 1e-300):map(math.log):mean()
+  return mixture.log_losses(probabilities, wanted):mean() --[[@as number]]
 end
 
 ---The weights with the least squared error. With few rows the errors' correlations are in doubt, so they are

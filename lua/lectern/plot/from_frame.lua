@@ -286,7 +286,7 @@ end
 return function(self, given)
   local options = checked_options(self, given)
   local style = options.style
-  local figure = { xlabel = label_for(options, options.x) }
+  local figure = { xlabel = label_for(options, options.x) } ---@type table<string, any>
   local marks
   if options.z or GRID_STYLES[style] then
     marks = { grid(self, options) }

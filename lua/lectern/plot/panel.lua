@@ -1,13 +1,13 @@
 -- One set of axes with its marks, checked and ready to lay out.
 local core = require("lectern.core")
 local dates = require("lectern.plot.dates")
+local extent = require("lectern.plot.extent")
 local input = require("lectern.plot.input")
 local label = require("lectern.plot.label")
 local lists = require("lectern.base.lists")
 local marks = require("lectern.plot.marks")
 local spelling = require("lectern.plot.spelling")
 local style = require("lectern.plot.style")
-local terminal = require("lectern.base.terminal")
 local text = require("lectern.base.text")
 
 local check = core.check
@@ -110,46 +110,6 @@ local function axis_request(options, name, who)
   end
   axis.ticks = options[name .. "ticks"] and checked_ticks(options[name .. "ticks"], what .. "ticks")
   return axis
-end
-
----@class lectern.Unshown
----@field gaps integer points that are NaN or infinite
----@field dropped integer points that a logarithmic axis cannot show
----@field cut integer other points, whose interval it cannot show to the end
-
----Widens the axes to hold the layers of one mark, and counts the points that it cannot show.
----@param self lectern.Panel
----@param layers lectern.Layer[]
----@param counts lectern.Unshown gains this mark's
-local function widen_axes(self, layers, counts)
-  local gaps, dropped, cut = 0, 0, 0
-  for _, layer in ipairs(layers) do
-    if layer.level then
-      local z = self.axes.z
-      z.min, z.max = math.min(z.min, layer.level), math.max(z.max, layer.level)
-    end
-    for _, direction in ipairs { "x", "y", "z" } do
-      local axis = self.axes[direction == "y" and layer.axis or direction]
-      for i, column in ipairs(layer[direction] or {}) do
-        local min, max, missing, negative = core.points_extent(layer.points, column, axis.log)
-        axis.min = math.min(axis.min, min)
-        axis.max = math.max(axis.max, max)
-        axis.tight = axis.tight or layer.tight
-        if direction == "y" and layer.shape == "bars" then
-          axis.has_bars = true
-        end
-        if i == 1 then -- the point itself, and not the edge of its interval
-          gaps = math.max(gaps, missing)
-          dropped = math.max(dropped, negative)
-        elseif layer.shape == "band" or layer.shape == "errorbars" then
-          cut = math.max(cut, negative)
-        end
-      end
-    end
-  end
-  counts.gaps = counts.gaps + gaps
-  counts.dropped = counts.dropped + dropped
-  counts.cut = counts.cut + math.max(cut - dropped, 0)
 end
 
 ---@param self lectern.Panel
@@ -274,43 +234,9 @@ local function build_layers(self, items)
       layer.axis = axis
       layer.level = level
     end
-    widen_axes(self, item.layers, counts)
+    extent.widen(self, item.layers, counts)
   end
   return counts
-end
-
----@param axis lectern.AxisRequest
----@return boolean
-local function is_empty(axis) return axis.min > axis.max end
-
----Warns of the points that are not drawn, and fails if that is all of them.
----@param self lectern.Panel
----@param counts lectern.Unshown
----@param who string
-local function report_missing(self, counts, who)
-  local axes, gaps, dropped = self.axes, counts.gaps, counts.dropped
-  local has_no_y = is_empty(axes.y) and is_empty(axes.y2)
-  if is_empty(axes.x) or has_no_y or (self.surface and is_empty(axes.z)) then
-    local cause = ""
-    if dropped > 0 then
-      cause = ": a logarithmic axis shows only positive numbers"
-    elseif gaps > 0 then
-      cause = ": all are NaN or infinite"
-    end
-    check.fail(("%s: there are no points to draw%s"):format(who, cause))
-  end
-  if gaps > 0 then
-    terminal.warn(("%s: left a gap for %s (NaN, infinite or missing)"):format(who, text.count(gaps, "point")))
-  end
-  if dropped > 0 then
-    local points = text.count(dropped, "point")
-    terminal.warn(("%s: left out %s at or below zero on a logarithmic axis"):format(who, points))
-  end
-  if counts.cut > 0 then
-    local intervals = text.count(counts.cut, "interval reaches", "intervals reach")
-    local advice = who == "frame:plot" and '; average = "median" suits such an axis' or ""
-    terminal.warn(("%s: %s zero, and so the edge of a logarithmic axis%s"):format(who, intervals, advice))
-  end
 end
 
 ---Chooses the colour bar. Contours need none if they have a colour of their own, or lie over a
@@ -341,7 +267,7 @@ local function choose_ramp(self, palette, who)
   if palette == "diverging" then
     if z.log then
       check.fail(who .. ": the diverging palette has 0 in its middle, so z cannot be logarithmic")
-    elseif not is_empty(z) then
+    elseif not extent.is_empty(z) then
       z.max = math.max(z.max, -z.min)
       z.min = -z.max
     end
@@ -400,7 +326,7 @@ function panel.new(options, who)
   if self.surface and #self.layers > 1 then
     check.fail(who .. ": a surface cannot share its axes with other marks")
   end
-  report_missing(self, unshown, who)
+  extent.report_missing(self, unshown, who)
   choose_ramp(self, palette, who)
   self.axes.y2.color = color_of_second_axis(items)
   return self

@@ -72,7 +72,7 @@ static void give_back(arena *a, spare *block, size_t size) {
 
 static void *allocate(void *data, void *block, size_t old_size, size_t size) {
     arena *a = data;
-    const bool is_ours = (uintptr_t)block - (uintptr_t)a < ARENA_BYTES;
+    const bool is_ours = block && (uintptr_t)block - (uintptr_t)a < ARENA_BYTES;
     void *fresh = size > 0 && size <= LARGEST_BLOCK ? take(a, size) : NULL;
     if (!fresh && !is_ours) return a->other(a->others_data, block, old_size, size);
     if (!fresh && size > 0) {
