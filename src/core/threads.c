@@ -105,13 +105,18 @@ static void *serve(void *place) {
     return NULL;
 }
 
-static void forget_threads(void) {
+static void empty_pool(void) {
     pool = (struct pool){.mutex = PTHREAD_MUTEX_INITIALIZER, .wakeup = PTHREAD_COND_INITIALIZER};
     atomic_flag_clear(&in_use);
 }
 
+/* In a fork, where a page that is written to must be copied. */
+static void forget_threads(void) {
+    if (pool.started > 0) empty_pool();
+}
+
 __attribute__((constructor)) static void open_pool(void) {
-    forget_threads();
+    empty_pool();
     pthread_atfork(NULL, NULL, forget_threads);
 }
 

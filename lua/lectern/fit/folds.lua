@@ -84,7 +84,10 @@ function folds.tasks(all, problem, strategy, options)
     fold.lesson, fold.members, fold.predictions = lessons.new(problem, fold.train), {}, {}
     local own = lists.map(lists.join(REFERENCES, strategy.learners), function(learn, m)
       local held = f == 1 and m == #REFERENCES + 1 and fold.test or nil
-      return task_for(fold, m, function() return learn(fold.lesson, options, held) end)
+      return task_for(fold, m, function()
+        local member, curve = learn(fold.lesson, options, held)
+        return member, held and curve
+      end)
     end)
     -- The references are too quick for processes of their own.
     table.insert(tasks, in_turn(table.move(own, 1, #REFERENCES + 1, 1, {})))
@@ -141,10 +144,10 @@ function folds.held_out(all, strategy)
   for _, fold in ipairs(all) do
     local priors = priors_of({ fold }, strategy)
     for _, part in ipairs(fold.parts) do
-      local others =
-        lists.join(table.unpack(lists.filter(fold.parts, function(other) return other ~= part end)))
       local chosen = mixture.unseen(priors)
-      if others[1] then
+      if strategy.mixes and fold.parts[2] then
+        local others =
+          lists.join(table.unpack(lists.filter(fold.parts, function(other) return other ~= part end)))
         local predictions, wanted = evidence(fold, others, MIXED_ROWS)
         chosen = mixture.fit(predictions, wanted, priors, lessons.units(fold.lesson))
       end

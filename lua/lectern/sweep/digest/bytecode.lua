@@ -15,6 +15,10 @@ local NUMBER_TAGS, STRING_TAGS = { [3] = true, [19] = true }, { [4] = true, [20]
 ---@field code string its instructions and constants and those of the functions in it, without line numbers
 ---@field uses table<integer, lectern.Chain[]> for each upvalue, from 0, the chains of fields that are read from it
 
+---Those that have been read. A function's code never changes.
+---@type table<function, lectern.Prototype>
+local prototypes = setmetatable({}, { __mode = "k" })
+
 ---@class lectern.DumpReader
 ---@field dump string
 ---@field at integer
@@ -125,7 +129,11 @@ end
 ---@param lua_function function
 ---@return lectern.Prototype
 function bytecode.read(lua_function)
-  return (read_prototype { dump = string.dump(lua_function, true), at = HEADER_BYTES + 1 })
+  if not prototypes[lua_function] then
+    prototypes[lua_function] =
+      read_prototype { dump = string.dump(lua_function, true), at = HEADER_BYTES + 1 }
+  end
+  return prototypes[lua_function]
 end
 
 return bytecode

@@ -88,7 +88,7 @@ function fingerprint.of(sweep, depends)
   end
   -- On a walk of its own, so that the parts do not depend on which of them `run` has met. Machines
   -- with different kernels may share a sweep.
-  local tables = Walk.new(sweep.library)
+  local tables = Walk.new(sweep.library, walk)
   table.insert(pieces, tables:visit_fields(sweep.library, "lectern", { kernel = true }))
   local parts = lists.merge(tables.parts, walk.parts)
   return core.digest(table.concat(pieces)), json.encode(parts, { keyorder = lists.keys(parts) }) --[[@as string]]

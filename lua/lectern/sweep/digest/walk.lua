@@ -74,11 +74,13 @@ local function known_values(library)
 end
 
 ---@param library table
+---@param twin? lectern.Walk one just made, which knows the libraries already
 ---@return lectern.Walk
-function Walk.new(library)
+function Walk.new(library, twin)
+  local known = twin and twin.known or known_values(library)
   local effort = { parts = 0, depth = 0, pairs = 0 }
   return setmetatable(
-    { library = library, known = known_values(library), seen = {}, count = 0, parts = {}, effort = effort },
+    { library = library, known = known, seen = {}, count = 0, parts = {}, effort = effort },
     Walk
   )
 end
