@@ -193,9 +193,35 @@ static void describe(lua_State *L, bind_state *state) {
     bind_add_field(state, (bind_field){.name = "position", BIND_COUNT, &rng->draws.position});
 }
 
-/* Takes a string or an array. Returns the digest of its bytes, as 32 hexadecimal digits. */
+static int push_digest(lua_State *L, lectern_key key) {
+    char digits[33];
+    snprintf(digits, sizeof digits, "%08x%08x%08x%08x", key.word[0], key.word[1], key.word[2],
+             key.word[3]);
+    lua_pushstring(L, digits);
+    return 1;
+}
+
+/* A file is read from its position to its end. Its bytes never become strings, since garbage makes
+ * each later fork slower. */
+static int digest_file(lua_State *L, const luaL_Stream *file) {
+    luaL_argcheck(L, file->closef, 1, "closed");
+    lectern_key key = {{0}};
+    char block[32 << 10];
+    for (size_t length = sizeof block; length == sizeof block;) {
+        bind_poll(L);
+        length = fread(block, 1, sizeof block, file->f);
+        key = lectern_digest(key, block, length);
+    }
+    if (ferror(file->f)) return 0;
+    return push_digest(L, key);
+}
+
+/* Takes a string, an array or an open file. Returns the digest of its bytes, as 32 hexadecimal
+ * digits, or nothing if the file cannot be read. */
 static int digest(lua_State *L) {
     enum { SLICE = 1 << 20 };
+    const luaL_Stream *file = luaL_testudata(L, 1, LUA_FILEHANDLE);
+    if (file) return digest_file(L, file);
     const lectern_array *a = bind_test(L, 1, &BIND_ARRAY);
     size_t length = a ? lectern_array_count(a) * a->kernel->real_bytes : 0;
     const char *bytes = a ? a->values : luaL_checklstring(L, 1, &length);
@@ -204,11 +230,7 @@ static int digest(lua_State *L) {
         bind_poll(L);
         key = lectern_digest(key, bytes + done, lectern_min(length - done, SLICE));
     }
-    char digits[33];
-    snprintf(digits, sizeof digits, "%08x%08x%08x%08x", key.word[0], key.word[1], key.word[2],
-             key.word[3]);
-    lua_pushstring(L, digits);
-    return 1;
+    return push_digest(L, key);
 }
 
 static int split_root(lua_State *L) {

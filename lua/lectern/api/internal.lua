@@ -135,7 +135,7 @@
 ---@field exact_error fun(student: lectern.Network, teacher: lectern.Party, who: string): number
 ---@field covariance fun(student: lectern.Network, teacher: lectern.Party, who: string): lectern.Array
 ---@field saad_solla fun(K: integer, covariance: number[][], outputs: number[], times: number[], rates: { eta: number, eta_v: number, noise_sd: number, weight_decay: number, activation: string }): lectern.Array
----@field digest fun(bytes: string|lectern.Array): string
+---@field digest fun(bytes: string|lectern.Array|file*): string
 ---@field regular_file fun(path: string): string?, string?
 ---@field open_output fun(destination: string|true|nil): lectern.Output
 ---@field open_database fun(path: string, mode: "read"|"write"|"create"): lectern.Database?, string?

@@ -4,8 +4,6 @@ local lists = require("lectern.base.lists")
 
 local paths = {}
 
-local BLOCK = 1 << 16
-
 ---@param path string
 ---@return string
 function paths.of_file(path)
@@ -14,15 +12,7 @@ function paths.of_file(path)
     return kind or "absent" -- a device or a pipe cannot be read twice
   end
   local file <close> = io.open(path, "rb")
-  if not file then
-    return "unreadable"
-  end
-  local digests = {}
-  repeat
-    local block = file:read(BLOCK) or ""
-    table.insert(digests, core.digest(block))
-  until #block < BLOCK
-  return core.digest(table.concat(digests))
+  return file and core.digest(file) or "unreadable"
 end
 
 ---A file, or a folder with the names and contents of all that is in it.
