@@ -69,12 +69,12 @@ end
 
 -- Starts the program and leaves it running. Returns the process and its id.
 function helper.start(arguments, options)
-  local script = 'echo $$; exec env --default-signal "$@"' -- as the tests may run in the background
-  local command = { "sh", "-c", script, "sh", helper.program, table.unpack(arguments) }
+  -- The id comes through a file, since to read it from the output might take some of the program's too.
+  local id_file = helper.folder() .. "/id"
+  local script = 'echo $$ > "$0"; exec env --default-signal "$@"' -- as the tests may run in the background
+  local command = { "sh", "-c", script, id_file, helper.program, table.unpack(arguments) }
   local child = assert(core.spawn(in_folder(command, options or {}), options and options.environment or {}))
-  while not core.await({ child }, 0.1)[1] do
-  end
-  return child, table.concat((child:exchange("", true))):match("%d+")
+  return child, helper.eventually(function() return (helper.read(id_file) or ""):match("(%d+)\n") end)
 end
 
 function helper.signal(id, name) program.run { "sh", "-c", ('kill -s %s "$0"'):format(name), id } end

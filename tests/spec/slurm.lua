@@ -103,7 +103,8 @@ describe("--slurm", function()
   end)
 
   it("keeps the results of two runs at once on one store", function()
-    assert.same({ small("1"), small("2") }, { file("one.out"), file("two.out") })
+    assert.equal(small("1"), file("one.out"), file("one.err"))
+    assert.equal(small("2"), file("two.out"), file("two.err"))
     assert.same(
       { { done = 4 }, { done = 4 } },
       helper.query(folder .. "/both.db", "SELECT done FROM progress")

@@ -13,6 +13,7 @@ local RESERVED = lists.positions { "run", "diverged", "failure" }
 ---@field values any[][] for each name
 ---@field repeats integer
 ---@field count integer
+---@field private has_whole_floats? boolean
 local Grid = {}
 Grid.__index = Grid
 
@@ -35,6 +36,10 @@ local function checked_values(name, given)
   return lists.join(values)
 end
 
+---@param value any
+---@return boolean
+local function is_whole_float(value) return math.type(value) == "float" and value % 1 == 0 end
+
 ---@param parameters any
 ---@param repeats any
 ---@return lectern.Grid
@@ -55,6 +60,9 @@ function Grid.new(parameters, repeats)
     end
     self.values[i] = checked_values(name, parameters[name])
     count = count * #self.values[i]
+    if lists.filter(self.values[i], is_whole_float)[1] then
+      self.has_whole_floats = true
+    end
   end
   if count > MAX_CELLS then
     check.fail(("sweep: %.0f cells are too many; a sweep has at most %d"):format(count, MAX_CELLS))
@@ -115,9 +123,11 @@ end
 ---@param index integer
 ---@return string
 function Grid:whole_floats(index)
+  if not self.has_whole_floats then
+    return ""
+  end
   local cell = self:cell(index)
-  local function is_whole_float(name) return math.type(cell[name]) == "float" and cell[name] % 1 == 0 end
-  return table.concat(lists.filter(self.names, is_whole_float), ", ")
+  return table.concat(lists.filter(self.names, function(name) return is_whole_float(cell[name]) end), ", ")
 end
 
 ---For each cell, its values and its repeat as bytes: its name in a store.

@@ -105,7 +105,9 @@ end
 function Submission:submit()
   local command, cells = own_command(), self.resume:missing()
   local count = math.min(role.slurm_tasks() --[[@as integer]], #cells)
-  core.make_folder(self.folder)
+  if not pcall(core.make_folder, self.folder) then -- another run may just have removed the folder above it
+    core.make_folder(self.folder)
+  end
   core.make_folder(self.resume.path .. ".logs")
   for task = 1, count do
     self.shares[task] = shards.share(cells, task, count)

@@ -127,6 +127,9 @@ function inputs.unpack(bytes) return bytes and values.unpack(bytes, 1, 1)[1] or 
 ---@param bytes? string
 ---@return string
 function inputs.whole_floats(bytes)
+  if not bytes then
+    return ""
+  end
   for id in pairs(inputs.unpack(bytes)) do
     if id:find("^floats\0") then
       return id:sub(#"floats\0" + 1)
