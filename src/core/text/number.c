@@ -19,7 +19,7 @@ static locale_t enter_c_locale(void) {
 }
 
 /* Eight digits, the first in the lowest byte. Each step splits all the parts in two at once. */
-static uint64_t eight_digits(uint64_t number) {
+static inline uint64_t eight_digits(uint64_t number) {
     const uint64_t fours = number / 10000 | number % 10000 << 32;
     const uint64_t hundreds = (fours * 10486 >> 20) & 0x7F0000007F;
     const uint64_t twos = hundreds | (fours - 100 * hundreds) << 16;
