@@ -38,6 +38,20 @@ describe("the runs that diverge or fail are in", function()
     )
   end)
 
+  it("no view, once the failed ones have left the grid", function()
+    local own = helper.folder() .. "/s.db"
+    for _, values in ipairs { { 1, 2, 3 }, { 1 } } do
+      helper.quietly(
+        lectern.sweep,
+        { grid = { n = values }, on_error = "record", store = own, run = troubled }
+      )
+    end
+    local notes, stored = helper.notes(lectern.results, own)
+    assert.equal("", notes)
+    assert.same({ 1, 2 }, stored:column("n"))
+    assert.same({ { failed = 0, missing = 0 } }, query(own, "SELECT failed, missing FROM progress"))
+  end)
+
   it("a sweep around that sweep, also when it returns only a number", function()
     local outer = helper.quietly(lectern.sweep, {
       grid = { last = { 1, 2, 3 } },

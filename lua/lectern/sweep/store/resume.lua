@@ -105,6 +105,12 @@ function Resume:tidy(store, found)
   for _, cell in ipairs(found.stale) do
     store:remove(version, cell.id, true)
   end
+  local is_in_grid = lists.positions(self.keys)
+  for key, cell in pairs(found.usable) do
+    if not is_in_grid[key] and not outcome.has_rows(outcome.status_of(cell.outcome)) then
+      store:remove(version, cell.id) -- no run would try it again
+    end
+  end
   for _, cell in ipairs(found.returning) do
     store:put(version, cell, outcome.unpack(cell.outcome))
   end
