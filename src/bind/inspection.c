@@ -31,11 +31,9 @@ static int network_activations(lua_State *L) {
     bind_host host = bind_host_for(L, "net:activations");
     const lectern_array inputs = bind_inputs(&host, self(L), "net:activations: data");
     front.output_count = front.layers[front.depth - 1].units;
-    front.outputs =
-        lectern_allocate(&host.core, front.batch * front.output_count, front.kernel->real_bytes);
     const lectern_array values =
         lectern_array_new(&host.core, front.kernel, inputs.rows, front.output_count);
-    lectern_network_predict_many(&host.core, &front, inputs.values, inputs.rows, values.values);
+    lectern_network_predict(&host.core, &front, inputs.values, inputs.rows, values.values);
     return return_array(L, lectern_array_as(&host.core, &values, bind_kernel(LECTERN_DOUBLE)));
 }
 

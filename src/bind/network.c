@@ -80,7 +80,7 @@ static lectern_array predictions(lua_State *L) {
     const lectern_array inputs = bind_inputs(&host, net, "net:predict: data");
     const lectern_array outputs =
         lectern_array_new(&host.core, net->kernel, inputs.rows, net->output_count);
-    lectern_network_predict_many(&host.core, net, inputs.values, inputs.rows, outputs.values);
+    lectern_network_predict(&host.core, net, inputs.values, inputs.rows, outputs.values);
     return outputs;
 }
 
@@ -104,8 +104,7 @@ static int network_error(lua_State *L) {
     lectern_measuring measuring = {.count = 1, .measures = {(uint8_t)(measure - LECTERN_MEASURES)}};
     lectern_measuring_start(&host.core, &measuring, net, data, NULL);
     double value;
-    const lectern_crew crew = lectern_crew_for(&host.core, net, data->inputs.rows);
-    lectern_network_measure(&host.core, crew, net, data, &measuring, &value);
+    lectern_network_measure(&host.core, net, data, &measuring, &value);
     lua_pushnumber(L, value);
     return 1;
 }

@@ -143,6 +143,20 @@ static lectern_guard *guard(lectern_host *core) {
     return empty;
 }
 
+/* It is one block in the registry, which only ever grows. */
+static void *workspace(lectern_host *core, size_t bytes) {
+    static const char KEY = 0;
+    lua_State *L = ((bind_host *)core)->L;
+    lua_rawgetp(L, LUA_REGISTRYINDEX, &KEY);
+    void *memory = lua_touserdata(L, -1);
+    const size_t length = lua_rawlen(L, -1);
+    lua_pop(L, 1);
+    if (length >= bytes) return memory;
+    memory = lua_newuserdatauv(L, bytes, 0);
+    lua_rawsetp(L, LUA_REGISTRYINDEX, &KEY);
+    return memory;
+}
+
 static void fail(lectern_host *core, lectern_cause cause, const char *message) {
     const bind_host *host = (bind_host *)core;
     if (cause) bind_fail(host->L, "%s: %s; %s", host->who, message, bind_remedy(cause));
@@ -177,7 +191,7 @@ static void poll(lectern_host *core) {
 }
 
 bind_host bind_host_for(lua_State *L, const char *who) {
-    return (bind_host){{allocate, guard, fail, poll}, L, who, 0};
+    return (bind_host){{allocate, guard, workspace, fail, poll}, L, who, 0};
 }
 
 void *bind_new(bind_host *host, const bind_class *class, size_t size) {

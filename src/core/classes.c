@@ -4,14 +4,20 @@
 
 enum { VALUES_AT_ONCE = 1 << 20 };
 
-static unsigned survey(lectern_host *host, const lectern_array *targets, void *scratch) {
+static unsigned survey_rows(lectern_host *host, const lectern_kernel *kernel, const void *targets,
+                            size_t rows, size_t columns) {
+    const size_t lines = lectern_round_up(columns, kernel->lanes);
+    return kernel->survey(targets, rows, columns,
+                          lectern_workspace(host, lines * LECTERN_VECTOR_BYTES));
+}
+
+static unsigned survey(lectern_host *host, const lectern_array *targets) {
     const size_t step = VALUES_AT_ONCE / targets->columns + 1;
     unsigned flags = 0;
     for (size_t row = 0; row < targets->rows; row += step) {
         host->poll(host);
-        flags |= targets->kernel->survey(lectern_array_row(targets, row),
-                                         lectern_min(targets->rows - row, step), targets->columns,
-                                         scratch);
+        flags |= survey_rows(host, targets->kernel, lectern_array_row(targets, row),
+                             lectern_min(targets->rows - row, step), targets->columns);
     }
     return flags;
 }
@@ -22,13 +28,13 @@ static bool are_classes(unsigned flags) {
 }
 
 /* Fails at the first target with which they stop being classes. */
-_Noreturn static void refuse(lectern_host *host, const lectern_array *targets, void *scratch) {
+_Noreturn static void refuse(lectern_host *host, const lectern_array *targets) {
     const lectern_kernel *kernel = targets->kernel;
     unsigned flags = 0;
     size_t i = 0;
     for (;; i++) {
         lectern_poll_at(host, i);
-        flags |= kernel->survey(lectern_real_at(kernel, targets->values, i), 1, 1, scratch);
+        flags |= survey_rows(host, kernel, lectern_real_at(kernel, targets->values, i), 1, 1);
         if (!are_classes(flags)) break;
     }
     lectern_fail(host,
@@ -52,14 +58,13 @@ static double threshold_for_ones(lectern_host *host, unsigned trained,
 }
 
 lectern_classes lectern_classes_of(lectern_host *host, const lectern_array *targets,
-                                   const lectern_array *training, const lectern_layer *output,
-                                   void *scratch) {
-    const unsigned own = survey(host, targets, scratch);
-    if (!are_classes(own)) refuse(host, targets, scratch);
+                                   const lectern_array *training, const lectern_layer *output) {
+    const unsigned own = survey(host, targets);
+    if (!are_classes(own)) refuse(host, targets);
     const bool may_be_exclusive = targets->columns > 1 && !(own & LECTERN_HAS_LABELS);
     const bool all_ones = !(own & (LECTERN_HAS_MINUS_ONE | LECTERN_HAS_FRACTION));
     unsigned trained = 0;
-    if (training && (may_be_exclusive || all_ones)) trained = survey(host, training, scratch);
+    if (training && (may_be_exclusive || all_ones)) trained = survey(host, training);
     if (!are_classes(trained)) trained = 0;
     if (may_be_exclusive && !(trained & LECTERN_HAS_LABELS))
         return (lectern_classes){.exclusive = true};

@@ -4,29 +4,20 @@
 
 #include "core/network.h"
 
-/* Room for more threads than the caller's to evaluate a network. All zeros is a crew of one. */
-typedef struct {
-    size_t helpers;
-    struct lectern_helper {
-        void *scratch[2], *outputs;
-    } * rooms;
-} lectern_crew;
-
-/* With as many helpers as pay for so many rows. */
-lectern_crew lectern_crew_for(lectern_host *host, const lectern_network *net, size_t rows);
-
 /* Rows are evaluated in pieces, whose length depends on the network alone. */
 typedef struct {
-    const lectern_network *net; /* with scratch and outputs that no other thread is using */
-    size_t first, end;          /* rows */
-    size_t number;              /* in its round */
+    size_t first, end; /* rows */
+    size_t number;     /* in its round */
+    bool is_alone;     /* no other thread is at work, and the pieces come in order */
+    /* The kernel's scratch, and room for the outputs of net->batch rows. Their content is any. */
+    void *scratch[2], *outputs;
 } lectern_piece;
 
 typedef void lectern_piece_work(void *context, const lectern_piece *piece);
 
-/* Calls `work` for the next pieces, one on each thread, and moves `done` past their rows. Returns
- * how many pieces that was. */
-size_t lectern_crew_round(lectern_host *host, lectern_crew crew, const lectern_network *net,
-                          size_t *done, size_t rows, lectern_piece_work *work, void *context);
+/* Calls `work` for the next pieces, one on each of as many threads as pay, and moves `done` past
+ * their rows. Returns how many pieces that was. */
+size_t lectern_crew_round(lectern_host *host, const lectern_network *net, size_t *done, size_t rows,
+                          lectern_piece_work *work, void *context);
 
 #endif

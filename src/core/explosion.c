@@ -10,8 +10,7 @@ enum { FIRST_ROWS = 16, QUICK_ROWS = 4 };
 static double window_error(lectern_host *host, const lectern_trainer *trainer, size_t max_rows) {
     lectern_dataset examples = trainer->source.window.examples;
     examples.inputs.rows = examples.targets.rows = lectern_min(examples.inputs.rows, max_rows);
-    return sqrt(
-        lectern_network_residuals(host, (lectern_crew){0}, trainer->network, &examples).squared);
+    return sqrt(lectern_network_residuals(host, trainer->network, &examples).squared);
 }
 
 static double window_targets_rms(lectern_host *host, const lectern_trainer *trainer) {

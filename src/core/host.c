@@ -43,6 +43,10 @@ void *lectern_allocate(lectern_host *host, size_t count, size_t size) {
     return memory;
 }
 
+void *lectern_workspace(lectern_host *host, size_t bytes) {
+    return aligned(host->workspace(host, bytes + LECTERN_VECTOR_BYTES), LECTERN_VECTOR_BYTES);
+}
+
 void lectern_fail_because(lectern_host *host, lectern_cause cause, const char *format, ...) {
     char message[1024];
     va_list arguments;

@@ -45,6 +45,8 @@ struct lectern_host {
     void *(*allocate)(lectern_host *host, size_t bytes);
     /* An empty guard, which lasts as long. */
     lectern_guard *(*guard)(lectern_host *host);
+    /* Memory of any content and alignment, which lasts only until the next call to the host. */
+    void *(*workspace)(lectern_host *host, size_t bytes);
     /* Does not return. */
     void (*fail)(lectern_host *host, lectern_cause cause, const char *message);
     /* Called every few milliseconds of a long job; does not return if the job should stop. */
@@ -58,6 +60,9 @@ void lectern_fault_in(void *memory, size_t bytes);
 /* Zeroed and aligned memory, with a vector's worth to spare at the end. */
 __attribute__((returns_nonnull)) void *lectern_allocate(lectern_host *host, size_t count,
                                                         size_t size);
+
+/* The host's workspace, aligned. All networks share it, so that each need not have its own. */
+void *lectern_workspace(lectern_host *host, size_t bytes);
 
 __attribute__((format(printf, 3, 4))) _Noreturn void
 lectern_fail_because(lectern_host *host, lectern_cause cause, const char *format, ...);

@@ -84,8 +84,7 @@ static double loss_at(lectern_host *host, const lectern_trainer *trainer, double
     const workspace *w = trainer->scratch;
     const lectern_objective *o = &w->objective;
     lectern_objective_try(host, o, point);
-    const double mean =
-        lectern_network_residuals(host, (lectern_crew){0}, o->trial, trainer->source.data).squared;
+    const double mean = lectern_network_residuals(host, o->trial, trainer->source.data).squared;
     return mean * (double)w->residual_count / 2 + lectern_objective_penalty(o, point, NULL);
 }
 

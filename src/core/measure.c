@@ -1,6 +1,7 @@
 #include "core/measure.h"
 
 #include "core/classes.h"
+#include "core/crew.h"
 #include "core/loss.h"
 #include "core/threads.h"
 
@@ -76,17 +77,17 @@ void lectern_measuring_start(lectern_host *host, lectern_measuring *measuring,
     if (needs & LECTERN_SUM_CROSS_ENTROPY)
         lectern_loss_check(host, LECTERN_CROSS_ENTROPY, net, data, NULL);
     if (needs & LECTERN_SUM_RIGHT)
-        measuring->classes = lectern_classes_of(
-            host, &data->targets, training ? &training->targets : NULL, output, net->scratch[0]);
+        measuring->classes =
+            lectern_classes_of(host, &data->targets, training ? &training->targets : NULL, output);
 }
 
 /* What the network gives if its last layer is taken as linear. */
 static void predict_summed_inputs(const lectern_network *net, const void *inputs, size_t count,
-                                  void *sums) {
+                                  const lectern_piece *piece) {
     lectern_layer layers[LECTERN_MAX_LAYERS];
     memcpy(layers, net->layers, net->depth * sizeof *layers);
     layers[net->depth - 1].activation = LECTERN_LINEAR;
-    net->kernel->predict(layers, net->depth, inputs, count, sums, net->scratch);
+    net->kernel->predict(layers, net->depth, inputs, count, piece->outputs, piece->scratch);
 }
 
 /* Adds the losses. The answers hold summed inputs, and afterwards outputs if any sum needs them. */
@@ -119,6 +120,7 @@ static lectern_totals totals_for(const lectern_array *targets) {
 }
 
 typedef struct {
+    const lectern_network *net;
     const lectern_dataset *data;
     const lectern_measuring *measuring;
     lectern_totals *totals; /* for each piece of a round */
@@ -126,21 +128,21 @@ typedef struct {
 
 static void measure_piece(void *context, const lectern_piece *piece) {
     const pass *p = context;
-    const lectern_network *net = piece->net;
+    const lectern_network *net = p->net;
     lectern_totals totals = {0};
-    lectern_answers answers = {.outputs = net->outputs,
+    lectern_answers answers = {.outputs = piece->outputs,
                                .columns = net->output_count,
-                               .scratch = {net->scratch[0], net->scratch[1]}};
+                               .scratch = {piece->scratch[0], piece->scratch[1]}};
     for (size_t row = piece->first; row < piece->end; row += net->batch) {
         answers.rows = lectern_min(piece->end - row, net->batch);
         answers.targets = lectern_array_row(&p->data->targets, row);
         const void *inputs = lectern_array_row(&p->data->inputs, row);
         if (p->measuring->needs & (LECTERN_SUM_LOSS | LECTERN_SUM_CROSS_ENTROPY)) {
-            predict_summed_inputs(net, inputs, answers.rows, answers.outputs);
+            predict_summed_inputs(net, inputs, answers.rows, piece);
             add_losses(net, p->measuring, &answers, &totals);
         } else {
             net->kernel->predict(net->layers, net->depth, inputs, answers.rows, answers.outputs,
-                                 net->scratch);
+                                 piece->scratch);
         }
         add_outputs(net->kernel, p->measuring, &answers, &totals);
     }
@@ -156,30 +158,30 @@ static void add_totals(lectern_totals *sum, const lectern_totals *part) {
     sum->right += part->right;
 }
 
-static lectern_totals one_pass(lectern_host *host, lectern_crew crew, const lectern_network *net,
+static lectern_totals one_pass(lectern_host *host, const lectern_network *net,
                                const lectern_dataset *data, const lectern_measuring *measuring) {
     lectern_totals totals = totals_for(&data->targets), of_pieces[LECTERN_MAX_THREADS];
-    pass p = {data, measuring, of_pieces};
+    pass p = {net, data, measuring, of_pieces};
     const size_t rows = data->inputs.rows;
     for (size_t done = 0; done < rows;) {
-        const size_t pieces = lectern_crew_round(host, crew, net, &done, rows, measure_piece, &p);
+        const size_t pieces = lectern_crew_round(host, net, &done, rows, measure_piece, &p);
         for (size_t i = 0; i < pieces; i++) add_totals(&totals, &of_pieces[i]);
     }
     return totals;
 }
 
-void lectern_network_measure(lectern_host *host, lectern_crew crew, lectern_network *net,
+void lectern_network_measure(lectern_host *host, const lectern_network *net,
                              const lectern_dataset *data, const lectern_measuring *measuring,
                              double *values) {
-    const lectern_totals totals = one_pass(host, crew, net, data, measuring);
+    const lectern_totals totals = one_pass(host, net, data, measuring);
     for (size_t i = 0; i < measuring->count; i++)
         values[i] = LECTERN_MEASURES[measuring->measures[i]].of(&totals);
 }
 
-lectern_residuals lectern_network_residuals(lectern_host *host, lectern_crew crew,
-                                            lectern_network *net, const lectern_dataset *data) {
+lectern_residuals lectern_network_residuals(lectern_host *host, const lectern_network *net,
+                                            const lectern_dataset *data) {
     static const lectern_measuring RESIDUALS = {.needs = LECTERN_SUM_RESIDUALS};
-    const lectern_totals t = one_pass(host, crew, net, data, &RESIDUALS);
+    const lectern_totals t = one_pass(host, net, data, &RESIDUALS);
     return (lectern_residuals){mean_absolute(&t), mean_square(&t), t.residuals.output / t.outputs};
 }
 
@@ -194,7 +196,7 @@ double lectern_array_measure(lectern_host *host, const lectern_measure *measure,
         for (int i = 0; i < 2; i++)
             answers.scratch[i] = lectern_allocate(
                 host, lectern_round_up(targets->columns, kernel->lanes), LECTERN_VECTOR_BYTES);
-        measuring.classes = lectern_classes_of(host, targets, NULL, NULL, answers.scratch[0]);
+        measuring.classes = lectern_classes_of(host, targets, NULL, NULL);
     }
     lectern_totals totals = totals_for(targets);
     add_outputs(kernel, &measuring, &answers, &totals);

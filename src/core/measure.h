@@ -2,7 +2,7 @@
 #ifndef LECTERN_CORE_MEASURE_H
 #define LECTERN_CORE_MEASURE_H
 
-#include "core/crew.h"
+#include "core/network.h"
 
 /* What one pass over the data adds up. The first is over all outputs, and the rest over examples.
  */
@@ -52,14 +52,14 @@ void lectern_measuring_start(lectern_host *host, lectern_measuring *measuring,
                              const lectern_network *net, const lectern_dataset *data,
                              const lectern_dataset *training);
 
-/* Fills one value for each measure. It has the same bits for any crew. */
-void lectern_network_measure(lectern_host *host, lectern_crew crew, lectern_network *net,
+/* Fills one value for each measure. It has the same bits on any number of cores. */
+void lectern_network_measure(lectern_host *host, const lectern_network *net,
                              const lectern_dataset *data, const lectern_measuring *measuring,
                              double *values);
 
 /* Means over the examples and outputs of a dataset of the network's shape and precision. */
-lectern_residuals lectern_network_residuals(lectern_host *host, lectern_crew crew,
-                                            lectern_network *net, const lectern_dataset *data);
+lectern_residuals lectern_network_residuals(lectern_host *host, const lectern_network *net,
+                                            const lectern_dataset *data);
 
 /* One measure of two arrays of one shape and precision. Fails if that needs more than outputs. */
 double lectern_array_measure(lectern_host *host, const lectern_measure *measure,

@@ -29,11 +29,9 @@ static lectern_layer plan_layer(const lectern_architecture *architecture, size_t
 
 static size_t lay_out(lectern_network *net, void *block) {
     lectern_arena room = {net->kernel, block, 0};
-    size_t widest = net->input_count;
     for (lectern_layer *layer = net->layers; layer < net->layers + net->depth; layer++) {
         layer->weights = lectern_arena_take(&room, layer->rows * layer->stride);
         layer->biases = lectern_arena_take(&room, layer->units);
-        widest = lectern_max(widest, layer->units);
     }
     net->parameters = block;
     net->parameter_count = room.used;
@@ -45,10 +43,6 @@ static size_t lay_out(lectern_network *net, void *block) {
     }
     net->input = lectern_arena_take(&room, net->input_count);
     net->target = lectern_arena_take(&room, net->output_count);
-    for (int i = 0; i < 2; i++)
-        net->scratch[i] = lectern_arena_take(
-            &room, net->kernel->tile * lectern_round_up(widest, net->kernel->lanes));
-    net->outputs = lectern_arena_take(&room, net->batch * net->output_count);
     return room.used;
 }
 
@@ -75,6 +69,8 @@ lectern_network *lectern_network_new(lectern_host *host, const lectern_architect
         net->architecture.polynomials =
             memcpy(lectern_allocate(host, 1, bytes), architecture->polynomials, bytes);
     }
+    for (size_t l = 0; l <= depth; l++)
+        net->widest = lectern_max(net->widest, lectern_round_up(sizes[l], net->kernel->lanes));
     for (size_t l = 0; l < depth; l++) net->layers[l] = plan_layer(&net->architecture, l);
     lay_out(net, lectern_allocate(host, lay_out(net, NULL), net->kernel->real_bytes));
     return net;

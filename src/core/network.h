@@ -38,9 +38,9 @@ typedef struct {
     void *parameters;
     size_t parameter_count;
     uint64_t revision; /* rises whenever they, or the rates at which they learn, may have changed */
-    /* Room for one example, and for evaluating `batch` of them. */
-    void *input, *target, *outputs, *scratch[2];
-    size_t batch;
+    void *input, *target; /* room for one example */
+    size_t widest;        /* of its sizes, padded */
+    size_t batch;         /* examples that are evaluated at once */
 } lectern_network;
 
 /* All weights zero. Fails if there would be more than LECTERN_MAX_WEIGHTS. */
@@ -129,14 +129,10 @@ bool lectern_network_backprop(lectern_network *net, double rate);
 double lectern_network_gradient(const lectern_network *net, size_t layer, size_t unit,
                                 size_t input);
 
-/* Fills `outputs` for `count` rows of inputs in the network's precision. */
-void lectern_network_predict(lectern_host *host, lectern_network *net, const void *inputs,
+/* Fills `outputs` for `count` rows of inputs in the network's precision, on all cores where that
+ * pays. */
+void lectern_network_predict(lectern_host *host, const lectern_network *net, const void *inputs,
                              size_t count, void *outputs);
-
-/* The same with the same bits, on all cores where that pays. It allocates, so it is not for a loop.
- */
-void lectern_network_predict_many(lectern_host *host, lectern_network *net, const void *inputs,
-                                  size_t count, void *outputs);
 
 /* Fails unless the network takes the inputs and gives the targets. `what` names their source. */
 void lectern_network_check_shape(lectern_host *host, const lectern_network *net, size_t input_count,

@@ -7,14 +7,12 @@ static void start_error(lectern_host *host, lectern_probe *probe, lectern_subjec
     if (!subject->data) lectern_fail(host, "an error needs data");
     lectern_measuring_start(host, &probe->measuring, subject->network, subject->data,
                             subject->training);
-    subject->crew = lectern_crew_for(host, subject->network, subject->data->inputs.rows);
     probe->count = probe->measuring.count;
 }
 
 static lectern_cause read_error(lectern_host *host, const lectern_probe *probe,
                                 const lectern_subject *subject, double *values) {
-    lectern_network_measure(host, subject->crew, subject->network, subject->data, &probe->measuring,
-                            values);
+    lectern_network_measure(host, subject->network, subject->data, &probe->measuring, values);
     return LECTERN_NO_CAUSE;
 }
 

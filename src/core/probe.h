@@ -21,7 +21,6 @@ typedef struct {
     const lectern_dataset *training; /* what the network learns from, if that is not `data` */
     lectern_array memory;            /* what one reading leaves for the next */
     double *scratch;
-    lectern_crew crew;
 } lectern_subject;
 
 typedef struct {
@@ -36,7 +35,7 @@ typedef struct {
     const char *name;
     /* Ends with an entry without a name. It is NULL if the names depend on the subject. */
     const lectern_probe_column *columns;
-    /* Sets the probe's count, and the subject's memory, scratch and crew. Fails if the subject
+    /* Sets the probe's count, and the subject's memory and scratch. Fails if the subject
      * lacks something or does not suit. */
     void (*start)(lectern_host *host, lectern_probe *probe, lectern_subject *subject);
     /* Returns why some of the values are NaN, if it knows. */

@@ -79,11 +79,10 @@ static lectern_cause read_rho(lectern_host *host, const lectern_probe *probe,
     (void)probe;
     lectern_network *net = subject->network;
     baseline *last = subject->memory.values;
-    const lectern_residuals fit =
-        lectern_network_residuals(host, subject->crew, net, subject->data);
+    const lectern_residuals fit = lectern_network_residuals(host, net, subject->data);
     double dy = 0;
     if (subject->held_out)
-        dy = sqrt(lectern_network_residuals(host, subject->crew, net, subject->held_out).squared);
+        dy = sqrt(lectern_network_residuals(host, net, subject->held_out).squared);
     const double M = fit.output, N = sqrt(fit.squared), h = (double)net->layers[0].units;
     const double S_before = last->S;
     const double moved = measure_paths(net, last);
@@ -144,7 +143,6 @@ static void start_rho(lectern_host *host, lectern_probe *probe, lectern_subject 
     const size_t numbers =
         sizeof(baseline) / sizeof(double) + net->input_count * net->layers[0].units;
     subject->memory = lectern_vector_new(host, lectern_doubles(net->kernel), numbers);
-    subject->crew = lectern_crew_for(host, net, subject->data->inputs.rows);
     baseline *last = subject->memory.values;
     last->R = checked_correlation(host, subject->data);
     measure_paths(net, last);

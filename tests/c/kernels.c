@@ -69,7 +69,7 @@ static void check_evaluation(lectern_network *net, const lectern_dataset *data) 
             squared += pow(expected[j] - row[net->input_count + j], 2);
         }
     }
-    const lectern_residuals means = lectern_network_residuals(host, (lectern_crew){0}, net, data);
+    const lectern_residuals means = lectern_network_residuals(host, net, data);
     assert_close(means.absolute, absolute / count, tolerance_of(kernel));
     assert_close(means.squared, squared / count, tolerance_of(kernel));
 }

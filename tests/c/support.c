@@ -1,6 +1,7 @@
 #include "support.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 typedef struct block {
     struct block *next;
@@ -22,6 +23,16 @@ static lectern_guard *guard(lectern_host *self) {
     return &((block *)allocate(self, 0) - 1)->guard;
 }
 
+/* It is full of NaN, which must never reach a result. */
+static void *workspace(lectern_host *self, size_t bytes) {
+    static void *memory;
+    (void)self;
+    free(memory);
+    memory = malloc(bytes);
+    if (!memory) abort();
+    return memset(memory, 0xFF, bytes);
+}
+
 static void fail_test(lectern_host *self, lectern_cause cause, const char *message) {
     (void)self, (void)cause;
     fail_msg("the core failed: %s", message);
@@ -31,7 +42,7 @@ static void go_on(lectern_host *self) {
     (void)self;
 }
 
-lectern_host *const host = &(lectern_host){allocate, guard, fail_test, go_on};
+lectern_host *const host = &(lectern_host){allocate, guard, workspace, fail_test, go_on};
 
 int free_everything(void **state) {
     (void)state;

@@ -263,3 +263,19 @@ describe("a name with a zero byte in it", function()
     helper.refuses("unknown option", lectern.network, { layers = { 1, 1 }, ["bias\0x"] = false })
   end)
 end)
+
+describe("a network that has been evaluated", function()
+  it("holds little more memory than its weights", function()
+    local data = lectern.teacher({ layers = { 65, 65 } }):sample(100)
+    local nets = { lectern.network { layers = { 65, 65, 65 } } }
+    nets[1]:error(data)
+    collectgarbage()
+    local before = collectgarbage("count")
+    for i = 1, 20 do
+      nets[i + 1] = nets[1]:clone()
+      nets[i + 1]:error(data)
+    end
+    collectgarbage()
+    assert.is_true(1024 * (collectgarbage("count") - before) / 20 < 1.4 * 8 * nets[1]:size())
+  end)
+end)
