@@ -135,6 +135,45 @@ static void backward(const slab_shape *shape, const lectern_layer *layer,
     KERNEL(multiply)(&p, 0, layer->inputs, shape->width);
 }
 
+/* The second phase may need the deltas of the layer before in rows. Where those are short sums, to
+ * store them twice would take as long as to find them. */
+INLINE bool goes_back_into_rows(const lectern_layer *layer) {
+    return layer->row_per_unit && layer->units <= WIDEST && !layer[-1].row_per_unit;
+}
+
+/* As `backward`, for a vector of examples at a square of the layer's inputs. */
+INLINE void backward_square(const lectern_layer *layer, const real *weights, const real *deltas,
+                            const real *slopes, size_t pitch, vector square[LANES]) {
+    UNROLLED for (size_t c = 0; c < LANES; c++) square[c] = load(deltas) * weights[c];
+    ROLLED for (size_t unit = 1; unit < layer->units; unit++) {
+        weights += layer->stride;
+        deltas += pitch;
+        UNROLLED for (size_t c = 0; c < LANES; c++) {
+            square[c] = multiply_add(broadcast(weights[c]), load(deltas), square[c]);
+        }
+    }
+    UNROLLED for (size_t c = 0; c < LANES; c++) {
+        square[c] *= load(slopes);
+        ADVANCE(slopes, pitch);
+    }
+}
+
+/* Fills the rows of the layer before, and its lines only if the deltas are to go further back. */
+NOINLINE void backward_into_rows(const slab_shape *shape, const lectern_layer *layer,
+                                 const lectern_slab_layer *part, bool goes_further) {
+    const size_t pitch = shape->pitch, stride = part[-1].along_stride;
+    for (size_t input = 0; input < layer->inputs; input += LANES)
+        for (size_t first = 0; first < shape->count; first += LANES) {
+            real *lines = (real *)part[-1].deltas + input * pitch + first;
+            vector square[LANES];
+            backward_square(layer, (real *)layer->weights + input, (real *)part->deltas + first,
+                            lines, pitch, square);
+            if (goes_further) store_square(lines, pitch, square);
+            transpose(square);
+            store_square((real *)part[-1].along + first * stride + input, stride, square);
+        }
+}
+
 /* Copies a row, and pads it with zeros. */
 INLINE void copy_row(real *to, const real *from, size_t count) {
     for (size_t i = 0; i < count; i += LANES) store(to + i, first_lanes(load(from + i), count - i));
@@ -152,7 +191,9 @@ static void arrange(const lectern_batch_plan *plan, const slab_shape *shape,
     const lectern_slab_layer *part = &slab->layers[l];
     if (takes_dot_products(layer)) return;
     if (!layer->row_per_unit) {
-        KERNEL(slab_to_rows)(shape, part->deltas, layer->units, part->along, part->along_stride);
+        if (l + 1 == plan->depth || !goes_back_into_rows(layer + 1))
+            KERNEL(slab_to_rows)
+            (shape, part->deltas, layer->units, part->along, part->along_stride);
         real *ones = (real *)part->inputs + layer->inputs * shape->pitch; /* the biases' input */
         for (size_t i = 0; i < shape->count; i += LANES) store(ones + i, broadcast(1));
     } else if (l > 0) {
@@ -180,7 +221,10 @@ static bool take_together(const lectern_batch_plan *plan, lectern_slab *slab) {
     }
     marks |= forward_output(plan, &shape, slab);
     for (size_t l = plan->depth; l-- > plan->first_wanted;) {
-        if (l > plan->first_wanted) backward(&shape, &layers[l], &slab->layers[l]);
+        if (l > plan->first_wanted && goes_back_into_rows(&layers[l]))
+            backward_into_rows(&shape, &layers[l], &slab->layers[l], l - 1 > plan->first_wanted);
+        else if (l > plan->first_wanted)
+            backward(&shape, &layers[l], &slab->layers[l]);
         arrange(plan, &shape, slab, l);
     }
     return !in_any_lane(has_overflowed(marks));

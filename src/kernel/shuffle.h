@@ -64,6 +64,13 @@ INLINE void transpose(vector square[LANES]) {
     turn(square, LANE_STAGES);
 }
 
+INLINE void store_square(real *to, size_t stride, const vector square[LANES]) {
+    UNROLLED for (size_t r = 0; r < LANES; r++) {
+        store(to, square[r]);
+        ADVANCE(to, stride);
+    }
+}
+
 /* A row for each lane: those in a list, or else rows that are `stride` apart. */
 typedef struct {
     bool is_listed;

@@ -24,10 +24,8 @@ INLINE void gather_rows(lane_rows rows, size_t columns, real *slab, size_t pitch
             }
         }
         transpose(square);
-        UNROLLED for (size_t c = 0; c < LANES; c++) {
-            store(slab, square[c]);
-            ADVANCE(slab, pitch);
-        }
+        store_square(slab, pitch, square);
+        slab += LANES * pitch;
     }
     gather_columns(rows, column, columns, slab, pitch);
 }
