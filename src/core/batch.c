@@ -11,6 +11,7 @@ enum {
 };
 enum { USUAL_SLAB = 64 }; /* examples */
 enum { MAX_SLABS_FOR_THREAD = 8, SHARES_FOR_THREAD = 2 };
+enum { MANY_WEIGHTS = 60000 }; /* with their gradient and moments, too many for a core's cache */
 enum { MIN_EXAMPLES_FOR_THREAD = 128, CACHED_BYTES = 2 << 20 };
 
 /* An odd number of cache lines, so that rows this far apart do not compete for a few places in the
@@ -93,7 +94,7 @@ lectern_batch *lectern_batch_new(lectern_host *host, const lectern_network *net,
 typedef struct {
     const lectern_batch *batch;
     size_t threads, slabs, shares;
-    const lectern_step *step;
+    const lectern_step *step; /* to be taken as the gradient is completed, or NULL */
 } work;
 
 static void backpropagate(void *context, size_t number) {
@@ -104,12 +105,8 @@ static void backpropagate(void *context, size_t number) {
 static void accumulate(void *context, size_t number) {
     const work *w = context;
     const lectern_share share = {number, w->shares};
-    w->batch->network->kernel->accumulate(&w->batch->plan, w->batch->slabs, w->slabs, &share);
-}
-
-static void step_share(void *context, size_t number) {
-    const work *w = context;
-    w->batch->network->kernel->step(&w->batch->plan, w->step, &(lectern_share){number, w->threads});
+    w->batch->network->kernel->accumulate(&w->batch->plan, w->batch->slabs, w->slabs, &share,
+                                          w->step);
 }
 
 /* A small update must not pay for the pool. */
@@ -136,7 +133,7 @@ static size_t deal(const lectern_batch *batch, const lectern_examples *examples,
 
 void lectern_batch_step(const lectern_batch *batch, const lectern_step *step) {
     const lectern_modes modes = lectern_flush_subnormals();
-    step_share(&(work){batch, 1, .step = step}, 0);
+    batch->network->kernel->step(&batch->plan, step);
     lectern_set_modes(modes);
 }
 
@@ -144,7 +141,7 @@ bool lectern_batch_gradient(lectern_host *host, lectern_batch *batch, lectern_so
                             lectern_span span, double *loss, const lectern_step *step) {
     const size_t threads = lectern_min(batch->threads, lectern_thread_limit());
     const size_t at_once = batch->slab_size * (threads > 1 ? batch->slab_count : 1);
-    work w = {batch, threads, .shares = threads > 1 ? threads * SHARES_FOR_THREAD : 1, step};
+    work w = {batch, threads, .shares = threads > 1 ? threads * SHARES_FOR_THREAD : 1};
     double sum = 0;
     bool overflowed = false;
     batch->plan.wants_loss = loss != NULL;
@@ -160,8 +157,10 @@ bool lectern_batch_gradient(lectern_host *host, lectern_batch *batch, lectern_so
             overflowed |= batch->slabs[s].overflowed;
             sum += batch->slabs[s].loss;
         }
+        const bool steps = step && done + size == span.count;
+        if (steps && (threads > 1 || batch->network->size > MANY_WEIGHTS)) w.step = step;
         if (!overflowed) do_each(&w, w.shares, accumulate);
-        if (!overflowed && step && done + size == span.count) do_each(&w, threads, step_share);
+        if (!overflowed && steps && !w.step) batch->network->kernel->step(&batch->plan, step);
         lectern_set_modes(modes);
     }
     if (loss) *loss = sum / (double)span.count;

@@ -47,8 +47,7 @@ INLINE void add_dot_products(const product *p, const real *inputs, size_t unit, 
     store(result, p->kind == ADD ? load(result) + sum : sum);
 }
 
-static void add_slab(const lectern_batch_plan *plan, const lectern_slab *slab, size_t l,
-                     size_t first, size_t end) {
+INLINE product product_for(const lectern_batch_plan *plan, const lectern_slab *slab, size_t l) {
     const lectern_layer *layer = &plan->layers[l];
     const lectern_slab_layer *part = &slab->layers[l];
     product p = {.kind = slab->position == 0 ? SET : ADD,
@@ -65,33 +64,45 @@ static void add_slab(const lectern_batch_plan *plan, const lectern_slab *slab, s
         p.factor_row_stride = 1;
         p.factor_term_stride = part->across_stride;
     }
+    return p;
+}
+
+/* Adds a slab to the rows from `first` to before `end`, and then steps them if there is a step. */
+static void add_slab(const lectern_batch_plan *plan, const lectern_slab *slab, size_t l,
+                     size_t first, size_t end, const lectern_step *step) {
+    const lectern_layer *layer = &plan->layers[l];
+    const product p = product_for(plan, slab, l);
+    /* Where there is a row for each input, the biases' row is like the others. */
+    const size_t product_end = layer->row_per_unit ? min(end, layer->rows) : end;
     if (takes_dot_products(layer) && !slab->one_by_one) {
         for (size_t input = 0; input < layer->inputs; input += LANES)
-            for (size_t unit = first; unit < end; unit++)
-                add_dot_products(&p, part->inputs, unit, input, layer->inputs - input);
+            for (size_t unit = first; unit < product_end; unit++)
+                add_dot_products(&p, slab->layers[l].inputs, unit, input, layer->inputs - input);
     } else {
-        /* With few examples, memory is the limit, and it is quickest to go through it in order. */
-        const size_t band = slab->one_by_one ? ROW_GRAIN : end - first;
-        for (size_t row = first; row < end; row += band)
-            KERNEL(multiply)(&p, row, min(end - row, band), layer->stride / LANES);
+        KERNEL(multiply)(&p, first, product_end - first, layer->stride / LANES);
     }
-    if (!layer->row_per_unit || !layer->biased) return;
     real *biases = p.result + layer->rows * layer->stride;
-    for (size_t unit = first; unit < end; unit++)
+    for (size_t unit = 0; product_end < end && unit < layer->units; unit++)
         biases[unit] = (p.kind == ADD ? biases[unit] : 0) + bias_derivative(&p, slab, unit);
+    if (step) KERNEL(step_rows)(plan, step, l, first, end);
 }
 
 void KERNEL(accumulate)(const lectern_batch_plan *plan, const lectern_slab *slabs, size_t count,
-                        const lectern_share *share) {
+                        const lectern_share *share, const lectern_step *step) {
     for (size_t l = plan->first_wanted; l < plan->depth; l++) {
-        const lectern_layer *layer = &plan->layers[l];
-        /* Where there is a row for each input, the biases are one more. */
-        const size_t rows = layer->rows + (layer->biased && !layer->row_per_unit);
+        const size_t rows = rows_with_biases(&plan->layers[l]);
         size_t first = 0, end = rows;
         if (share->count > 1) {
             first = share_start(rows, share->number, share->count);
             end = share_start(rows, share->number + 1, share->count);
         }
-        for (size_t s = 0; s < count; s++) add_slab(plan, &slabs[s], l, first, end);
+        for (const lectern_slab *slab = slabs; slab < slabs + count; slab++) {
+            const lectern_step *own = slab + 1 == slabs + count ? step : NULL;
+            /* With few examples, memory is the limit, and it is quickest to go through it in order.
+             * And rows that step at once are still in the cache. */
+            const size_t band = own || slab->one_by_one ? 2 * ROW_GRAIN : end - first;
+            for (size_t row = first; row < end; row += band)
+                add_slab(plan, slab, l, row, min(row + band, end), own);
+        }
     }
 }

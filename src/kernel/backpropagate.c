@@ -191,9 +191,8 @@ static void arrange(const lectern_batch_plan *plan, const slab_shape *shape,
     const lectern_slab_layer *part = &slab->layers[l];
     if (takes_dot_products(layer)) return;
     if (!layer->row_per_unit) {
-        if (l + 1 == plan->depth || !goes_back_into_rows(layer + 1))
-            KERNEL(slab_to_rows)
-            (shape, part->deltas, layer->units, part->along, part->along_stride);
+        if (l + 1 == plan->depth || !goes_back_into_rows(layer + 1)) KERNEL(slab_to_rows)
+        (shape, part->deltas, layer->units, part->along, part->along_stride);
         real *ones = (real *)part->inputs + layer->inputs * shape->pitch; /* the biases' input */
         for (size_t i = 0; i < shape->count; i += LANES) store(ones + i, broadcast(1));
     } else if (l > 0) {

@@ -168,13 +168,13 @@ typedef struct {
      * it may then use the layers' own arrays. */
     void (*backpropagate)(const lectern_batch_plan *plan, lectern_slab *slab);
 
-    /* Adds some slabs to a share of the gradient. A batch's first slab starts it afresh. */
+    /* Adds some slabs to a share of the gradient. A batch's first slab starts it afresh. If there
+     * is a `step`, that share of the weights takes it as soon as each part is known. */
     void (*accumulate)(const lectern_batch_plan *plan, const lectern_slab *slabs, size_t count,
-                       const lectern_share *share);
+                       const lectern_share *share, const lectern_step *step);
 
-    /* Changes a share of the weights and biases by the gradient. */
-    void (*step)(const lectern_batch_plan *plan, const lectern_step *step,
-                 const lectern_share *share);
+    /* Changes the weights and biases by the gradient. */
+    void (*step)(const lectern_batch_plan *plan, const lectern_step *step);
 
     /* For each of a layer's inputs, the first sums its weights times their derivatives, and the
      * second multiplies its weights by a factor. Both lists are padded to the widest vector. */

@@ -71,20 +71,15 @@ static void step_rprop(stretch s, const double *settings) {
     }
 }
 
-/* Steps a share of the `vectors` from `offset` on. */
+/* Steps the numbers from `first` to before `end`. */
 static void step_stretch(const lectern_batch_plan *plan, const lectern_step *step,
-                         const lectern_share *share, const lectern_layer_step *layer,
-                         double weight_decay, size_t offset, size_t vectors) {
-    if (share->count > 1) {
-        const size_t first = vectors * share->number / share->count;
-        offset += first * LANES;
-        vectors = vectors * (share->number + 1) / share->count - first;
-    }
-    const stretch s = {.weights = (real *)plan->layers[0].weights + offset,
-                       .first = step->blocks[0] ? (real *)step->blocks[0] + offset : NULL,
-                       .second = step->blocks[1] ? (real *)step->blocks[1] + offset : NULL,
-                       .gradient = (const real *)plan->gradient + offset,
-                       .count = vectors * LANES,
+                         const lectern_layer_step *layer, double weight_decay, size_t first,
+                         size_t end) {
+    const stretch s = {.weights = (real *)plan->layers[0].weights + first,
+                       .first = step->blocks[0] ? (real *)step->blocks[0] + first : NULL,
+                       .second = step->blocks[1] ? (real *)step->blocks[1] + first : NULL,
+                       .gradient = (const real *)plan->gradient + first,
+                       .count = end - first,
                        .scale = step->scale,
                        .weight_decay = weight_decay,
                        .layer = layer};
@@ -93,19 +88,28 @@ static void step_stretch(const lectern_batch_plan *plan, const lectern_step *ste
     if (step->rule == LECTERN_RPROP_STEP && s.first && s.second) step_rprop(s, step->settings);
 }
 
-void KERNEL(step)(const lectern_batch_plan *plan, const lectern_step *step,
-                  const lectern_share *share) {
-    for (size_t l = 0; l < plan->depth; l++) {
-        if (step->layers[l].frozen) continue;
-        const lectern_layer *layer = &plan->layers[l];
-        const size_t offset = layer_offset(plan->layers, l), weights = layer->rows * layer->stride;
-        const lectern_layer_step *how = &step->layers[l];
-        const size_t biases = layer->biased ? vectors_for(layer->units) : 0;
-        const bool alike = how->weight_decay == 0; /* as the biases do not decay */
-        step_stretch(plan, step, share, how, how->weight_decay, offset,
-                     weights / LANES + (alike ? biases : 0));
-        if (!alike) step_stretch(plan, step, share, how, 0, offset + weights, biases);
-    }
+INLINE void step_rows(const lectern_batch_plan *plan, const lectern_step *step, size_t l,
+                      size_t first, size_t end) {
+    const lectern_layer *layer = &plan->layers[l];
+    const lectern_layer_step *how = &step->layers[l];
+    if (how->frozen) return;
+    const size_t offset = layer_offset(plan->layers, l);
+    const size_t after_weights = offset + min(end, layer->rows) * layer->stride;
+    const size_t biases = end > layer->rows ? vectors_for(layer->units) * LANES : 0;
+    const bool alike = how->weight_decay == 0 || biases == 0; /* as the biases do not decay */
+    step_stretch(plan, step, how, how->weight_decay, offset + first * layer->stride,
+                 after_weights + (alike ? biases : 0));
+    if (!alike) step_stretch(plan, step, how, 0, after_weights, after_weights + biases);
+}
+
+void KERNEL(step_rows)(const lectern_batch_plan *plan, const lectern_step *step, size_t l,
+                       size_t first, size_t end) {
+    step_rows(plan, step, l, first, end);
+}
+
+void KERNEL(step)(const lectern_batch_plan *plan, const lectern_step *step) {
+    for (size_t l = 0; l < plan->depth; l++)
+        step_rows(plan, step, l, 0, rows_with_biases(&plan->layers[l]));
 }
 
 void KERNEL(weigh_inputs)(const lectern_layer *layer, const void *gradient, void *products) {

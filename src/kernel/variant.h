@@ -14,6 +14,11 @@ INLINE size_t layer_offset(const lectern_layer *layers, size_t l) {
     return (size_t)((const real *)layers[l].weights - (const real *)layers[0].weights);
 }
 
+/* A layer's rows of weights, and one more if it has biases. */
+INLINE size_t rows_with_biases(const lectern_layer *layer) {
+    return layer->rows + layer->biased;
+}
+
 /* A layer of very few units finds its gradient as dot products along a slab's lines, which spares
  * turning its inputs into rows. */
 INLINE bool takes_dot_products(const lectern_layer *layer) {
@@ -30,9 +35,11 @@ bool KERNEL(find_deltas)(const lectern_layer *layers, size_t depth, lectern_loss
 size_t KERNEL(train_lanes)(lectern_lanes *teams, size_t team_count, size_t count);
 void KERNEL(backpropagate)(const lectern_batch_plan *plan, lectern_slab *slab);
 void KERNEL(accumulate)(const lectern_batch_plan *plan, const lectern_slab *slabs, size_t count,
-                        const lectern_share *share);
-void KERNEL(step)(const lectern_batch_plan *plan, const lectern_step *step,
-                  const lectern_share *share);
+                        const lectern_share *share, const lectern_step *step);
+void KERNEL(step)(const lectern_batch_plan *plan, const lectern_step *step);
+/* The same for one layer's rows from `first` to before `end`, as rows_with_biases counts them. */
+void KERNEL(step_rows)(const lectern_batch_plan *plan, const lectern_step *step, size_t l,
+                       size_t first, size_t end);
 void KERNEL(curve)(const lectern_curvature *curvature, const lectern_examples *examples);
 void KERNEL(forward)(const lectern_layer *layers, size_t depth, const void *input);
 void KERNEL(predict)(const lectern_layer *layers, size_t depth, const void *inputs, size_t count,
