@@ -8,4 +8,4 @@ local options = lectern.options {
 }
 
 local cells = lectern.merge(options.store, options.shards[1] and options.shards)
-print(("All shards are in %s: %d cells."):format(options.store, cells))
+print(("All shards are in %s: %d %s."):format(options.store, cells, cells == 1 and "cell" or "cells"))

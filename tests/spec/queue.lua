@@ -84,6 +84,29 @@ describe("a job", function()
     assert.equal(1, slurm.calls("sbatch"))
   end)
 
+  it("says so if its grid was edited while it was queued", function()
+    local slurm = cluster { sbatch = "echo 'return { 3, 4 }' > tools.lua; sh tasks; echo 42" }
+    slurm.write("tools.lua", "return { 1, 2 }")
+    slurm.write("script.lua", 'lectern.sweep { grid = { n = require "tools" }, store = "s.db", run = print }')
+    slurm.run("2")
+    contains(slurm.read("tasks.log"), "the grid has changed since this job was submitted")
+  end)
+
+  it("stores nothing from a program that was cancelled just before its task", function()
+    local as_task = "sed -i 's/^LECTERN_TASK=[^ ]* /export &; TASK=$$ exec /' job"
+    local slurm =
+      cluster { sbatch = as_task .. "; SLURM_JOB_ID=42 sh tasks; echo 42", squeue = "echo 'CANCELLED|None'" }
+    slurm.write(
+      "script.lua",
+      [[
+      lectern.sweep { store = "s.db", run = function()
+        local cancel = "sleep 1; (sleep 0.02; kill $TASK) > /dev/null 2>&1 &"
+        return { text = io.popen("echo cut; " .. cancel):read("a") }
+      end }]]
+    )
+    contains(slurm.run("1").errors, "1 run is missing")
+  end)
+
   it("warns if its tasks read another environment", function()
     local slurm = cluster { sbatch = "GAIN=2 sh tasks; echo 42" }
     slurm.write("tools.lua", 'return setmetatable({}, { __index = function() return os.getenv("GAIN") end })')
@@ -150,6 +173,15 @@ esac]]
       assert.equal(tasks == 1, slurm.job_file("job") ~= nil)
     end)
   end
+
+  it("is told where its results wait, and knows that a cancelled one has ended", function()
+    local slurm = cluster { sbatch = "echo 42" }
+    slurm.leave("INT")
+    contains(helper.lectern({ "merge", "s.db" }, slurm.place).errors, "is in s.db.tasks")
+    contains(helper.lectern({ "-e", "lectern.results 's.db'" }, slurm.place).errors, "is in s.db.tasks")
+    helper.lacks(helper.lectern({ "script.lua" }, slurm.place).errors, "may still be running")
+    assert.is_nil(slurm.job_file("job"))
+  end)
 
   it("leaves a task's unfinished write alone while the job runs", function()
     local slurm = cluster { sbatch = "echo 42", squeue = "echo 'RUNNING|None'" }

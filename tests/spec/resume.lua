@@ -138,6 +138,40 @@ describe("shards", function()
     assert.equal(60, #lectern.results(place.folder .. "/sweep.db"))
   end)
 
+  it("do not take the place of newer results when they are merged", function()
+    local place = { folder = helper.folder() }
+    local function run(gain, ...)
+      local script = 'lectern.sweep { store = "s.db", run = function() return { y = %d } end }'
+      helper.output({ "-e", script:format(gain), ... }, place)
+    end
+    local function merged()
+      helper.output({ "merge", "s.db" }, place)
+      local path = place.folder .. "/s.db"
+      return { lectern.results(path)[1].y, helper.query(path, "SELECT y FROM results")[1].y }
+    end
+    run(1, "--shard", "1/1")
+    helper.sleep(1.1) -- a store has its times in whole seconds
+    run(2)
+    assert.same({ 2, 2 }, merged())
+    assert.equal(1, lectern.results(place.folder .. "/s.db", { version = 2 })[1].y)
+    run(3, "--shard", "1/1")
+    assert.same({ 3, 3 }, merged())
+  end)
+
+  it("go on to a later sweep once a recorded failure has come twice", function()
+    local place = { folder = helper.folder() }
+    local script = [[
+      local function run(cell) return { y = assert(cell.run ~= 2) } end
+      lectern.sweep { name = "one", repeats = 4, store = "s.db", on_error = "record", run = run }
+      lectern.sweep { name = "two", repeats = 4, store = "t.db", run = function() end }]]
+    for _, store in ipairs { "s.db", "t.db" } do
+      for shard = 1, 2 do
+        helper.output({ "-e", script, "--shard", shard .. "/2" }, place)
+      end
+      contains(helper.output({ "merge", store }, place), "4 cells")
+    end
+  end)
+
   it("need a store and a share that makes sense", function()
     contains(
       helper.lectern({ "--shard", "1/2", "-e", "lectern.sweep { run = print }" }).errors,

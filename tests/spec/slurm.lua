@@ -40,6 +40,9 @@ until [ -z "$(squeue -h)" ]; do sleep 0.1; done
 wait
 cp small.db both.db
 
+mkdir 10%noise
+(cd 10%noise && "$0" ../small.lua --slurm 2 --seed 1 > ../percent.out 2> ../percent.err)
+
 "$0" small.lua --slurm 2 --seed 3 --sbatch "--partition=short --time=60" 2> never.err
 squeue -h > never.queue
 
@@ -110,6 +113,11 @@ describe("--slurm", function()
       helper.query(folder .. "/both.db", "SELECT done FROM progress")
     )
   end)
+
+  it(
+    "works in a folder whose name Slurm would expand",
+    function() assert.equal(small("1"), file("percent.out"), file("percent.err")) end
+  )
 
   it("gives up a job that can never start, and says why", function()
     contains(file("never.err"), "can never start, for the reason PartitionTimeLimit")

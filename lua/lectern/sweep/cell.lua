@@ -29,6 +29,16 @@ function cell.prepare(sweep)
   end
 end
 
+---Slurm ends a job's processes one by one. A program that a cell was reading from may go first, and what
+---the cell makes of that must not be stored. So it leaves time for its own signal to come.
+---@param seconds number that the cell took
+local function wait_for_signal(seconds)
+  local due = core.now() + math.min(0.05 + seconds / 10, 2)
+  repeat
+    core.await({}, 0.01)
+  until core.now() > due
+end
+
 ---@param sweep lectern.Sweep
 ---@param index integer
 ---@return lectern.Answer
@@ -41,6 +51,9 @@ function cell.run(sweep, index)
     traceback.handler(cell.run)
   )
   local seconds = core.now() - Worker.idle_seconds - started
+  if current.observer and current.observer.has_run_program and os.getenv("SLURM_JOB_ID") then
+    wait_for_signal(seconds)
+  end
   local lost_output = core.lost_output()
   if lost_output then
     succeeded, result = false, lost_output

@@ -2,7 +2,7 @@
 --
 -- Each version of a sweep has a folder of its own for its job. It holds `script`, a copy of the script as
 -- it was submitted; `job`, Slurm's id; and for task I its cells `I.keys`, its results `I.db`, and at last
--- the mark `I.ended`.
+-- the mark `I.ended`. A job that Lectern has cancelled has the mark `cancelled`.
 local Store = require("lectern.sweep.store.database")
 local core = require("lectern.core")
 local files = require("lectern.base.files")
@@ -109,6 +109,7 @@ function Submission:submit()
     core.make_folder(self.folder)
   end
   core.make_folder(self.resume.path .. ".logs")
+  local logs = assert(core.real_path(self.resume.path .. ".logs"))
   for task = 1, count do
     self.shares[task] = shards.share(cells, task, count)
     local keys = lists.map(self.shares[task], function(index) return self.resume.keys[index] end)
@@ -124,7 +125,8 @@ function Submission:submit()
     ('LECTERN_TASK="%d/$SLURM_ARRAY_TASK_ID/$folder" %s'):format(self.resume.sweep.ordinal, command)
   )
   table.insert(lines, 'status=$?\n: > "$folder/$SLURM_ARRAY_TASK_ID.ended"\nexit $status\n')
-  local log = self:log_of("\0"):gsub("%%", "%%%%"):gsub("\0", "%%a")
+  -- Slurm expands each % in the whole path, also in a working folder that it has put before it.
+  local log = (logs .. self:log_of("\0"):match("/[^/]*$")):gsub("%%", "%%%%"):gsub("\0", "%%a")
   local defaults = { "--job-name=" .. self.job_name, "--output=" .. log }
   local job, errors = queue.submit(table.concat(lines, "\n"), count, defaults, settings.sbatch or {})
   if not job then
@@ -224,7 +226,7 @@ end
 ---@param store lectern.Store
 function slurm.collect(resume, store)
   local self = Submission.new(resume, store)
-  local has_ended = self:has_ended()
+  local has_ended = self:has_ended() or core.file_kind(self.folder .. "/cancelled")
   self:gather()
   if has_ended then
     remove_folder(self.folder)
@@ -293,6 +295,9 @@ function slurm.run_task(resume, compute)
   local stem = ("%s/%d"):format(task.folder, task.number)
   local keys = lists.positions(values.unpack(files.read_input(stem .. ".keys"), 1, 1)[1])
   local cells = lists.filter(resume.order, function(index) return keys[resume.keys[index]] end)
+  if #cells < #lists.keys(keys) then
+    terminal.warn("the grid has changed since this job was submitted")
+  end
   resume:compute_share(
     stem .. ".db",
     ("%d/%d"):format(task.number, #task_files(task.folder, "keys")),

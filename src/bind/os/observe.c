@@ -1,6 +1,7 @@
 /* Lets a sweep see what its cells read. The standard functions through which a script reaches
- * files, code and the environment are replaced by ones that first tell an observer, if there is
- * one. That is done when the library loads, as a script may then keep them under names of its own.
+ * files, code, programs and the environment are replaced by ones that first tell an observer, if
+ * there is one. That is done when the library loads, as a script may then keep them under names of
+ * its own.
  */
 #include "bind/object.h"
 #include "bind/os/platform.h"
@@ -99,9 +100,9 @@ static int observe(lua_State *L) {
 /* Also adds `replacements`, which maps each original to what replaced it. */
 void bind_open_observe(lua_State *L) {
     static const char *const FUNCTIONS[][2] = {
-        {"io", "open"},    {"io", "lines"},          {"io", "input"},    {"os", "getenv"},
-        {"os", "rename"},  {"_G", "dofile"},         {"_G", "loadfile"}, {"_G", "load"},
-        {"_G", "require"}, {"package", "searchpath"}};
+        {"io", "open"},     {"io", "lines"},   {"io", "input"},   {"os", "getenv"},
+        {"os", "rename"},   {"os", "execute"}, {"io", "popen"},   {"_G", "dofile"},
+        {"_G", "loadfile"}, {"_G", "load"},    {"_G", "require"}, {"package", "searchpath"}};
     lua_pushcfunction(L, observe);
     lua_setfield(L, -2, "observe");
     luaL_getsubtable(L, LUA_REGISTRYINDEX, LUA_LOADED_TABLE);

@@ -10,6 +10,7 @@ local reads = require("lectern.base.reads")
 ---@field written table<string, boolean> files that the cell has made, and so does not depend on
 ---@field compiled table<string, boolean> the texts and paths whose globals are noted
 ---@field required table<string, boolean> the modules that are noted
+---@field has_run_program? boolean
 ---@field module_path string package.path before the cell
 local Observer = {}
 Observer.__index = Observer
@@ -106,12 +107,13 @@ local CALLS = {
     end
   end,
   getenv = function(self, name) self:note("variable", name) end,
+  execute = function(self) self.has_run_program = true end,
   dofile = Observer.note_code,
   load = function(self, source) self:note_globals(source, load) end,
   require = Observer.note_module,
   searchpath = function(self, name, path) self:note("search", name .. "\0" .. tostring(path)) end,
 }
-CALLS.input, CALLS.loadfile, CALLS.seek = CALLS.lines, CALLS.dofile, CALLS.read
+CALLS.input, CALLS.loadfile, CALLS.seek, CALLS.popen = CALLS.lines, CALLS.dofile, CALLS.read, CALLS.execute
 
 ---Starts to record. It takes the place of any earlier observer in this process.
 ---@param library table

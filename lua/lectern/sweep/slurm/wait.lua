@@ -1,5 +1,6 @@
 -- Waiting for a Slurm job.
 local core = require("lectern.core")
+local files = require("lectern.base.files")
 local lists = require("lectern.base.lists")
 local queue = require("lectern.sweep.slurm.queue")
 local terminal = require("lectern.base.terminal")
@@ -27,13 +28,15 @@ local HOPELESS = {
 }
 
 ---@param job lectern.SlurmJob
-local function cancel(job)
+---@param folder string
+local function cancel(job, folder)
   local problem = queue.cancel(job)
   if problem then
     terminal.warn(
       ("could not cancel the Slurm job %s, which may still be running: %s"):format(job.id, problem)
     )
   else
+    files.write(folder .. "/cancelled", "")
     terminal.note(("cancelled the Slurm job %s; its finished runs are kept"):format(job.id))
   end
 end
@@ -56,7 +59,7 @@ local function questioner(job, folder)
     elseif
       state == "pending" and lists.filter(HOPELESS, function(pattern) return reason:find(pattern) end)[1]
     then
-      cancel(job)
+      cancel(job, folder)
       check.fail(
         ("the Slurm job %s can never start, for the reason %s; change the options in --sbatch"):format(
           job.id,
@@ -85,7 +88,7 @@ return function(job, folder, look, first_pause)
   local _ <close> = setmetatable({}, {
     __close = function(_, problem)
       if traceback.signal_words(problem) == "interrupted" then
-        cancel(job)
+        cancel(job, folder)
       end
     end,
   })

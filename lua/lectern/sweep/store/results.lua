@@ -116,6 +116,12 @@ function results.notes_on_origins(cells)
   return notes
 end
 
+---@param path string of a store that has a Slurm job's folder beside it
+---@return string
+function results.note_on_tasks(path)
+  return ("what a Slurm job has finished is in %s.tasks, until the script is run again"):format(path)
+end
+
 ---Sorts keys as the version's last grid lists their values, and any other values after those.
 ---@param keys any[][]
 ---@param version lectern.Version
@@ -204,6 +210,9 @@ function results.read(path, options)
   end
   local cells, damaged = store:cells(shown)
   notes[#notes + 1] = note_on_gaps(shown, cells, #damaged)
+  if core.file_kind(path .. ".tasks") then
+    table.insert(notes, results.note_on_tasks(path))
+  end
   return frame_of(shown, cells), lists.join(notes, results.notes_on_origins(cells))
 end
 

@@ -203,21 +203,43 @@ function Resume:compute_share(path, shard, cells, compute)
   self:compute_into(store, self:prepare(store), cells, compute)
 end
 
+---@private
+---@param cells integer[] that have just been computed
+---@param stored table<string, lectern.StoredCell> by key
+---@return boolean
+function Resume:have_failed_again(cells, stored)
+  for _, index in ipairs(cells) do
+    local result = self.sweep.outcomes[index]
+    if not (stored[self.keys[index]] and result and result.message) then
+      return false
+    end
+  end
+  return true
+end
+
 ---Computes one share, unless the store already has the whole sweep.
 ---@private
 ---@param compute lectern.Compute
 ---@return boolean whole
 function Resume:run_shard(compute)
+  local stored = {}
   if core.file_kind(self.path) then
     local store <close> = Store.open(self.path, "read")
-    self:load(store)
+    stored = self:load(store).usable
   end
   if not self:missing()[1] then
     return true
   end
   local index, count = table.unpack(assert(role.shard()))
   local path, name = shards.path(self.path, index, count), ("%d/%d"):format(index, count)
-  self:compute_share(path, name, self:missing(shards.share(self.order, index, count)), compute)
+  local cells = self:missing(shards.share(self.order, index, count))
+  self:compute_share(path, name, cells, compute)
+  if self.sweep.records_errors and self:have_failed_again(cells, stored) then
+    self:take(stored, true) -- cells that always fail must not keep the script from its later sweeps
+    if not self:missing()[1] then
+      return true
+    end
+  end
   terminal.note(("shard %s is in %s. When all are done, run again without --shard"):format(name, path))
   return false
 end
@@ -227,7 +249,7 @@ end
 ---@param store lectern.Store
 ---@return string? gaps
 function Resume:absorb_shards(store)
-  local merged, others, count = {}, {}, 0
+  local merged, others, keys = {}, {}, {}
   for _, path in ipairs(shards.beside(self.path)) do
     local shares = shards.try_to_read(path)
     local own = lists.filter(
@@ -237,7 +259,7 @@ function Resume:absorb_shards(store)
     if own then
       store:change(function() shards.absorb(store, own) end)
       table.insert(merged, own)
-      count = count + #own.cells
+      keys = lists.merge(keys, lists.positions(lists.map(own.cells, function(cell) return cell.key end)))
     elseif shares then
       table.insert(others, path)
     end
@@ -251,7 +273,7 @@ function Resume:absorb_shards(store)
     terminal.note(
       ("%s: merged %s from %s beside it"):format(
         self.path,
-        text.count(count, "run"),
+        text.count(#lists.keys(keys), "run"),
         text.count(#merged, "shard file")
       )
     )

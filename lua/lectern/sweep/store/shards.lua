@@ -207,6 +207,25 @@ local function matching_shares(paths)
   return shares
 end
 
+---The version that a store shows, if that is another one, and was computed after all of these shares.
+---@param store lectern.Store
+---@param shares lectern.Share[]
+---@return lectern.Version?
+local function successor_of(store, shares)
+  local version, finished = shares[1].version, ""
+  local shown = lists.filter(store:versions(), function(other) return other.name == version.name end)[1]
+  if not shown or Store.is_same_version(shown, version) then
+    return nil
+  end
+  for _, share in ipairs(shares) do
+    for _, cell in ipairs(share.cells) do
+      finished = cell.finished > finished and cell.finished or finished
+    end
+  end
+  local later = store:sql("SELECT 1 FROM cells WHERE sweep = ? AND finished > ? LIMIT 1", shown.id, finished)
+  return later[1] and shown
+end
+
 ---@param path string
 ---@param named? string[]
 ---@return integer cells
@@ -216,20 +235,30 @@ function shards.merge(path, named)
   for i = 1, #paths do
     check.string(paths[i], "merge: a shard")
   end
-  if not paths[1] then
+  if not paths[1] and core.file_kind(path .. ".tasks") then
+    check.fail("merge: there are no shards; " .. results.note_on_tasks(path))
+  elseif not paths[1] then
     check.fail(("merge: there is no file such as %s; name the shards"):format(shards.path(path, 1, 2)))
   end
   local shares, total = matching_shares(paths), 0
   local version = lists.merge(shares[1].version)
   version.shard, version.share = nil, nil
   local store <close> = Store.open(path, "create")
+  local successor = successor_of(store, shares)
   store:change(function()
     version = store:use(version)
+    if successor then
+      store:use(successor)
+    end
     for _, share in ipairs(shares) do
       shards.absorb(store, share)
       total = total + #share.cells
     end
   end)
+  if successor then
+    local message = "%s: these shards are older than its results, and are kept there as version %d"
+    terminal.note(message:format(path, version.id))
+  end
   local gaps = shards.gaps(shares)
   if gaps then
     check.fail(("merge: %s has the %s that there were, but %s"):format(path, text.count(total, "cell"), gaps))
