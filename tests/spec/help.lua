@@ -160,7 +160,9 @@ describe("help", function()
         "lectern.stop.target\n  accuracy",
         "doc/training.md",
       },
-      adam = { "lectern.trainer\n  optimizer", "doc/training.md" },
+      adam = { "lectern.trainer\n  optimizer", "epsilon", "Default: 0.999", "doc/training.md" },
+      scale_rate = { 'Settings of the optimizer "adam"' },
+      warmup = { 'Settings of the schedule "cosine" or "linear"' },
       batch = { "lectern.trainer\n  batch", "doc/training.md" },
       tanh = { "lectern.network\n  activation" },
     } do

@@ -107,6 +107,15 @@ local function pages_for_setting(page, name)
       first = first or entry
       table.insert(pages, page.fields(entry.name, fields))
     end
+    for _, variant in ipairs(entry.variants or {}) do
+      local own_names = lists.map(variant.fields, function(field) return field.name end)
+      local is_meant = lists.positions(variant.names)[name]
+        or (not pages[1] and lists.positions(own_names)[name])
+      if is_meant then
+        first = first or entry
+        table.insert(pages, page.fields(variant.heading, variant.fields))
+      end
+    end
   end
   if first then
     table.insert(

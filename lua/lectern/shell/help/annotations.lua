@@ -33,9 +33,15 @@ local annotations = {}
 
 ---@class lectern.Topic: lectern.Block a function, a method or a module
 ---@field options? lectern.Field[]
+---@field variants? lectern.Variant[]
 ---@field items? lectern.Class what its table of options holds by position
 ---@field class? lectern.Class of which it is a method
 ---@field module boolean
+
+---@class lectern.Variant a value for an option that is a name with settings, such as {"adam", beta1 = 0.8}
+---@field heading string
+---@field names string[]
+---@field fields lectern.Field[]
 
 ---@class lectern.Api
 ---@field entries lectern.Topic[] in the manual's order
@@ -223,6 +229,24 @@ local function all_fields(api, class)
   return fields
 end
 
+---@param api lectern.Api
+---@param option lectern.Field
+---@return lectern.Variant[]
+local function variants_of(api, option)
+  local variants = {}
+  for name in (api.aliases[option.type] or option.type):gmatch("lectern%.%w+") do
+    local fields = api.classes[name] and api.classes[name].fields or {}
+    if fields[1] and fields[1].name == "[1]" and fields[1].choices[1] then
+      table.insert(variants, {
+        heading = ("Settings of the %s %s"):format(option.name, (fields[1].type:gsub("|", " or "))),
+        names = fields[1].choices,
+        fields = table.move(fields, 2, #fields, 1, {}),
+      })
+    end
+  end
+  return variants
+end
+
 ---If an entry has a parameter named `options`, gives the entry the fields of that parameter's class.
 ---@param api lectern.Api
 ---@param entry lectern.Topic
@@ -233,12 +257,13 @@ local function attach_options(api, entry)
   if not class then
     return
   end
-  entry.options = {}
+  entry.options, entry.variants = {}, {}
   for _, field in ipairs(all_fields(api, class)) do
     if field.name == "[integer]" then
       entry.items = class_of(field)
     else
       table.insert(entry.options, field)
+      entry.variants = lists.join(entry.variants, variants_of(api, field))
     end
   end
 end

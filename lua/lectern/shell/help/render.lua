@@ -70,6 +70,9 @@ local function tables_of(entry)
   local function explained(field) return field.prose ~= "" end
   add("Arguments", lists.filter(entry.parameters, explained))
   add("Options", entry.options)
+  for _, variant in ipairs(entry.variants or {}) do
+    add(variant.heading, variant.fields)
+  end
   if entry.items and not entry.items.noun then -- a class of objects has a page of its own
     add(entry.items.summary:sub(1, -2), entry.items.fields)
   end
