@@ -114,7 +114,7 @@ static int trainer_step(lua_State *L) {
     return 1;
 }
 
-/* Returns the trainer's RMS error if that is past its bound, and else nothing. */
+/* Returns the trainer's error if that is past its bound, and else nothing. */
 static int exploded_error(lua_State *L) {
     lectern_trainer *trainer = bind_ready_trainer(L, object_of(L));
     bind_host host = bind_host_for(L, "trainer:run");

@@ -6,11 +6,18 @@
  * enough for an order of magnitude. */
 enum { FIRST_ROWS = 16, QUICK_ROWS = 4 };
 
-/* The RMS error on the first examples of the source's window. */
+/* The error on the first examples of the source's window. Probabilities have a bounded RMS error,
+ * and so show an explosion only in their cross-entropy. */
 static double window_error(lectern_host *host, const lectern_trainer *trainer, size_t max_rows) {
     lectern_dataset examples = trainer->source.window.examples;
     examples.inputs.rows = examples.targets.rows = lectern_min(examples.inputs.rows, max_rows);
-    return sqrt(lectern_network_residuals(host, trainer->network, &examples).squared);
+    if (trainer->loss != LECTERN_CROSS_ENTROPY)
+        return sqrt(lectern_network_residuals(host, trainer->network, &examples).squared);
+    const lectern_measuring loss = {
+        1, {LECTERN_LOSS_MEASURE}, true, trainer->loss, .needs = LECTERN_SUM_LOSS};
+    double error;
+    lectern_network_measure(host, trainer->network, &examples, &loss, &error);
+    return error;
 }
 
 static double window_targets_rms(lectern_host *host, const lectern_trainer *trainer) {

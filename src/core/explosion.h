@@ -7,7 +7,7 @@
 /* Sets `error_scale`, before the first update. */
 void lectern_take_error_scale(lectern_host *host, lectern_trainer *trainer);
 
-/* Whether the RMS error on the dataset, or on a stream's latest window, is now past the bound. If
+/* Whether the error on the dataset, or on a stream's latest window, is now past the bound. If
  * so, it sets `error`. The answer depends on the trainer's state alone. */
 bool lectern_trainer_exploded(lectern_host *host, lectern_trainer *trainer, double *error);
 

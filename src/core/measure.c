@@ -36,7 +36,7 @@ static double share_wrong(const lectern_totals *t) {
 }
 
 const lectern_measure LECTERN_MEASURES[LECTERN_MEASURE_COUNT + 1] = {
-    {"loss", "loss", mean_loss, .needs = LECTERN_SUM_LOSS},
+    [LECTERN_LOSS_MEASURE] = {"loss", "loss", mean_loss, .needs = LECTERN_SUM_LOSS},
     {"cross_entropy", "cross-entropy", mean_cross_entropy, .needs = LECTERN_SUM_CROSS_ENTROPY},
     [LECTERN_DEFAULT_MEASURE] = {"rms", "rms error", root_mean_square,
                                  .needs = LECTERN_SUM_RESIDUALS, .is_root = true},

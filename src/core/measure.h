@@ -32,7 +32,7 @@ typedef struct {
 /* Of several measures, a stopping rule follows the one that comes first here. An entry without a
  * name comes last. */
 extern const lectern_measure LECTERN_MEASURES[];
-enum { LECTERN_DEFAULT_MEASURE = 2, LECTERN_MEASURE_COUNT = 7 };
+enum { LECTERN_LOSS_MEASURE = 0, LECTERN_DEFAULT_MEASURE = 2, LECTERN_MEASURE_COUNT = 7 };
 
 /* The measures to take in one pass, as plain data. */
 typedef struct {

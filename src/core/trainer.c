@@ -24,6 +24,11 @@ static void check_combination(lectern_host *host, const lectern_trainer *trainer
     if (!data && trainer->batch_size == LECTERN_FULL_BATCH)
         lectern_fail(host,
                      "a teacher's stream has no full batch; give batch a count, or take a sample");
+    const bool is_random = trainer->source.kind == &LECTERN_ORDERS[LECTERN_WITH_REPLACEMENT];
+    if (is_random && trainer->batch_size == LECTERN_FULL_BATCH &&
+        takes(trainer, LECTERN_TAKES_NOISE))
+        lectern_fail(host, "a full batch has each row once, so it is not drawn in a random order; "
+                           "leave order out, or give batch a count");
     if (takes(trainer, LECTERN_TAKES_NOISE)) return;
     const char *noise = NULL;
     if (trainer->batches_in_epoch > 1) noise = "small batches";

@@ -69,6 +69,22 @@ describe("the cross-validated rule", function()
     assert.equal(9, #results:where(run { form = 1 }))
   end)
 
+  it("asks a schedule once for each update, and gives the shadows those answers", function()
+    local function run(schedule)
+      local trainer = new_trainer(30, { schedule = schedule })
+      local history = trainer:run { epochs = 200, stop = stop.cross_validated {} }
+      assert.equal(schedule, trainer.schedule)
+      return helper.csv(history)
+    end
+    local calls = 0
+    local function counting()
+      calls = calls + 1
+      return 100 / (99 + calls)
+    end
+    assert.equal(run(function(updates) return 100 / (100 + updates) end), run(counting))
+    assert.equal(200 * 30, calls)
+  end)
+
   it("lets a run that diverges end so", function()
     local trainer = new_trainer(30, { rate = 5 })
     local _, ending = helper.quietly(trainer.run, trainer, { epochs = 100, stop = stop.cross_validated {} })
@@ -82,6 +98,13 @@ describe("the cross-validated rule", function()
     local used = new_trainer(30)
     used:step()
     refuses("has seen the rows", run, used)
+    local first = new_trainer(30, { optimizer = "adam" })
+    first:run { epochs = 1 }
+    refuses("has seen the rows", run, new_trainer(30, { network = first.network, data = first.data }))
+    run(new_trainer(20, { network = first.network })) -- other rows are no leak
+    local slowed = new_trainer(30)
+    local rule = stop.any { stop.cross_validated {}, function() slowed:set_rate(0.001) end }
+    refuses("cannot follow a change of the rate", slowed.run, slowed, { epochs = 9, stop = rule })
     refuses("a replay needs", stop.replay, stop.cross_validated {}, lectern.frame { { test = 1 } })
   end)
 end)

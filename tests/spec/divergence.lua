@@ -60,6 +60,17 @@ describe("an exploded run", function()
     helper.refuses("divergence_bound must be 1 or more", scalar, 1, { bound = 0.5 })
   end)
 
+  it("is seen in a classifier's cross-entropy, though its probabilities are bounded", function()
+    local data = lectern.teacher({ layers = { 4, 3 }, output = "softmax", flip = 0.1, seed = 1 }):sample(40)
+    for rate, expected in pairs { [0.05] = "finished", [5] = "diverged" } do
+      local net = lectern.network { layers = { 4, 6, 3 }, activation = "relu", output = "softmax", seed = 2 }
+      local trainer =
+        lectern.trainer { network = net, data = data, rate = rate, loss = "cross_entropy", seed = 1 }
+      assert.equal(expected, ending_of(trainer, { epochs = 3 }))
+      assert.equal(expected == "diverged", net:error(data, "cross_entropy") > 1e6)
+    end
+  end)
+
   it("is seen where only one example in many shows it", function()
     local inputs, targets = {}, {}
     for i = 1, 100 do

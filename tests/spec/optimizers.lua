@@ -175,6 +175,17 @@ describe("a batch", function()
     assert.equal(3, helper.trainer({ batch = 500 }):run({ epochs = 3 })[1].updates)
   end)
 
+  it(
+    "is not drawn at random if it is the full one",
+    function()
+      helper.refuses(
+        "a full batch has each row once",
+        helper.trainer,
+        { optimizer = "rprop", order = "random" }
+      )
+    end
+  )
+
   -- At so small a rate, a step is the rate times the gradient at the start.
   for name, options in pairs {
     stream = { stream = true },

@@ -158,7 +158,8 @@ function lectern.stop.li_peng(options) end
 ---
 ---Shadow networks start from the same weights, and each learns from all the folds but one. The history's column
 ---`cross_validated` has their mean error on the rows left out. It is measured at the run's own times, but
----no sooner than when the run has grown by 2%; other rules pass over its gaps. The rule must be in the trainer's first run.
+---no sooner than when the run has grown by 2%; other rules pass over its gaps. The rule must be in the network's first run on these rows,
+---and only a schedule may change the rate during it.
 ---
 ---```lua
 ---local data = lectern.teacher({ layers = { 4, 2, 1 }, noise_sd = 0.3 }):sample(30)

@@ -28,7 +28,7 @@
 ---@class lectern.ScheduleSettings
 ---@field [1] "cosine"|"linear"
 ---@field updates integer The factor falls from 1 to 0 by this many updates from the trainer's start, and then stays 0.
----@field warmup? integer It first rises evenly to 1 over so many of them. Default: 0.
+---@field warmup? integer It first rises to 1 over so many of them, in even steps from 1/warmup. Default: 0.
 
 ---@class lectern.TrainerOptions
 ---@field network lectern.Network What to train. It changes in place.
@@ -42,7 +42,7 @@
 ---@field momentum? number For sgd, from 0 up to but not including 1. Default: 0.
 ---@field weight_decay? number Adds this times each weight to its derivative. Adam takes rate times as much off the weight instead. Biases do not decay. Default: 0.
 ---@field order? "shuffle"|"random"|"fixed" Reshuffled each epoch, drawn with replacement, or as they stand. Default: "shuffle".
----@field divergence_bound? number A run has diverged if its RMS error ends at over so many times the first error, and also so many times the targets' RMS. Default: 1000.
+---@field divergence_bound? number A run has diverged if its error ends at over so many times the first error, and also so many times the targets' RMS. That is the cross-entropy if it learns by that, and else the RMS error. Default: 1000.
 ---@field seed? lectern.Seed Fixes the examples' order or a teacher's stream, and the dropout. Default: the next child of the root stream.
 
 ---Makes a trainer, by default for online backprop on the squared error.

@@ -4,6 +4,7 @@ local Recorder = require("lectern.train.recorder")
 local core = require("lectern.core")
 local lists = require("lectern.base.lists")
 local rule_state = require("lectern.train.rule_state")
+local run_loop = require("lectern.train.run")
 local stop = require("lectern.train.stop")
 local together = require("lectern.train.together")
 
@@ -36,12 +37,53 @@ local function looks_of(recorder)
   return looks
 end
 
+---A schedule that the user wrote may look at the network or keep a state, so it is asked only for the run's
+---own updates. The shadows come after the run, and take its answers.
+---@class lectern.Answers
+---@field schedule fun(updates: integer): number
+---@field recording fun(updates: integer): number which the trainer has in its place
+---@field recent table<integer, number> since the last look
+---@field earlier table<integer, number> between that and the one before
+
+---@param trainer lectern.Trainer
+---@param last integer the run's last update
+---@return lectern.Answers?
+local function record_schedule(trainer, last)
+  local schedule = trainer.schedule
+  if type(schedule) ~= "function" then
+    return nil
+  end
+  local answers = { schedule = schedule, recent = {}, earlier = {} }
+  function answers.recording(updates)
+    local factor = schedule(updates)
+    if updates < last then -- after an error in the run, the trainer still has this function
+      answers.recent[updates] = factor
+    end
+    return factor
+  end
+  trainer:set_schedule(answers.recording)
+  return answers
+end
+
+---What decides a trainer's rates, as text.
+---@param trainer lectern.Trainer
+---@return string
+local function rates_of(trainer)
+  local schedule = trainer.schedule
+  local words = tostring(schedule)
+  if type(schedule) == "table" then
+    words = ("%s %d %d"):format(schedule[1], schedule.updates, schedule.warmup)
+  end
+  return ("%s %s"):format(words, table.concat(lists.of(trainer.rate), " "))
+end
+
 ---A trainer with the settings of another, for fewer rows. Its schedule takes as many epochs.
 ---@param trainer lectern.Trainer
 ---@param data lectern.Dataset
 ---@param seed lectern.Rng
+---@param answers? lectern.Answers
 ---@return lectern.Trainer
-local function shadow_of(trainer, data, seed)
+local function shadow_of(trainer, data, seed, answers)
   local options = { network = trainer.network:clone(), data = data, seed = seed }
   for _, name in ipairs { "optimizer", "rate", "batch", "loss", "momentum", "weight_decay", "order" } do
     options[name] = trainer[name]
@@ -49,9 +91,12 @@ local function shadow_of(trainer, data, seed)
   options.dropout = trainer.dropout ~= 0 and trainer.dropout or nil
   local shadow = core.trainer(options)
   local pace, schedule = shadow.updates_per_epoch / trainer.updates_per_epoch, trainer.schedule
-  if type(schedule) == "function" then
-    shadow:set_schedule(function(updates) return schedule(math.floor(updates / pace + 0.5)) end)
-  elseif schedule then
+  if answers then
+    shadow:set_schedule(function(own_updates)
+      local updates = math.floor(own_updates / pace + 0.5)
+      return answers.recent[updates] or answers.earlier[updates] or answers.schedule(updates)
+    end)
+  elseif type(schedule) == "table" then
     schedule.warmup = math.floor(pace * (schedule.warmup or 0))
     schedule.updates = math.max(math.ceil(pace * schedule.updates), schedule.warmup + 1)
     shadow:set_schedule(schedule)
@@ -67,20 +112,27 @@ end
 
 ---@param recorder lectern.Recorder
 ---@param folds integer
----@param looks integer[]
----@param measure string
----@return lectern.Shadow[]
-local function make_shadows(recorder, folds, looks, measure)
+local function check_run(recorder, folds)
   local trainer = recorder.trainer
-  local data = trainer.data --[[@as lectern.Dataset]]
-  if recorder.first > 0 then
+  if recorder.first > 0 or run_loop.has_learnt(trainer.network, trainer.data) then
     check.fail(
       WHO
         .. ": this trainer's network has seen the rows that the shadows must leave out; give all the epochs in its first run"
     )
-  elseif #data < folds then
-    check.fail(("%s: %d folds need as many rows, and the data has %d"):format(WHO, folds, #data))
+  elseif #trainer.data < folds then
+    check.fail(("%s: %d folds need as many rows, and the data has %d"):format(WHO, folds, #trainer.data))
   end
+end
+
+---@param recorder lectern.Recorder
+---@param folds integer
+---@param looks integer[]
+---@param measure string
+---@param answers? lectern.Answers
+---@return lectern.Shadow[]
+local function make_shadows(recorder, folds, looks, measure, answers)
+  local trainer = recorder.trainer
+  local data = trainer.data --[[@as lectern.Dataset]]
   -- The trainer's own key decides the folds, so the rule draws nothing from the user's streams.
   local rng = core.rng(0):split(WHO, table.unpack(core.get_state(trainer).key))
   local dealt = rng:permutation(#data)
@@ -89,7 +141,7 @@ local function make_shadows(recorder, folds, looks, measure)
     for row = 1, #data do
       table.insert(dealt[row] % folds + 1 == fold and left_out or kept, row)
     end
-    local shadow = shadow_of(trainer, data:select(kept), rng:split(fold))
+    local shadow = shadow_of(trainer, data:select(kept), rng:split(fold), answers)
     local pace, times, rows = shadow.updates_per_epoch / trainer.updates_per_epoch, {}, {}
     for i, look in ipairs(looks) do
       local time = math.floor(look * pace + 0.5)
@@ -154,11 +206,18 @@ end
 ---@param measure string
 ---@return fun(): number?
 local function pooled_error(recorder, folds, measure)
-  local looks = looks_of(recorder)
-  local shadows = make_shadows(recorder, folds, looks, measure)
+  check_run(recorder, folds)
+  local trainer, looks = recorder.trainer, looks_of(recorder)
+  local answers = record_schedule(trainer, recorder.last)
+  local shadows, rates = make_shadows(recorder, folds, looks, measure, answers), rates_of(trainer)
   local company, numbers, times =
     company_of(recorder, shadows), lists.positions(looks), recorder.columns.updates
   recorder.company = company
+  function company.leave()
+    if answers and trainer.schedule == answers.recording then
+      trainer:set_schedule(answers.schedule)
+    end
+  end
   return function()
     local time = times[#times]
     local look = numbers[time]
@@ -167,6 +226,11 @@ local function pooled_error(recorder, folds, measure)
     end
     if not look then
       return nil
+    elseif rates_of(trainer) ~= rates then
+      check.fail(
+        WHO
+          .. ": the shadows cannot follow a change of the rate during the run; give the trainer a schedule that is a function"
+      )
     end
     local sum = 0
     for _, shadow in ipairs(shadows) do
@@ -176,6 +240,9 @@ local function pooled_error(recorder, folds, measure)
       end
       sum = sum
         + shadow.share * (errors[row] or shadow.ending == "converged" and errors[#errors] or math.huge)
+    end
+    if answers then
+      answers.earlier, answers.recent = answers.recent, {}
     end
     return sum
   end

@@ -29,7 +29,8 @@ end
 local function warn(trainer, error)
   local message = ("training diverged at update %d"):format(trainer.updates)
   if error then
-    message = ("%s, where its RMS error of %.3g is past divergence_bound"):format(message, error)
+    local measure = trainer.loss == "cross_entropy" and "cross-entropy" or "RMS error"
+    message = ("%s, where its %s of %.3g is past divergence_bound"):format(message, measure, error)
   end
   terminal.warn(message .. "; try a smaller rate, or scale the data")
 end

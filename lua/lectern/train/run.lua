@@ -165,6 +165,15 @@ function run.advance(recorder)
   return outcome
 end
 
+-- For each network, what its latest run learnt from, and its norm after that, by which other weights are told.
+local learnt_from, norms = setmetatable({}, { __mode = "kv" }), setmetatable({}, { __mode = "k" })
+
+---Whether a network is as a run on this data has left it.
+---@param net lectern.Network
+---@param data any
+---@return boolean
+function run.has_learnt(net, data) return learnt_from[net] == data and norms[net] == net:norm() end
+
 ---@param recorder lectern.Recorder
 ---@param outcome string
 ---@return lectern.Frame history
@@ -186,6 +195,13 @@ function run.finish(recorder, outcome)
   end
   if rule then
     rule:restore()
+  end
+  if recorder.company then
+    recorder.company.leave()
+  end
+  if recorder.trainer.updates > 0 then
+    local net = recorder.trainer.network
+    learnt_from[net], norms[net] = recorder.trainer.data, net:norm()
   end
   return recorder:history(), ending
 end
