@@ -3,7 +3,7 @@ ACLOCAL_AMFLAGS = -I build-aux/m4
 AM_CPPFLAGS = -D_GNU_SOURCE -I$(srcdir)/src $(LUA_CFLAGS) $(GSL_CFLAGS) $(SQLITE_CFLAGS) $(ZLIB_CFLAGS) \
 	$(READLINE_CFLAGS)
 # Without contraction, what a formula rounds to does not depend on the compiler's mood.
-AM_CFLAGS = -std=c11 -Wall -Wextra -Wpedantic -Wshadow -Wstrict-prototypes -Wmissing-prototypes \
+AM_CFLAGS = -std=c23 -Wall -Wextra -Wpedantic -Wshadow -Wstrict-prototypes -Wmissing-prototypes \
 	-fvisibility=hidden -ffp-contract=off -fno-math-errno $(SANITIZERS)
 
 ## The kernels: one source, compiled for each precision and instruction set.
@@ -253,7 +253,7 @@ $(yardsticks): $(srcdir)/tests/bench/plain.c $(srcdir)/tests/bench/timing.h
 	$(AM_V_CCLD)$(MKDIR_P) tests/bench; \
 	case $@ in *single*) real=float;; *) real=double;; esac; \
 	case $@ in *avx2) machine='-march=x86-64-v3 -mtune=native';; *) machine=-march=native;; esac; \
-	$(CC) -O3 $$machine -ffast-math -DREAL=$$real $(GSL_CFLAGS) -o $@ $(srcdir)/tests/bench/plain.c $(GSL_LIBS)
+	$(CC) -std=gnu23 -O3 $$machine -ffast-math -DREAL=$$real $(GSL_CFLAGS) -o $@ $(srcdir)/tests/bench/plain.c $(GSL_LIBS)
 
 bench: all
 	@test -z '$(MISSING_FOR_BENCH)' || { echo 'Install these, then configure again:'; \

@@ -10,6 +10,14 @@ AM_SILENT_RULES([yes])
 
 : "${CFLAGS=-O2}"
 AC_PROG_CC
+AC_MSG_CHECKING([for GCC 16 or Clang 20, or later])
+AC_COMPILE_IFELSE([AC_LANG_SOURCE([[
+#if defined __clang__ ? __clang_major__ < 20 : __GNUC__ < 16
+#error too old
+#endif
+int found;]])], [AC_MSG_RESULT([yes])], [AC_MSG_RESULT([no])
+  AC_MSG_ERROR([Lectern is written in C23, for GCC 16 or Clang 20, and $CC is older.
+Name a newer one in CC. Debian has clang-22, and conda-forge has gcc.])])
 AM_PROG_AR
 LT_INIT([disable-static])
 AC_CANONICAL_HOST

@@ -19,7 +19,7 @@ void bind_push_view(lua_State *L, const lectern_array *a, int owner) {
 
 /* The array keeps only the block that holds its numbers, so any scratch memory is collected. */
 void bind_push_array(lua_State *L, const lectern_array *a) {
-    luaL_checkstack(L, LUA_MINSTACK, NULL);
+    luaL_checkstack(L, LUA_MINSTACK, nullptr);
     for (int index = lua_gettop(L); index > 0; index--) {
         if (lua_type(L, index) != LUA_TUSERDATA) continue;
         const lectern_array *other = bind_test(L, index, &BIND_ARRAY);
@@ -232,7 +232,7 @@ const bind_class BIND_ARRAY = {
                                   {"norm", array_norm},
                                   {"min", array_min},
                                   {"max", array_max},
-                                  {NULL, NULL}},
+                                  {nullptr, nullptr}},
     .metamethods = (const luaL_Reg[]){{"__len", array_length},
                                       {"__add", array_add},
                                       {"__sub", array_subtract},
@@ -242,10 +242,10 @@ const bind_class BIND_ARRAY = {
                                       {"__unm", array_negate},
                                       {"__eq", array_equals},
                                       {"__newindex", refuse_change},
-                                      {NULL, NULL}},
+                                      {nullptr, nullptr}},
     .element = array_element,
 };
 
 void bind_open_array(lua_State *L) {
-    bind_open_class(L, &BIND_ARRAY, (const luaL_Reg[]){{"array", array_new}, {NULL, NULL}});
+    bind_open_class(L, &BIND_ARRAY, (const luaL_Reg[]){{"array", array_new}, {nullptr, nullptr}});
 }

@@ -32,7 +32,7 @@ static void push_users_line(lua_State *L) {
 }
 
 void bind_fail(lua_State *L, const char *format, ...) {
-    luaL_checkstack(L, 4, NULL);
+    luaL_checkstack(L, 4, nullptr);
     push_users_line(L);
     va_list arguments;
     va_start(arguments, format);
@@ -40,7 +40,7 @@ void bind_fail(lua_State *L, const char *format, ...) {
     va_end(arguments);
     lua_concat(L, 2);
     lua_error(L);
-    __builtin_unreachable();
+    unreachable();
 }
 
 const char *bind_push_with_article(lua_State *L, const char *noun) {
@@ -73,7 +73,7 @@ static const char *describe(lua_State *L, int index) {
 
 void bind_expected(lua_State *L, int index, const char *what, const char *expected) {
     index = lua_absindex(L, index);
-    luaL_checkstack(L, 8, NULL);
+    luaL_checkstack(L, 8, nullptr);
     if (lua_isnoneornil(L, index)) bind_fail(L, "%s is missing; it must be %s", what, expected);
     bind_fail(L, "%s must be %s, not %s", what, expected, describe(L, index));
 }
@@ -102,7 +102,7 @@ static size_t edit_distance(const char *a, const char *b) {
 /* Pushes and returns what to say after a wrong name: the likeliest right one, and all of them. */
 static const char *push_hint(lua_State *L, const char *word, const char *const *names) {
     enum { MAX_LISTED = 50 };
-    const char *nearest = NULL;
+    const char *nearest = nullptr;
     size_t closest = 2 + strlen(word) / 4;
     for (const char *const *name = names; *name; name++) {
         size_t distance = edit_distance(word, *name);
@@ -143,7 +143,7 @@ static void check_keys(lua_State *L, int index, const char *who, const char *con
                        bool positional) {
     if (!lua_istable(L, index) || luaL_getmetafield(L, index, "__name") != LUA_TNIL)
         bind_expected(L, index, lua_pushfstring(L, "%s: the argument", who), "a table of options");
-    const char *unknown = NULL; /* the first in order, so that the message is always the same */
+    const char *unknown = nullptr; /* the first in order, so that the message is always the same */
     bool unnamed = false;
     for (lua_pushnil(L); lua_next(L, index); lua_pop(L, 1)) {
         if (lua_type(L, -2) != LUA_TSTRING)
@@ -165,11 +165,11 @@ void bind_options(lua_State *L, int index, const char *who, const char *const *n
 }
 
 bool bind_option(lua_State *L, int options, const char *name) {
-    luaL_checkstack(L, LUA_MINSTACK, NULL);
+    luaL_checkstack(L, LUA_MINSTACK, nullptr);
     return lua_getfield(L, options, name) != LUA_TNIL;
 }
 
-static const char *const RANGES[] = {"any", "not negative", "positive", "fraction", NULL};
+static const char *const RANGES[] = {"any", "not negative", "positive", "fraction", nullptr};
 
 double bind_number(lua_State *L, int index, const char *what, bind_range range) {
     static const char *const EXPECTED[] = {"a finite number", "a finite number, 0 or more",
@@ -219,7 +219,7 @@ int bind_choice(lua_State *L, int index, const char *what, const char *const *na
 int bind_choice_apart(lua_State *L, int index, const char *what, const char *const *first_name,
                       size_t bytes_apart) {
     enum { MAX_CHOICES = 64 };
-    const char *names[MAX_CHOICES + 1] = {0};
+    const char *names[MAX_CHOICES + 1] = {};
     for (size_t i = 0; i < MAX_CHOICES; i++) {
         names[i] = *(const char *const *)((const char *)first_name + i * bytes_apart);
         if (!names[i]) break;
@@ -227,11 +227,12 @@ int bind_choice_apart(lua_State *L, int index, const char *what, const char *con
     return bind_choice(L, index, what, names);
 }
 
-/* The first in order of a table's named fields, or NULL. The `n` of table.pack does not count. */
+/* The first in order of a table's named fields, or nullptr. The `n` of table.pack does not count.
+ */
 static const char *named_field(lua_State *L, int index) {
     enum { LONG_LIST = 1000 };
     const lua_Integer length = (lua_Integer)lua_rawlen(L, index);
-    const char *first = NULL;
+    const char *first = nullptr;
     /* Lua goes through a table's array part first, so the search can skip that of a long list. */
     if (length > LONG_LIST)
         lua_pushinteger(L, length);
@@ -268,7 +269,7 @@ static const char *const *names_at(lua_State *L, int index) {
         names[i] = lua_tostring(L, -1);
         lua_pop(L, 1);
     }
-    names[count] = NULL;
+    names[count] = nullptr;
     return names;
 }
 
@@ -345,8 +346,7 @@ static int is_library(lua_State *L) {
     return 1;
 }
 
-static int return_all(lua_State *L, int status, lua_KContext context) {
-    (void)status, (void)context;
+static int return_all(lua_State *L, int, lua_KContext) {
     return lua_gettop(L);
 }
 
@@ -366,21 +366,15 @@ static int make_public(lua_State *L) {
 }
 
 void bind_open_check(lua_State *L) {
-    static const luaL_Reg FUNCTIONS[] = {{"fail", check_fail},
-                                         {"expected", check_expected},
-                                         {"options", check_options},
-                                         {"number", check_number},
-                                         {"count", check_count},
-                                         {"boolean", check_boolean},
-                                         {"string", check_string},
-                                         {"choice", check_choice},
-                                         {"list", check_list},
-                                         {"named_field", check_named_field},
-                                         {"hint", check_hint},
-                                         {"set_library", set_library},
-                                         {"is_library", is_library},
-                                         {"public", make_public},
-                                         {NULL, NULL}};
+    static const luaL_Reg FUNCTIONS[] = {
+        {"fail", check_fail},       {"expected", check_expected},
+        {"options", check_options}, {"number", check_number},
+        {"count", check_count},     {"boolean", check_boolean},
+        {"string", check_string},   {"choice", check_choice},
+        {"list", check_list},       {"named_field", check_named_field},
+        {"hint", check_hint},       {"set_library", set_library},
+        {"is_library", is_library}, {"public", make_public},
+        {nullptr, nullptr}};
     luaL_newlib(L, FUNCTIONS);
     lua_setfield(L, -2, "check");
 }

@@ -6,24 +6,23 @@
 #include "core/host.h"
 
 #include <lauxlib.h>
-#include <stdbool.h>
 
 /* The greatest count that a float holds exactly. */
-#define BIND_MAX_COUNT ((lua_Integer)1 << 53)
+static constexpr lua_Integer BIND_MAX_COUNT = (lua_Integer)1 << 53;
 
 /* Whether a chunk of this name is one of the library's Lua files. */
 bool bind_is_library(lua_State *L, const char *source);
 
 /* Takes the formats of lua_pushfstring. */
-_Noreturn void bind_fail(lua_State *L, const char *format, ...);
+[[noreturn]] void bind_fail(lua_State *L, const char *format, ...);
 
 /* Pushes and returns "a dataset" or "an array". */
 const char *bind_push_with_article(lua_State *L, const char *noun);
 
 /* "WHAT must be EXPECTED, not <the value at index>" */
-_Noreturn void bind_expected(lua_State *L, int index, const char *what, const char *expected);
+[[noreturn]] void bind_expected(lua_State *L, int index, const char *what, const char *expected);
 
-/* The table at `index` may have no keys but `names`, which ends with NULL. */
+/* The table at `index` may have no keys but `names`, which ends with nullptr. */
 void bind_options(lua_State *L, int index, const char *who, const char *const *names);
 
 /* Pushes an option, nil or not, and returns whether it was given. */
@@ -36,10 +35,10 @@ lua_Integer bind_count(lua_State *L, int index, const char *what, lua_Integer mi
 bool bind_boolean(lua_State *L, int index, const char *what);
 const char *bind_string(lua_State *L, int index, const char *what);
 
-/* The position of a string among `names`, which ends with NULL. */
+/* The position of a string among `names`, which ends with nullptr. */
 int bind_choice(lua_State *L, int index, const char *what, const char *const *names);
 
-/* The same among descriptors that have a `name`, the last of them NULL. */
+/* The same among descriptors that have a `name`, the last of them nullptr. */
 #define bind_descriptor(L, index, what, table)                                                     \
     bind_choice_apart(L, index, what, &(table)[0].name, sizeof(table)[0])
 int bind_choice_apart(lua_State *L, int index, const char *what, const char *const *first_name,

@@ -164,7 +164,7 @@ static int features(lua_State *L) {
         lua_rawgeti(L, COLUMNS, (lua_Integer)c + 1);
         columns[c] = column_encoding(L, table);
     }
-    lectern_encoding encoding = {columns, count, number_field(L, ENCODING, "clip", 0), NULL};
+    lectern_encoding encoding = {columns, count, number_field(L, ENCODING, "clip", 0), nullptr};
     if (!lua_isnil(L, CENTRES)) {
         luaL_argcheck(L, table_at(L, CENTRES)->rows == lectern_encoding_width(&encoding), 2,
                       "other centres");
@@ -191,6 +191,6 @@ void bind_open_columns(lua_State *L) {
     static const luaL_Reg FUNCTIONS[] = {
         {"survey", survey},       {"sorted_column", sorted_column}, {"number_rows", number_rows},
         {"take_rows", take_rows}, {"stack_rows", stack_rows},       {"splice", splice},
-        {"features", features},   {"dataset_of", dataset_of},       {NULL, NULL}};
+        {"features", features},   {"dataset_of", dataset_of},       {nullptr, nullptr}};
     luaL_setfuncs(L, FUNCTIONS, 0);
 }

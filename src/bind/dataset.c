@@ -236,8 +236,8 @@ const bind_class BIND_DATASET = {
                                   {"select", dataset_select},
                                   {"inputs", dataset_inputs},
                                   {"targets", dataset_targets},
-                                  {NULL, NULL}},
-    .metamethods = (const luaL_Reg[]){{"__len", dataset_length}, {NULL, NULL}},
+                                  {nullptr, nullptr}},
+    .metamethods = (const luaL_Reg[]){{"__len", dataset_length}, {nullptr, nullptr}},
 };
 
 void bind_open_dataset(lua_State *L) {
@@ -248,6 +248,6 @@ void bind_open_dataset(lua_State *L) {
                                          {"summarize_columns", summarize_columns},
                                          {"get_schema", get_schema},
                                          {"set_schema", set_schema},
-                                         {NULL, NULL}};
+                                         {nullptr, nullptr}};
     bind_open_class(L, &BIND_DATASET, FUNCTIONS);
 }

@@ -12,7 +12,7 @@ extern const bind_class BIND_DATASET;
 /* Pushes a dataset whose arrays are as bind_push_array takes them. */
 void bind_push_dataset(lua_State *L, const lectern_dataset *data);
 
-/* The dataset at `index`, in the precision of `kernel` unless that is NULL. The object keeps the
+/* The dataset at `index`, in the precision of `kernel` unless that is nullptr. The object keeps the
  * converted copy. */
 const lectern_dataset *bind_dataset(lua_State *L, int index, const char *what,
                                     const lectern_kernel *kernel);

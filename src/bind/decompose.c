@@ -47,6 +47,6 @@ static int lapack(lua_State *L) {
 
 void bind_open_decompose(lua_State *L) {
     static const luaL_Reg FUNCTIONS[] = {
-        {"solve", solve}, {"svd", svd}, {"eigen", eigen}, {"lapack", lapack}, {NULL, NULL}};
+        {"solve", solve}, {"svd", svd}, {"eigen", eigen}, {"lapack", lapack}, {nullptr, nullptr}};
     luaL_setfuncs(L, FUNCTIONS, 0);
 }

@@ -109,12 +109,12 @@ static int filter_feed(lua_State *L) {
 
 static const bind_class FILTER = {
     .name = "filter",
-    .methods = (const luaL_Reg[]){{"feed", filter_feed}, {NULL, NULL}},
-    .metamethods = (const luaL_Reg[]){{"__gc", filter_close}, {NULL, NULL}},
+    .methods = (const luaL_Reg[]){{"feed", filter_feed}, {nullptr, nullptr}},
+    .metamethods = (const luaL_Reg[]){{"__gc", filter_close}, {nullptr, nullptr}},
 };
 
 void bind_open_filter(lua_State *L) {
     bind_open_class(
         L, &FILTER,
-        (const luaL_Reg[]){{"inflater", inflater}, {"converter", converter}, {NULL, NULL}});
+        (const luaL_Reg[]){{"inflater", inflater}, {"converter", converter}, {nullptr, nullptr}});
 }

@@ -107,6 +107,6 @@ void bind_open_frame(lua_State *L) {
                                          {"format_number", format_number},
                                          {"student_quantile", student_quantile},
                                          {"normal_quantile", normal_quantile},
-                                         {NULL, NULL}};
+                                         {nullptr, nullptr}};
     luaL_setfuncs(L, FUNCTIONS, 0);
 }

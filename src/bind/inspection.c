@@ -81,7 +81,7 @@ static problem read_problem(bind_host *host, const lectern_kernel *kernel) {
             bind_descriptor(L, 3, lua_pushfstring(L, "%s: the loss", host->who), LECTERN_LOSSES);
     lectern_network_check_data(&host->core, p.network, p.data, "the data");
     if (p.network->kernel != kernel) p.network = bind_push_clone(L, p.network, kernel);
-    lectern_loss_check(&host->core, p.loss, p.network, p.data, NULL);
+    lectern_loss_check(&host->core, p.loss, p.network, p.data, nullptr);
     return p;
 }
 
@@ -92,7 +92,8 @@ int bind_mean_gradient(lua_State *L) {
     lectern_source source = {.kind = &LECTERN_ORDERS[LECTERN_FIXED], .data = p.data};
     source.kind->prepare(&host.core, &source, p.network);
     lectern_batch *batch = lectern_batch_new(&host.core, p.network, p.loss, &source, rows);
-    if (!lectern_batch_gradient(&host.core, batch, &source, (lectern_span){0, rows}, NULL, NULL))
+    if (!lectern_batch_gradient(&host.core, batch, &source, (lectern_span){0, rows}, nullptr,
+                                nullptr))
         bind_fail(L, "net:gradient: the network has diverged");
     const lectern_array flat = lectern_vector_new(&host.core, bind_kernel(LECTERN_DOUBLE), size);
     lectern_network_flatten(&host.core, p.network, batch->plan.gradient, &flat);
@@ -123,8 +124,8 @@ void bind_open_inspection(lua_State *L) {
     static const luaL_Reg METHODS[] = {
         {"activations", network_activations}, {"norm", network_norm},
         {"jacobian", network_jacobian},       {"hessian", network_hessian},
-        {"sharpness", network_sharpness},     {NULL, NULL}};
-    luaL_setfuncs(L, (const luaL_Reg[]){{"revision", revision}, {NULL, NULL}}, 0);
+        {"sharpness", network_sharpness},     {nullptr, nullptr}};
+    luaL_setfuncs(L, (const luaL_Reg[]){{"revision", revision}, {nullptr, nullptr}}, 0);
     lua_rawgetp(L, LUA_REGISTRYINDEX, &BIND_NETWORK);
     lua_getfield(L, -1, "methods");
     luaL_setfuncs(L, METHODS, 0);

@@ -6,7 +6,7 @@
 #include "bind/os/system.h"
 
 enum { MAX_PLANNED_ROWS = 100000 };
-#define SECONDS_AT_ONCE 0.1
+static constexpr double SECONDS_AT_ONCE = 0.1;
 
 static bind_job *self(lua_State *L) {
     return bind_self(L, &BIND_JOB);
@@ -127,12 +127,12 @@ static int job_flush(lua_State *L) {
  * well do so at each row, and so the job goes on alone. */
 static lectern_scout *guide_of(bind_job *object, const lectern_trainer *trainer) {
     lectern_scout *scout = object->scout;
-    if (!scout) return NULL;
+    if (!scout) return nullptr;
     const bool has_checkpoint = scout->followed < scout->reached;
     if (lectern_scout_is_true(scout, trainer) && (has_checkpoint || !scout->has_overflowed))
-        return has_checkpoint ? scout : NULL;
+        return has_checkpoint ? scout : nullptr;
     bind_go_alone(object);
-    return NULL;
+    return nullptr;
 }
 
 /* Goes on for at most so many rows, and about a tenth of a second. Returns the number of rows so
@@ -143,7 +143,7 @@ static int job_advance(lua_State *L) {
     const lua_Integer wanted = luaL_checkinteger(L, 2), before = object->rows;
     lectern_trainer *trainer = bind_ready_trainer(L, object->trainer);
     bind_host host = bind_host_for(L, "trainer:run");
-    const char *ending = NULL;
+    const char *ending = nullptr;
     for (double deadline = 0; !ending;) {
         lectern_scout *guide = guide_of(object, trainer);
         if (!guide && trainer->updates >= object->waits_from &&
@@ -238,9 +238,9 @@ const bind_class BIND_JOB = {
                                   {"flush", job_flush},
                                   {"finish", job_finish},
                                   {"is_on_time", job_is_on_time},
-                                  {NULL, NULL}},
+                                  {nullptr, nullptr}},
 };
 
 void bind_open_job(lua_State *L) {
-    bind_open_class(L, &BIND_JOB, (const luaL_Reg[]){{"job", job_new}, {NULL, NULL}});
+    bind_open_class(L, &BIND_JOB, (const luaL_Reg[]){{"job", job_new}, {nullptr, nullptr}});
 }

@@ -26,14 +26,14 @@ typedef struct {
     bool may_stop;
     /* From this update on, the job waits whenever it has no checkpoint to go to. */
     uint64_t waits_from;
-    lectern_scout *scout; /* or NULL */
+    lectern_scout *scout; /* or nullptr */
 } bind_job;
 
 extern const bind_class BIND_JOB;
 
 /* Makes the job train by itself from now on. */
 static inline void bind_go_alone(bind_job *object) {
-    object->scout = NULL;
+    object->scout = nullptr;
     object->waits_from = UINT64_MAX;
 }
 

@@ -8,7 +8,7 @@ typedef struct {
 } place;
 
 /* Explains that element `bad` is wrong, or the list as a whole if that is 0. */
-_Noreturn static void refuse(lua_State *L, int index, place at, size_t count, size_t bad) {
+[[noreturn]] static void refuse(lua_State *L, int index, place at, size_t count, size_t bad) {
     if (lua_gettop(L) < index) lua_settop(L, index);
     const char *what =
         at.row ? lua_pushfstring(L, "%s[%I]", at.what, (lua_Integer)at.row) : at.what;
@@ -29,7 +29,7 @@ static void read_list(lua_State *L, int index, place at, const lectern_kernel *k
                       size_t count, bool finite) {
     if (!lua_istable(L, index) || lua_rawlen(L, index) != count) refuse(L, index, at, count, 0);
     enum { POPPED_TOGETHER = 8 }; /* as a pop costs as much as a read */
-    luaL_checkstack(L, 2 * POPPED_TOGETHER, NULL);
+    luaL_checkstack(L, 2 * POPPED_TOGETHER, nullptr);
     for (size_t i = 0; i < count; i++) {
         const bool is_number = lua_rawgeti(L, index, (lua_Integer)i + 1) == LUA_TNUMBER;
         const double value = lua_tonumber(L, -1);
@@ -56,7 +56,7 @@ static bool copy_finite(const lectern_kernel *kernel, void *reals, const lectern
 /* An array that will not do becomes a table, so that both get the same message. */
 static void read_vector(lua_State *L, int index, place at, const lectern_kernel *kernel,
                         void *reals, size_t count, bool finite) {
-    const lectern_array *a = lua_istable(L, index) ? NULL : bind_test(L, index, &BIND_ARRAY);
+    const lectern_array *a = lua_istable(L, index) ? nullptr : bind_test(L, index, &BIND_ARRAY);
     if (a && a->is_vector && a->rows == count && copy_finite(kernel, reals, a, 0, count)) return;
     if (a) bind_array_to_table(L, index);
     read_list(L, index, at, kernel, reals, count, finite);

@@ -129,7 +129,7 @@ static int array_from_bytes(lua_State *L) {
     const luaL_Stream *file = luaL_testudata(L, 1, LUA_FILEHANDLE);
     luaL_argcheck(L, !file || file->closef, 1, "closed");
     size_t length = LUA_MAXINTEGER, type_length;
-    const char *bytes = file ? NULL : luaL_checklstring(L, 1, &length);
+    const char *bytes = file ? nullptr : luaL_checklstring(L, 1, &length);
     const size_t skipped = (size_t)bind_count(L, 2, "the position", 1, (lua_Integer)length) - 1;
     const char *code = luaL_checklstring(L, 4, &type_length);
     luaL_argcheck(L, type_length == 3 && code[2] >= '1' && code[2] <= '8', 4, "no such type");
@@ -140,7 +140,7 @@ static int array_from_bytes(lua_State *L) {
         (size_t)bind_count(L, 3, "the count", 1, (lua_Integer)((length - skipped) / type.bytes));
     bind_host host = bind_host_for(L, luaL_checkstring(L, 5));
     const lectern_array vector = lectern_vector_new(&host.core, bind_kernel(LECTERN_DOUBLE), count);
-    char *block = file ? lectern_allocate(&host.core, SLICE, type.bytes) : NULL;
+    char *block = file ? lectern_allocate(&host.core, SLICE, type.bytes) : nullptr;
     if (file) fseeko(file->f, (off_t)skipped, SEEK_SET);
     for (size_t done = 0; done < count; done += SLICE) {
         if (done) bind_poll(L);
@@ -164,6 +164,6 @@ void bind_open_matrix(lua_State *L) {
                                          {"error", error},
                                          {"array_bytes", array_bytes},
                                          {"array_from_bytes", array_from_bytes},
-                                         {NULL, NULL}};
+                                         {nullptr, nullptr}};
     luaL_setfuncs(L, FUNCTIONS, 0);
 }

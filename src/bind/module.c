@@ -17,7 +17,7 @@ static void choose_kernels(lua_State *L) {
     const char *forced = getenv("LECTERN_KERNEL");
     for (int precision = 0; precision < 2; precision++)
         kernels[precision] =
-            lectern_kernel_find(forced && *forced ? forced : NULL, (lectern_precision)precision);
+            lectern_kernel_find(forced && *forced ? forced : nullptr, (lectern_precision)precision);
     if (kernels[0]) return;
     luaL_Buffer names;
     luaL_buffinit(L, &names);

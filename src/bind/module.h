@@ -6,7 +6,7 @@
 
 #include <lua.h>
 
-__attribute__((visibility("default"))) int luaopen_lectern_core(lua_State *L);
+[[gnu::visibility("default")]] int luaopen_lectern_core(lua_State *L);
 
 /* The kernel that this process uses. */
 const lectern_kernel *bind_kernel(lectern_precision precision);

@@ -142,9 +142,10 @@ static void describe(lua_State *L, bind_state *state) {
 
 const bind_class BIND_MONITOR = {
     .name = "monitor",
-    .methods = (const luaL_Reg[]){{"update", monitor_update}, {NULL, NULL}},
-    .properties =
-        (const luaL_Reg[]){{"names", monitor_names}, {"network", monitor_network}, {NULL, NULL}},
+    .methods = (const luaL_Reg[]){{"update", monitor_update}, {nullptr, nullptr}},
+    .properties = (const luaL_Reg[]){{"names", monitor_names},
+                                     {"network", monitor_network},
+                                     {nullptr, nullptr}},
     .describe = describe,
 };
 
@@ -166,8 +167,9 @@ static void add_error_columns(lua_State *L) {
 }
 
 void bind_open_monitor(lua_State *L) {
-    bind_open_class(
-        L, &BIND_MONITOR,
-        (const luaL_Reg[]){{"monitor", monitor_new}, {"read_monitor", read_monitor}, {NULL, NULL}});
+    bind_open_class(L, &BIND_MONITOR,
+                    (const luaL_Reg[]){{"monitor", monitor_new},
+                                       {"read_monitor", read_monitor},
+                                       {nullptr, nullptr}});
     add_error_columns(L);
 }

@@ -39,7 +39,7 @@ lectern_network *bind_push_clone(lua_State *L, const lectern_network *net,
 }
 
 static int network_new(lua_State *L) {
-    bind_options(L, 1, "network", (const char *const[]){BIND_NETWORK_OPTIONS, "seed", NULL});
+    bind_options(L, 1, "network", (const char *const[]){BIND_NETWORK_OPTIONS, "seed", nullptr});
     bind_option(L, 1, "seed");
     bind_make_network(L, 1, "network", bind_seed(L, -1, "network: seed", "network"));
     return 1;
@@ -102,7 +102,7 @@ static int network_error(lua_State *L) {
     const lectern_dataset *data = bind_dataset(L, 2, "net:error: data", net->kernel);
     bind_host host = bind_host_for(L, "net:error");
     lectern_measuring measuring = {.count = 1, .measures = {(uint8_t)(measure - LECTERN_MEASURES)}};
-    lectern_measuring_start(&host.core, &measuring, net, data, NULL);
+    lectern_measuring_start(&host.core, &measuring, net, data, nullptr);
     double value;
     lectern_network_measure(&host.core, net, data, &measuring, &value);
     lua_pushnumber(L, value);
@@ -341,13 +341,13 @@ const bind_class BIND_NETWORK = {
                                   {"set_parameters", network_set_parameters},
                                   {"size", network_size},
                                   {"clone", network_clone},
-                                  {NULL, NULL}},
+                                  {nullptr, nullptr}},
     .properties = (const luaL_Reg[]){{"layers", network_layers},
                                      {"activation", network_activation},
                                      {"output", network_output},
                                      {"bias", network_bias},
                                      {"precision", network_precision},
-                                     {NULL, NULL}},
+                                     {nullptr, nullptr}},
     .describe = describe,
 };
 
@@ -387,8 +387,8 @@ static void add_descriptors(lua_State *L) {
 }
 
 void bind_open_network(lua_State *L) {
-    bind_open_class(
-        L, &BIND_NETWORK,
-        (const luaL_Reg[]){{"network", network_new}, {"predict", predict_array}, {NULL, NULL}});
+    bind_open_class(L, &BIND_NETWORK,
+                    (const luaL_Reg[]){
+                        {"network", network_new}, {"predict", predict_array}, {nullptr, nullptr}});
     add_descriptors(L);
 }

@@ -11,7 +11,7 @@
 /* The object is a pointer to a lectern_network. */
 extern const bind_class BIND_NETWORK;
 
-/* By lectern_precision, and then NULL. */
+/* By lectern_precision, and then nullptr. */
 extern const char *const BIND_PRECISIONS[];
 
 /* The measure that the value at `index` names, or the default for nil. */

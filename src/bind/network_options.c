@@ -3,7 +3,7 @@
 
 #include "bind/array.h"
 
-const char *const BIND_PRECISIONS[] = {"double", "single", NULL};
+const char *const BIND_PRECISIONS[] = {"double", "single", nullptr};
 
 static const char *name_of(lua_State *L, const char *who, const char *option) {
     return lua_pushfstring(L, "%s: %s", who, option);
@@ -45,7 +45,7 @@ const char *bind_for_layer(lua_State *L, int index, const char *what, size_t l, 
 
 static void read_polynomial(lua_State *L, int index, const char *what, const lectern_kernel *kernel,
                             lectern_polynomial *polynomial) {
-    bind_options(L, index, what, (const char *const[]){"polynomial", NULL});
+    bind_options(L, index, what, (const char *const[]){"polynomial", nullptr});
     const char *name = lua_pushfstring(L, "%s.polynomial", what);
     if (!bind_option(L, index, "polynomial"))
         bind_expected(L, index, what, "a name or " POLYNOMIAL_FORM);
@@ -126,10 +126,10 @@ static void read_activations(lua_State *L, int options, const char *who,
 
 static lectern_init read_init(lua_State *L, int index, const char *what) {
     /* By the kind of lectern_init. Glorot's is only the default. */
-    static const char *const KINDS[] = {"", "uniform", "normal", "orthogonal", NULL};
+    static const char *const KINDS[] = {"", "uniform", "normal", "orthogonal", nullptr};
     if (!lua_istable(L, index)) bind_expected(L, index, what, INIT_FORMS);
     bind_options(L, index, what, &KINDS[LECTERN_UNIFORM_INIT]);
-    lectern_init init = {0};
+    lectern_init init = {};
     int given = 0;
     for (int kind = LECTERN_UNIFORM_INIT; KINDS[kind]; kind++) {
         if (!bind_option(L, index, KINDS[kind])) continue;

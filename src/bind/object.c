@@ -24,7 +24,7 @@ static int refuse_assignment(lua_State *L) {
     luaL_getmetafield(L, 1, "__name");
     const char *class = lua_tostring(L, -1);
     bind_fail(L, "cannot set \"%s\": only its methods change a %s, and help \"%s\" lists them",
-              luaL_tolstring(L, 2, NULL), class, class);
+              luaL_tolstring(L, 2, nullptr), class, class);
 }
 
 static void push_functions(lua_State *L, const luaL_Reg *functions) {
@@ -64,15 +64,15 @@ void bind_open_class(lua_State *L, const bind_class *class, const luaL_Reg *func
 
 void *bind_test(lua_State *L, int index, const bind_class *class) {
     void *object = lua_touserdata(L, index);
-    if (!object || !lua_getmetatable(L, index)) return NULL;
+    if (!object || !lua_getmetatable(L, index)) return nullptr;
     lua_rawgetp(L, LUA_REGISTRYINDEX, class);
-    if (!lua_rawequal(L, -1, -2)) object = NULL;
+    if (!lua_rawequal(L, -1, -2)) object = nullptr;
     lua_pop(L, 2);
     return object;
 }
 
 const bind_class *bind_class_of(lua_State *L, int index) {
-    if (lua_type(L, index) != LUA_TUSERDATA || !lua_getmetatable(L, index)) return NULL;
+    if (lua_type(L, index) != LUA_TUSERDATA || !lua_getmetatable(L, index)) return nullptr;
     lua_rawgetp(L, -1, &CLASS);
     const bind_class *class = lua_touserdata(L, -1);
     lua_pop(L, 2);
@@ -119,7 +119,7 @@ void bind_hand_over(const bind_host *host) {
 
 static void *allocate(lectern_host *core, size_t bytes) {
     const bind_host *host = (bind_host *)core;
-    luaL_checkstack(host->L, LUA_MINSTACK, NULL);
+    luaL_checkstack(host->L, LUA_MINSTACK, nullptr);
     void *memory = lua_newuserdatauv(host->L, bytes, 0);
     bind_hand_over(host);
     return memory;
@@ -132,9 +132,9 @@ static int collect_guard(lua_State *L) {
 
 static lectern_guard *guard(lectern_host *core) {
     const bind_host *host = (bind_host *)core;
-    luaL_checkstack(host->L, LUA_MINSTACK, NULL);
+    luaL_checkstack(host->L, LUA_MINSTACK, nullptr);
     lectern_guard *empty = lua_newuserdatauv(host->L, sizeof *empty, 0);
-    *empty = (lectern_guard){0};
+    *empty = (lectern_guard){};
     luaL_newmetatable(host->L, "lectern.guard");
     lua_pushcfunction(host->L, collect_guard);
     lua_setfield(host->L, -2, "__gc");
@@ -163,8 +163,7 @@ static void fail(lectern_host *core, lectern_cause cause, const char *message) {
     bind_fail(host->L, "%s: %s", host->who, message);
 }
 
-static int do_nothing(lua_State *L) {
-    (void)L;
+static int do_nothing(lua_State *) {
     return 0;
 }
 
@@ -196,7 +195,7 @@ bind_host bind_host_for(lua_State *L, const char *who) {
 
 void *bind_new(bind_host *host, const bind_class *class, size_t size) {
     lua_State *L = host->L;
-    luaL_checkstack(L, LUA_MINSTACK, NULL);
+    luaL_checkstack(L, LUA_MINSTACK, nullptr);
     void *object = memset(lua_newuserdatauv(L, size, 1), 0, size);
     lua_createtable(L, 4, 4); /* room for what most objects keep, as a table is slow to grow */
     lua_setiuservalue(L, -2, 1);

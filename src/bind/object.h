@@ -14,7 +14,7 @@ struct bind_state;
 typedef struct {
     const char *name;        /* for messages, and the key of the methods in the module */
     const luaL_Reg *methods; /* Lua code may add to these */
-    /* Any of the rest may be NULL. */
+    /* Any of the rest may be nullptr. */
     const luaL_Reg *properties; /* read-only fields */
     const luaL_Reg *metamethods;
     lua_CFunction element; /* gives object[number] */
@@ -25,11 +25,11 @@ typedef struct {
 /* Adds the class and any `functions` to the module's table, which is on top of the stack. */
 void bind_open_class(lua_State *L, const bind_class *class, const luaL_Reg *functions);
 
-/* The object at `index`, or NULL if it is not of this class. */
+/* The object at `index`, or nullptr if it is not of this class. */
 void *bind_test(lua_State *L, int index, const bind_class *class);
 void *bind_object(lua_State *L, int index, const bind_class *class, const char *what);
 
-/* The class of the value at `index`, or NULL if it is none of our objects. */
+/* The class of the value at `index`, or nullptr if it is none of our objects. */
 const bind_class *bind_class_of(lua_State *L, int index);
 
 /* The object whose method was called. */

@@ -42,7 +42,7 @@ static int points_cover(lua_State *L) {
     drawing.y = axis_field(L, "y");
     lua_getfield(L, 2, "join");
     drawing.join =
-        bind_choice(L, -1, "join", (const char *const[]){"none", "lines", "steps", NULL});
+        bind_choice(L, -1, "join", (const char *const[]){"none", "lines", "steps", nullptr});
     luaL_argexpected(L, lua_getfield(L, 2, "edges") == LUA_TTABLE, 2, "edges");
     size_t *edges[] = {&drawing.left, &drawing.right, &drawing.low, &drawing.high};
     for (int i = 0; i < 4; i++) {
@@ -50,7 +50,7 @@ static int points_cover(lua_State *L) {
         *edges[i] = column_at(L, -1, points);
         lua_pop(L, 1);
     }
-    uint64_t map[LECTERN_COVER_CELLS] = {0};
+    uint64_t map[LECTERN_COVER_CELLS] = {};
     lectern_points_cover(points, &drawing, map);
     lua_createtable(L, LECTERN_COVER_CELLS, 0);
     for (int i = 0; i < LECTERN_COVER_CELLS; i++) {
@@ -62,7 +62,7 @@ static int points_cover(lua_State *L) {
 
 void bind_open_points(lua_State *L) {
     static const luaL_Reg FUNCTIONS[] = {
-        {"points_extent", points_extent}, {"points_cover", points_cover}, {NULL, NULL}};
+        {"points_extent", points_extent}, {"points_cover", points_cover}, {nullptr, nullptr}};
     luaL_setfuncs(L, FUNCTIONS, 0);
     lua_pushinteger(L, LECTERN_COVER_CELLS);
     lua_setfield(L, -2, "cover_cells");

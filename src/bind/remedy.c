@@ -42,5 +42,5 @@ const char *bind_remedy(lectern_cause cause) {
     case LECTERN_NOT_FINITE:
         return "ρ is undefined, as the network has diverged; use a smaller rate";
     }
-    return NULL;
+    return nullptr;
 }

@@ -8,7 +8,7 @@
 /* Takes a dataset and the number of a target. Returns R, or nil if the target is constant; the
  * rank; the coefficients; and the intercept. */
 static int regress(lua_State *L) {
-    const lectern_dataset *data = bind_dataset(L, 1, "multiple_correlation: the data", NULL);
+    const lectern_dataset *data = bind_dataset(L, 1, "multiple_correlation: the data", nullptr);
     const lua_Integer target =
         bind_count(L, 2, "multiple_correlation: the target", 1, (lua_Integer)data->targets.columns);
     bind_host host = bind_host_for(L, "multiple_correlation");
@@ -30,7 +30,7 @@ static double number_option(lua_State *L, const char *name, bind_range range) {
 }
 
 static int rho(lua_State *L) {
-    bind_options(L, 1, "rho", (const char *const[]){"dW", "M", "N", "R", "h", "dy", NULL});
+    bind_options(L, 1, "rho", (const char *const[]){"dW", "M", "N", "R", "h", "dy", nullptr});
     const double dW = number_option(L, "dW", BIND_ANY), M = number_option(L, "M", BIND_ANY);
     const double R = number_option(L, "R", BIND_NOT_NEGATIVE);
     const bool held_out = bind_option(L, 1, "dy");
@@ -55,7 +55,7 @@ static int rho_zone(lua_State *L) {
 
 void bind_open_rho(lua_State *L) {
     static const luaL_Reg FUNCTIONS[] = {
-        {"regress", regress}, {"rho", rho}, {"zone", rho_zone}, {NULL, NULL}};
+        {"regress", regress}, {"rho", rho}, {"zone", rho_zone}, {nullptr, nullptr}};
     luaL_setfuncs(L, FUNCTIONS, 0);
     lua_pushinteger(L, LECTERN_MAX_REGRESSORS);
     lua_setfield(L, -2, "max_regressors");

@@ -57,7 +57,7 @@ static lectern_rng *draws_of(lua_State *L, rng_object *rng) {
 }
 
 static lectern_key integer_key(lua_Integer seed) {
-    return lectern_key_numbered((lectern_key){{0}}, (uint64_t)seed);
+    return lectern_key_numbered((lectern_key){}, (uint64_t)seed);
 }
 
 lectern_key bind_seed(lua_State *L, int index, const char *what, const char *purpose) {
@@ -205,7 +205,7 @@ static int push_digest(lua_State *L, lectern_key key) {
  * each later fork slower. */
 static int digest_file(lua_State *L, const luaL_Stream *file) {
     luaL_argcheck(L, file->closef, 1, "closed");
-    lectern_key key = {{0}};
+    lectern_key key = {};
     char block[32 << 10];
     for (size_t length = sizeof block; length == sizeof block;) {
         bind_poll(L);
@@ -225,7 +225,7 @@ static int digest(lua_State *L) {
     const lectern_array *a = bind_test(L, 1, &BIND_ARRAY);
     size_t length = a ? lectern_array_count(a) * a->kernel->real_bytes : 0;
     const char *bytes = a ? a->values : luaL_checklstring(L, 1, &length);
-    lectern_key key = {{0}};
+    lectern_key key = {};
     for (size_t done = 0; done < length; done += SLICE) {
         bind_poll(L);
         key = lectern_digest(key, bytes + done, lectern_min(length - done, SLICE));
@@ -264,9 +264,9 @@ static int enter_cell(lua_State *L) {
 void bind_open_rng(lua_State *L) {
     static const luaL_Reg FUNCTIONS[] = {{"rng", rng_new},           {"split_root", split_root},
                                          {"set_seed", set_seed},     {"digest", digest},
-                                         {"enter_cell", enter_cell}, {NULL, NULL}};
+                                         {"enter_cell", enter_cell}, {nullptr, nullptr}};
     random_state *state = lua_newuserdatauv(L, sizeof *state, 0);
-    *state = (random_state){0};
+    *state = (random_state){};
     lua_rawsetp(L, LUA_REGISTRYINDEX, &STATE);
     start(L, &state->root, integer_key(0));
     bind_open_class(L, &RNG, FUNCTIONS);
@@ -280,7 +280,7 @@ static const bind_class RNG = {
                                   {"permutation", rng_permutation},
                                   {"array", rng_array},
                                   {"split", rng_split},
-                                  {NULL, NULL}},
-    .metamethods = (const luaL_Reg[]){{"__tostring", rng_tostring}, {NULL, NULL}},
+                                  {nullptr, nullptr}},
+    .metamethods = (const luaL_Reg[]){{"__tostring", rng_tostring}, {nullptr, nullptr}},
     .describe = describe,
 };

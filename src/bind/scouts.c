@@ -11,8 +11,8 @@
 #include <unistd.h>
 
 enum { BERTH_BYTES = 32 << 20, MAX_BAGGAGE = 8 << 20 };
-#define SECONDS_TO_COPY_BYTE 3e-10
-#define SHORT_TRAIL 0.002 /* seconds alone */
+static constexpr double SECONDS_TO_COPY_BYTE = 3e-10;
+static constexpr double SHORT_TRAIL = 0.002; /* seconds alone */
 
 typedef struct {
     lectern_scout *scout;
@@ -49,7 +49,7 @@ static berth *berth_at(lua_State *L, int index) {
 
 /* For the berth at `index`, or for Lua's own memory if that is nil. */
 static berth_host host_for(lua_State *L, int index) {
-    berth_host result = {bind_host_for(L, "trainer:run"), NULL};
+    berth_host result = {bind_host_for(L, "trainer:run"), nullptr};
     if (lua_isnil(L, index)) return result;
     result.host.core.allocate = allocate_in_berth;
     result.place = berth_at(L, index);
@@ -61,7 +61,7 @@ static berth_host host_for(lua_State *L, int index) {
 static int berth_new(lua_State *L) {
     bind_host host = bind_host_for(L, "sweep");
     berth_object *object = bind_new(&host, &BERTH, sizeof *object);
-    void *memory = mmap(NULL, BERTH_BYTES, PROT_READ | PROT_WRITE,
+    void *memory = mmap(nullptr, BERTH_BYTES, PROT_READ | PROT_WRITE,
                         MAP_SHARED | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     if (memory == MAP_FAILED) return 0;
     *object = (berth_object){memory, getpid()};
@@ -71,7 +71,7 @@ static int berth_new(lua_State *L) {
 static int berth_close(lua_State *L) {
     berth_object *object = bind_self(L, &BERTH);
     if (object->place && object->owner == getpid()) munmap(object->place, BERTH_BYTES);
-    object->place = NULL;
+    object->place = nullptr;
     return 0;
 }
 
@@ -142,7 +142,7 @@ static int plan_trail(lua_State *L) {
             bind_keep(L, 1, "scout");
         }
         object->scout = lectern_scout_new(&home.host.core, trainer, object->job->time_count + 1,
-                                          home.place != NULL);
+                                          home.place != nullptr);
         if (home.place) home.place->scout = object->scout;
         object->waits_from = 0;
     }
@@ -158,7 +158,7 @@ static int plan_trail(lua_State *L) {
     return 1;
 }
 
-/* The scouts of the list of jobs or berths at index 1, with NULL for those that are done. */
+/* The scouts of the list of jobs or berths at index 1, with nullptr for those that are done. */
 static lectern_scout **scouts_in_list(lua_State *L, size_t *count) {
     luaL_checktype(L, 1, LUA_TTABLE);
     *count = lua_rawlen(L, 1);
@@ -167,7 +167,7 @@ static lectern_scout **scouts_in_list(lua_State *L, size_t *count) {
         lua_rawgeti(L, 1, (lua_Integer)i + 1);
         const bind_job *job = bind_test(L, -1, &BIND_JOB);
         lectern_scout *scout = job ? job->scout : berth_at(L, -1)->scout;
-        scouts[i] = scout && !lectern_scout_is_done(scout) ? scout : NULL;
+        scouts[i] = scout && !lectern_scout_is_done(scout) ? scout : nullptr;
         lua_pop(L, 1);
     }
     return scouts;
@@ -179,8 +179,7 @@ static lectern_company company_for(lua_State *L, lectern_scout ***scouts) {
     size_t count;
     *scouts = scouts_in_list(L, &count);
     const size_t leader = (size_t)bind_count(L, 2, "the leader", 1, (lua_Integer)count) - 1;
-    return (*scouts)[leader] ? lectern_choose_company(*scouts, count, leader)
-                             : (lectern_company){0};
+    return (*scouts)[leader] ? lectern_choose_company(*scouts, count, leader) : (lectern_company){};
 }
 
 /* Takes a list of jobs or berths, and a place in it. Returns the size of that one's team, and
@@ -216,10 +215,11 @@ static int train_company(lua_State *L) {
 
 static const bind_class BERTH = {
     .name = "berth",
-    .methods =
-        (const luaL_Reg[]){
-            {"bytes", berth_bytes}, {"share", berth_share}, {"close", berth_close}, {NULL, NULL}},
-    .metamethods = (const luaL_Reg[]){{"__gc", berth_close}, {NULL, NULL}},
+    .methods = (const luaL_Reg[]){{"bytes", berth_bytes},
+                                  {"share", berth_share},
+                                  {"close", berth_close},
+                                  {nullptr, nullptr}},
+    .metamethods = (const luaL_Reg[]){{"__gc", berth_close}, {nullptr, nullptr}},
 };
 
 void bind_open_scouts(lua_State *L) {
@@ -230,6 +230,6 @@ void bind_open_scouts(lua_State *L) {
                                          {"plan_trail", plan_trail},
                                          {"find_company", find_company},
                                          {"train_company", train_company},
-                                         {NULL, NULL}};
+                                         {nullptr, nullptr}};
     bind_open_class(L, &BERTH, FUNCTIONS);
 }

@@ -226,6 +226,6 @@ void bind_open_state(lua_State *L) {
                                          {"set_state", set_state},
                                          {"take_snapshot", take_snapshot},
                                          {"restore_snapshot", restore_snapshot},
-                                         {NULL, NULL}};
+                                         {nullptr, nullptr}};
     luaL_setfuncs(L, FUNCTIONS, 0);
 }

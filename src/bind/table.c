@@ -255,6 +255,6 @@ void bind_open_table(lua_State *L) {
                                          {"is_formula", is_formula},
                                          {"scan", scan},
                                          {"read_numbers", read_numbers},
-                                         {NULL, NULL}};
+                                         {nullptr, nullptr}};
     luaL_setfuncs(L, FUNCTIONS, 0);
 }

@@ -6,7 +6,7 @@
 
 #include <string.h>
 
-static const char *const DISTRIBUTIONS[] = {"normal", "binary", "uniform", NULL};
+static const char *const DISTRIBUTIONS[] = {"normal", "binary", "uniform", nullptr};
 
 static bind_teacher *self(lua_State *L) {
     return bind_self(L, &BIND_TEACHER);
@@ -15,14 +15,15 @@ static bind_teacher *self(lua_State *L) {
 void bind_set_teacher(lua_State *L, int index, const char *what, lectern_subject *subject) {
     const bind_teacher *object = bind_test(L, index, &BIND_TEACHER);
     subject->teacher = object ? object->teacher.network : bind_network(L, index, what);
-    subject->inputs = object ? &object->teacher.inputs : NULL;
+    subject->inputs = object ? &object->teacher.inputs : nullptr;
 }
 
 /* Pushes the teacher's own network. */
 static lectern_network *push_network(lua_State *L, lectern_key key) {
     if (!bind_option(L, 1, "network")) return bind_make_network(L, 1, "teacher", key);
     const lectern_network *given = bind_network(L, -1, "teacher: network");
-    for (const char *const *name = (const char *const[]){BIND_NETWORK_OPTIONS, NULL}; *name; name++)
+    for (const char *const *name = (const char *const[]){BIND_NETWORK_OPTIONS, nullptr}; *name;
+         name++)
         if (bind_option(L, 1, *name))
             bind_fail(L, "teacher: give either network or %s, not both", *name);
     return bind_push_clone(L, given, given->kernel);
@@ -47,7 +48,7 @@ static lectern_array keep_array(const bind_host *host, int table, const char *na
 }
 
 /* The teacher keeps each field of a structure under its name. */
-static const char *const STRUCTURE[] = {"covariance", "mixture", "manifold", "sd", NULL};
+static const char *const STRUCTURE[] = {"covariance", "mixture", "manifold", "sd", nullptr};
 
 static lectern_inputs read_structure(bind_host *host, const lectern_network *net) {
     lua_State *L = host->L;
@@ -91,7 +92,7 @@ static lectern_inputs read_inputs(bind_host *host, const lectern_network *net) {
 static int teacher_new(lua_State *L) {
     bind_options(L, 1, "teacher",
                  (const char *const[]){BIND_NETWORK_OPTIONS, "network", "inputs", "noise_sd",
-                                       "flip", "seed", NULL});
+                                       "flip", "seed", nullptr});
     bind_host host = bind_host_for(L, "teacher");
     bind_teacher *object = bind_new(&host, &BIND_TEACHER, sizeof *object);
     if (bind_option(L, 1, "noise_sd"))
@@ -167,15 +168,16 @@ static void describe(lua_State *L, bind_state *state) {
 
 const bind_class BIND_TEACHER = {
     .name = "teacher",
-    .methods = (const luaL_Reg[]){{"sample", teacher_sample}, {NULL, NULL}},
+    .methods = (const luaL_Reg[]){{"sample", teacher_sample}, {nullptr, nullptr}},
     .properties = (const luaL_Reg[]){{"network", teacher_network},
                                      {"inputs", teacher_inputs},
                                      {"noise_sd", teacher_noise_sd},
                                      {"flip", teacher_flip},
-                                     {NULL, NULL}},
+                                     {nullptr, nullptr}},
     .describe = describe,
 };
 
 void bind_open_teacher(lua_State *L) {
-    bind_open_class(L, &BIND_TEACHER, (const luaL_Reg[]){{"teacher", teacher_new}, {NULL, NULL}});
+    bind_open_class(L, &BIND_TEACHER,
+                    (const luaL_Reg[]){{"teacher", teacher_new}, {nullptr, nullptr}});
 }

@@ -66,6 +66,6 @@ void bind_open_theory(lua_State *L) {
     static const luaL_Reg FUNCTIONS[] = {{"covariance", covariance},
                                          {"exact_error", exact_error},
                                          {"saad_solla", saad_solla},
-                                         {NULL, NULL}};
+                                         {nullptr, nullptr}};
     luaL_setfuncs(L, FUNCTIONS, 0);
 }

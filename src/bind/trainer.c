@@ -57,7 +57,7 @@ static int trainer_new(lua_State *L) {
     bind_options(L, 1, "trainer",
                  (const char *const[]){"network", "data", "rate", "momentum", "weight_decay",
                                        "order", "loss", "optimizer", "batch", "dropout", "schedule",
-                                       "divergence_bound", "seed", NULL});
+                                       "divergence_bound", "seed", nullptr});
     bind_host host = bind_host_for(L, "trainer");
     bind_trainer *object = bind_new(&host, &BIND_TRAINER, sizeof *object);
     lectern_trainer *trainer = &object->trainer;
@@ -287,7 +287,7 @@ const bind_class BIND_TRAINER = {
     .methods = (const luaL_Reg[]){{"step", trainer_step},
                                   {"set_rate", trainer_set_rate},
                                   {"set_schedule", trainer_set_schedule},
-                                  {NULL, NULL}},
+                                  {nullptr, nullptr}},
     .properties = (const luaL_Reg[]){{"network", trainer_network},
                                      {"data", trainer_data},
                                      {"rate", trainer_rate},
@@ -303,7 +303,7 @@ const bind_class BIND_TRAINER = {
                                      {"divergence_bound", trainer_divergence_bound},
                                      {"updates", trainer_updates},
                                      {"epoch", trainer_epoch},
-                                     {NULL, NULL}},
+                                     {nullptr, nullptr}},
     .describe = describe,
 };
 
@@ -311,6 +311,6 @@ void bind_open_trainer(lua_State *L) {
     static const luaL_Reg FUNCTIONS[] = {
         {"trainer", trainer_new},           {"exploded_error", exploded_error},
         {"limit_threads", limit_threads},   {"get_latest_run", get_latest_run},
-        {"set_latest_run", set_latest_run}, {NULL, NULL}};
+        {"set_latest_run", set_latest_run}, {nullptr, nullptr}};
     bind_open_class(L, &BIND_TRAINER, FUNCTIONS);
 }

@@ -40,7 +40,7 @@ static void push_settings(lua_State *L, const char *what, const char *const *nam
 
 /* Other libraries give these to the optimiser, which is on top of the stack. */
 static void refuse_trainer_options(lua_State *L) {
-    static const char *const NAMES[] = {"rate", "momentum", "weight_decay", NULL};
+    static const char *const NAMES[] = {"rate", "momentum", "weight_decay", nullptr};
     for (const char *const *name = NAMES; *name && lua_istable(L, -1); name++, lua_pop(L, 1))
         if (lua_getfield(L, -1, *name) != LUA_TNIL)
             bind_fail(
@@ -98,14 +98,14 @@ uint64_t bind_read_batch(lua_State *L, int options, const lectern_optimizer *opt
 const double *bind_read_dropout(bind_host *host, int options, const lectern_network *net) {
     static const char WHAT[] = "trainer: dropout";
     lua_State *L = host->L;
-    if (!bind_option(L, options, "dropout")) return NULL;
+    if (!bind_option(L, options, "dropout")) return nullptr;
     const int given = lua_gettop(L);
     const size_t hidden = net->depth - 1;
     const bool is_list = lua_type(L, given) != LUA_TNUMBER;
     if (is_list && bind_list(L, given, WHAT, "a share, or a list of them") != hidden)
         bind_fail(L, "%s must list one share for each hidden layer, and there are %d", WHAT,
                   (int)hidden);
-    if (!is_list && bind_number(L, given, WHAT, BIND_FRACTION) == 0) return NULL;
+    if (!is_list && bind_number(L, given, WHAT, BIND_FRACTION) == 0) return nullptr;
     if (hidden == 0) bind_fail(L, "%s is for hidden units, and this network has none", WHAT);
     double *shares = lectern_allocate(&host->core, hidden, sizeof *shares);
     bool drops = false;
@@ -114,7 +114,7 @@ const double *bind_read_dropout(bind_host *host, int options, const lectern_netw
         shares[l] = bind_number(L, -1, "trainer: each share of dropout", BIND_FRACTION);
         drops |= shares[l] > 0;
     }
-    return drops ? shares : NULL;
+    return drops ? shares : nullptr;
 }
 
 static bind_trainer *owner_of(const lectern_rate_schedule *schedule) {
@@ -122,6 +122,7 @@ static bind_trainer *owner_of(const lectern_rate_schedule *schedule) {
 }
 
 static void refuse_within_schedule(const bind_host *host, const lectern_rate_schedule *schedule) {
+    /* NOLINTNEXTLINE(clang-analyzer-security.ArrayBound): the schedule lies within its owner */
     if (owner_of(schedule)->is_in_schedule)
         bind_fail(host->L, "%s: the schedule must not train or reschedule its own trainer",
                   host->who);
@@ -170,7 +171,7 @@ static lectern_rate_schedule named_schedule(lua_State *L, const char *what) {
         bind_expected(L, -1, what, "a function, or a table such as {\"cosine\", updates = 1000}");
     lectern_rate_schedule schedule = {.kind = LECTERN_RATE_SCHEDULES};
     schedule.kind += named_with_settings(L, what, LECTERN_RATE_SCHEDULES);
-    push_settings(L, what, (const char *const[]){"updates", "warmup", NULL});
+    push_settings(L, what, (const char *const[]){"updates", "warmup", nullptr});
     const int table = lua_gettop(L);
     const char *updates = lua_pushfstring(L, "%s.updates", what);
     const char *warmup = lua_pushfstring(L, "%s.warmup", what);
@@ -185,7 +186,7 @@ void bind_set_schedule(bind_host *host, lectern_trainer *trainer, const char *wh
     lua_State *L = host->L;
     const int given = lua_gettop(L);
     refuse_within_schedule(host, &trainer->schedule);
-    lectern_rate_schedule schedule = {0};
+    lectern_rate_schedule schedule = {};
     if (lua_isfunction(L, given))
         schedule.kind = &FUNCTION;
     else if (lua_toboolean(L, given))

@@ -105,7 +105,7 @@ static int unpack_plain(lua_State *L) {
     luaL_checktype(L, LIST, LUA_TTABLE);
     lua_Integer place = luaL_checkinteger(L, FIRST);
     const lua_Integer last = luaL_checkinteger(L, LAST);
-    reader r = {0};
+    reader r = {};
     r.bytes = luaL_checklstring(L, BYTES, &r.length);
     take_bytes(L, &r, (uint64_t)luaL_checkinteger(L, POSITION) - 1);
     for (; place <= last && push_plain(L, &r); place++) lua_rawseti(L, LIST, place);
@@ -116,6 +116,6 @@ static int unpack_plain(lua_State *L) {
 
 void bind_open_values(lua_State *L) {
     static const luaL_Reg FUNCTIONS[] = {
-        {"pack_plain", pack_plain}, {"unpack_plain", unpack_plain}, {NULL, NULL}};
+        {"pack_plain", pack_plain}, {"unpack_plain", unpack_plain}, {nullptr, nullptr}};
     luaL_setfuncs(L, FUNCTIONS, 0);
 }

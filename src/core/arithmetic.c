@@ -5,8 +5,8 @@
 
 enum { SLICE = 1 << 14 }; /* numbers between polls */
 
-_Noreturn static void refuse_shapes(lectern_host *host, const lectern_array *a,
-                                    const lectern_array *b, const char *rule) {
+[[noreturn]] static void refuse_shapes(lectern_host *host, const lectern_array *a,
+                                       const lectern_array *b, const char *rule) {
     char shapes[2][64];
     for (int i = 0; i < 2; i++) {
         const lectern_array *one = i == 0 ? a : b;
@@ -111,7 +111,7 @@ static double pairwise_sum(lectern_host *host, const double *values, size_t coun
         return pairwise_sum(host, values, half, scale) +
                pairwise_sum(host, values + half, count - half, scale);
     }
-    double sums[CHAINS] = {0}, total = 0;
+    double sums[CHAINS] = {}, total = 0;
     size_t i = 0;
     for (; scale == 0 && i + CHAINS <= count; i += CHAINS)
         for (size_t c = 0; c < CHAINS; c++) sums[c] += values[i + c];

@@ -13,7 +13,7 @@ typedef enum {
     LECTERN_POWER
 } lectern_operation;
 
-/* An array, or a number if `array` is NULL. */
+/* An array, or a number if `array` is nullptr. */
 typedef struct {
     const lectern_array *array;
     double number;

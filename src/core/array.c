@@ -25,8 +25,8 @@ static lectern_array with_columns_of(lectern_host *host, const lectern_array *mo
     return a;
 }
 
-_Noreturn static void refuse_overflow(lectern_host *host, const lectern_kernel *kernel, size_t row,
-                                      size_t column, double value) {
+[[noreturn]] static void refuse_overflow(lectern_host *host, const lectern_kernel *kernel,
+                                         size_t row, size_t column, double value) {
     lectern_fail(host, "row %zu, column %zu is %g, which is too large for %s precision", row + 1,
                  column + 1, value, kernel->precision == LECTERN_SINGLE ? "single" : "double");
 }

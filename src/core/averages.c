@@ -5,15 +5,13 @@
 
 /* Linear units. */
 
-static double linear_drift(const lectern_committee *c, size_t i, size_t b) {
-    (void)i;
+static double linear_drift(const lectern_committee *c, size_t, size_t b) {
     double sum = 0;
     for (size_t d = 0; d < c->size; d++) sum += SIGN(d) * C(b, d);
     return sum;
 }
 
-static double linear_diffusion(const lectern_committee *c, size_t i, size_t k, double noise_sd) {
-    (void)i, (void)k;
+static double linear_diffusion(const lectern_committee *c, size_t, size_t, double noise_sd) {
     return 2 * lectern_committee_error(c) + noise_sd * noise_sd;
 }
 

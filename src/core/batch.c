@@ -85,7 +85,7 @@ lectern_batch *lectern_batch_new(lectern_host *host, const lectern_network *net,
     lectern_slab_layer *parts =
         lectern_allocate(host, batch->slab_count * net->depth, sizeof *parts);
     for (size_t s = 0; s < batch->slab_count; s++) batch->slabs[s].layers = parts + s * net->depth;
-    lay_out(batch, lectern_allocate(host, lay_out(batch, NULL), kernel->real_bytes));
+    lay_out(batch, lectern_allocate(host, lay_out(batch, nullptr), kernel->real_bytes));
     batch->room = lectern_source_room_new(host, source, batch->slab_count * batch->slab_size);
     return batch;
 }
@@ -94,7 +94,7 @@ lectern_batch *lectern_batch_new(lectern_host *host, const lectern_network *net,
 typedef struct {
     const lectern_batch *batch;
     size_t threads, slabs, shares;
-    const lectern_step *step; /* to be taken as the gradient is completed, or NULL */
+    const lectern_step *step; /* to be taken as the gradient is completed, or nullptr */
 } work;
 
 static void backpropagate(void *context, size_t number) {
@@ -144,7 +144,7 @@ bool lectern_batch_gradient(lectern_host *host, lectern_batch *batch, lectern_so
     work w = {batch, threads, .shares = threads > 1 ? threads * SHARES_FOR_THREAD : 1};
     double sum = 0;
     bool overflowed = false;
-    batch->plan.wants_loss = loss != NULL;
+    batch->plan.wants_loss = loss != nullptr;
     for (uint64_t done = 0; done < span.count && !overflowed; done += at_once) {
         host->poll(host);
         const size_t size = lectern_min(span.count - done, at_once);

@@ -18,9 +18,9 @@ typedef struct {
 lectern_batch *lectern_batch_new(lectern_host *host, const lectern_network *net, lectern_loss loss,
                                  const lectern_source *source, uint64_t size);
 
-/* Fills plan.gradient with the sums over some of the source's examples. If `loss` is not NULL, it
- * gets the mean loss, and if `step` is not, the network is changed by that. Returns false, with the
- * network as it was, if that has overflowed. */
+/* Fills plan.gradient with the sums over some of the source's examples. If `loss` is not nullptr,
+ * it gets the mean loss, and if `step` is not, the network is changed by that. Returns false, with
+ * the network as it was, if that has overflowed. */
 bool lectern_batch_gradient(lectern_host *host, lectern_batch *batch, lectern_source *source,
                             lectern_span span, double *loss, const lectern_step *step);
 

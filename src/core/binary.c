@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-_Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "stored numbers are copied as they are");
+static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "stored numbers are copied as they are");
 
 /* IEEE 754's binary16: a sign, 5 bits of exponent and 10 of fraction. */
 static double from_half(uint64_t bits) {

@@ -28,7 +28,7 @@ static bool are_classes(unsigned flags) {
 }
 
 /* Fails at the first target with which they stop being classes. */
-_Noreturn static void refuse(lectern_host *host, const lectern_array *targets) {
+[[noreturn]] static void refuse(lectern_host *host, const lectern_array *targets) {
     const lectern_kernel *kernel = targets->kernel;
     unsigned flags = 0;
     size_t i = 0;

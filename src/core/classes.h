@@ -8,7 +8,8 @@
  * are exclusive if every row has just one yes, or sums to 1; otherwise the columns are labels.
  *
  * A few rows may not show all that. The targets of the `training` set then settle it, or else the
- * `output` layer; either may be NULL. Fails if the targets are no classes, or remain in doubt. */
+ * `output` layer; either may be nullptr. Fails if the targets are no classes, or remain in doubt.
+ */
 lectern_classes lectern_classes_of(lectern_host *host, const lectern_array *targets,
                                    const lectern_array *training, const lectern_layer *output);
 

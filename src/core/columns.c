@@ -90,7 +90,7 @@ uint32_t lectern_rows_number(lectern_host *host, const lectern_array *table, uin
     for (size_t row = 0; row < table->rows; row++) {
         lectern_poll_at_row(host, table, row);
         plain_row(table, row, own);
-        size_t slot = lectern_digest((lectern_key){{0}}, own, bytes).word[0] % slots;
+        size_t slot = lectern_digest((lectern_key){}, own, bytes).word[0] % slots;
         for (; firsts[slot]; slot = (slot + 1) % slots) {
             plain_row(table, firsts[slot] - 1, other);
             if (memcmp(own, other, bytes) == 0) break;

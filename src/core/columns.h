@@ -37,7 +37,7 @@ typedef struct {
     const lectern_column_encoding *columns;
     size_t count;
     double clip; /* unless it is 0, each input z then becomes z / sqrt(1 + (z / clip)^2) */
-    const double *centres; /* NULL, or what to take off each input at last */
+    const double *centres; /* nullptr, or what to take off each input at last */
 } lectern_encoding;
 
 size_t lectern_encoding_width(const lectern_encoding *encoding);

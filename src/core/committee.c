@@ -187,14 +187,13 @@ static void start_committee(lectern_host *host, lectern_probe *probe, lectern_su
     probe->count = lectern_committee_value_count(&c);
 }
 
-static lectern_cause read_committee(lectern_host *host, const lectern_probe *probe,
+static lectern_cause read_committee(lectern_host *host, const lectern_probe *,
                                     const lectern_subject *subject, double *values) {
-    (void)probe;
     lectern_committee_check(host, subject);
     const lectern_committee c = measure(host, subject, subject->scratch);
     lectern_committee_values(&c, values);
     return LECTERN_NO_CAUSE;
 }
 
-const lectern_probe_kind LECTERN_COMMITTEE_PROBE = {"committee", NULL, start_committee,
+const lectern_probe_kind LECTERN_COMMITTEE_PROBE = {"committee", nullptr, start_committee,
                                                     read_committee};

@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-#define SECONDS_FOR_CYCLE 2.5e-10
+static constexpr double SECONDS_FOR_CYCLE = 2.5e-10;
 
 /* Bytes of weights: those of a team that gains by taking turns, and those that fit in each cache.
  */
@@ -116,7 +116,7 @@ static size_t best_fit(const candidates *all, const bool *fits, const lectern_te
     const lectern_trainer *first = &all->scouts[team->members[0]]->trainer;
     const double lanes = (double)first->network->kernel->lanes;
     const double before = cycles_together(first, team->sizes);
-    size_t best = all->count, sizes[LECTERN_MAX_LAYERS + 1] = {0};
+    size_t best = all->count, sizes[LECTERN_MAX_LAYERS + 1] = {};
     double least_waste = INFINITY;
     for (size_t c = 0; c < all->count && least_waste > 0; c++) {
         if (!fits[c]) continue;
@@ -139,7 +139,7 @@ static bool form_team(candidates *all, lectern_team *team) {
     const size_t lanes = first->network->kernel->lanes;
     bool fits[MAX_CANDIDATES], is_taken[MAX_CANDIDATES] = {false};
     memset(fits, true, sizeof fits);
-    size_t sizes[LECTERN_MAX_LAYERS + 1] = {0};
+    size_t sizes[LECTERN_MAX_LAYERS + 1] = {};
     double alone = 0, unpadded = 0, together = 0;
     for (size_t next = 0; next < all->count; next = best_fit(all, fits, team)) {
         const lectern_trainer *newcomer = candidate(all, next);

@@ -25,7 +25,7 @@ double lectern_seconds_alone(const lectern_trainer *trainer);
 double lectern_seconds_saved(const lectern_trainer *trainer);
 
 /* The company for the scout at `leader`, which is its first member, and its only one if that is
- * quickest. Unless it is NULL, a scout in the list must not be done. */
+ * quickest. Unless it is nullptr, a scout in the list must not be done. */
 lectern_company lectern_choose_company(lectern_scout *const *scouts, size_t count, size_t leader);
 
 #endif

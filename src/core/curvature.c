@@ -156,7 +156,7 @@ static double *random_direction(lectern_host *host, const lectern_curvature *pla
                                 const lectern_kernel *kernel) {
     double *direction = doubles(host, plan->parts[plan->depth].offset);
     lectern_rng rng;
-    lectern_rng_start(&rng, kernel, (lectern_key){{0}});
+    lectern_rng_start(&rng, kernel, (lectern_key){});
     for (size_t l = 0; l < plan->depth; l++)
         for (size_t unit = 0; unit < plan->layers[l].units; unit++) {
             host->poll(host);
@@ -178,7 +178,7 @@ double lectern_sharpness(lectern_host *host, const lectern_network *net,
     const size_t length = plan.parts[net->depth].offset;
     double *now = random_direction(host, &plan, k), *other = doubles(host, length);
     double norm = sqrt(k->dot(now, now, length)), value = 0;
-    tridiagonal t = {0};
+    tridiagonal t = {};
     while (t.size < MAX_STEPS) {
         /* `other` goes from the last vector to the next. The matrix is that of the summed loss. */
         for (size_t i = 0; i < length; i++) {

@@ -281,7 +281,7 @@ lectern_decomposition lectern_eigen(lectern_host *host, const lectern_array *a, 
     reverse_rows(&d.values);
     if (with_vectors) {
         reverse_rows(&vectors);
-        choose_signs(&vectors, NULL);
+        choose_signs(&vectors, nullptr);
         d.left = d.right = lectern_array_transpose(host, &vectors);
     }
     verify(host, a, &d, 1e-6 * sqrt(n)); /* as it read only one triangle */

@@ -45,7 +45,7 @@ void lectern_take_error_scale(lectern_host *host, lectern_trainer *trainer) {
 static bool looks_healthy(lectern_host *host, const lectern_trainer *trainer) {
     const lectern_network *net = trainer->network;
     const double margin = sqrt(trainer->divergence_bound);
-    lectern_residuals sums = {0};
+    lectern_residuals sums = {};
     net->kernel->compare(net->parameters, net->parameters, net->parameter_count, &sums);
     const double mean_weight = sums.output / (double)net->size;
     return fabs(mean_weight) <= margin * fmax(trainer->error_scale, 1) &&

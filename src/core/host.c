@@ -51,13 +51,14 @@ void lectern_fail_because(lectern_host *host, lectern_cause cause, const char *f
     char message[1024];
     va_list arguments;
     va_start(arguments, format);
+    /* NOLINTNEXTLINE(clang-analyzer-security.VAList): the analyzer misses C23's va_start */
     vsnprintf(message, sizeof message, format, arguments);
     va_end(arguments);
     host->fail(host, cause, message);
-    __builtin_unreachable();
+    unreachable();
 }
 
 void lectern_release(lectern_guard *guard) {
     if (guard->resource) guard->release(guard->resource);
-    guard->resource = NULL;
+    guard->resource = nullptr;
 }

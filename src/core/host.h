@@ -58,13 +58,12 @@ struct lectern_host {
 void lectern_fault_in(void *memory, size_t bytes);
 
 /* Zeroed and aligned memory, with a vector's worth to spare at the end. */
-__attribute__((returns_nonnull)) void *lectern_allocate(lectern_host *host, size_t count,
-                                                        size_t size);
+[[gnu::returns_nonnull]] void *lectern_allocate(lectern_host *host, size_t count, size_t size);
 
 /* The host's workspace, aligned. All networks share it, so that each need not have its own. */
 void *lectern_workspace(lectern_host *host, size_t bytes);
 
-__attribute__((format(printf, 3, 4))) _Noreturn void
+[[gnu::format(printf, 3, 4)]] [[noreturn]] void
 lectern_fail_because(lectern_host *host, lectern_cause cause, const char *format, ...);
 #define lectern_fail(host, ...) lectern_fail_because(host, LECTERN_NO_CAUSE, __VA_ARGS__)
 

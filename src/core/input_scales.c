@@ -1,7 +1,7 @@
 #include "core/input_scales.h"
 
 /* A scale stays above this, since the weights of its own are found by dividing by it. */
-#define LEAST_SCALE 0.01
+static constexpr double LEAST_SCALE = 0.01;
 
 static size_t padded_inputs(const lectern_network *net) {
     return lectern_round_up(net->input_count, lectern_widest_lanes(net->kernel));

@@ -6,8 +6,8 @@
 
 #include <string.h>
 
-enum { MAX_COVARIANCE = 10000 }; /* its factor is a network's weights */
-#define MAX_NUMBER 1e30          /* so that no input overflows */
+enum { MAX_COVARIANCE = 10000 };           /* its factor is a network's weights */
+static constexpr double MAX_NUMBER = 1e30; /* so that no input overflows */
 
 void *lectern_inputs_room(lectern_host *host, const lectern_network *teacher) {
     return lectern_allocate(host, LECTERN_GROUP * teacher->input_count,
@@ -44,7 +44,7 @@ static void check_size(lectern_host *host, const lectern_array *a, const char *w
         lectern_fail(host, "the norm of %s may be at most %g", what, MAX_NUMBER);
 }
 
-static _Noreturn void refuse_covariance(lectern_host *host) {
+[[noreturn]] static void refuse_covariance(lectern_host *host) {
     lectern_fail(host,
                  "no inputs have this covariance, as it gives some direction a negative variance");
 }
@@ -174,7 +174,7 @@ void lectern_inputs_whiten(lectern_host *host, const lectern_inputs *inputs, dou
 static void plan_spread(const lectern_inputs *inputs, lectern_key key, size_t first,
                         lectern_spread *spread) {
     const uint32_t choices = (uint32_t)((inputs->centres.rows - MARGIN) / inputs->count);
-    uint32_t chosen[LECTERN_GROUP + 1] = {0};
+    uint32_t chosen[LECTERN_GROUP + 1] = {};
     if (choices > 1) {
         lectern_rng rng; /* a stream's plain words are apart from its draws */
         lectern_rng_start(&rng, inputs->centres.kernel, key);
@@ -197,7 +197,8 @@ const void *lectern_inputs_fill(lectern_host *host, const lectern_inputs *inputs
     if (inputs->scales.values) plan_spread(inputs, key, first, &spread);
     sample->kernel->draw(key, inputs->distribution, first / LECTERN_GROUP * width,
                          lectern_round_up(rows * width, LECTERN_GROUP) / LECTERN_GROUP,
-                         inputs->scales.values ? &spread : NULL, inputs->map ? inputs->draws : own);
+                         inputs->scales.values ? &spread : nullptr,
+                         inputs->map ? inputs->draws : own);
     if (inputs->map) lectern_network_predict(host, inputs->map, inputs->draws, rows, own);
     return inputs->latent ? inputs->draws : own;
 }

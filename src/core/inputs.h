@@ -8,8 +8,8 @@
 typedef struct {
     lectern_distribution distribution;
     size_t count; /* of an example's inputs */
-    /* The draws go through this network, unless it is NULL. If they are `latent`, the teacher sees
-     * the draws themselves. */
+    /* The draws go through this network, unless it is nullptr. If they are `latent`, the teacher
+     * sees the draws themselves. */
     lectern_network *map;
     bool latent;
     /* Or else, unless these have no values, the draws are scaled and added to a random row of

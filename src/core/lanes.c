@@ -50,7 +50,7 @@ static void make_lanes(lectern_host *host, const lectern_trainer *first, const s
         layer->stride = layer->row_per_unit ? layer->inputs : layer->units;
         lanes->layers[l].descent = first->descent[l];
     }
-    const size_t numbers = lay_out(lanes, net->kernel, NULL);
+    const size_t numbers = lay_out(lanes, net->kernel, nullptr);
     lay_out(lanes, net->kernel, lectern_allocate(host, numbers, net->kernel->real_bytes));
 }
 
@@ -62,10 +62,9 @@ static inline void move_row(size_t bytes, size_t width, bool in, char *row, size
 }
 
 /* The same for a matrix, whose rows have their own strides in the two. */
-static inline __attribute__((always_inline)) void move_rows(const lectern_kernel *kernel, bool in,
-                                                            void *own, size_t own_stride, void *all,
-                                                            size_t stride, size_t rows,
-                                                            size_t columns) {
+[[gnu::always_inline]] static inline void move_rows(const lectern_kernel *kernel, bool in,
+                                                    void *own, size_t own_stride, void *all,
+                                                    size_t stride, size_t rows, size_t columns) {
     for (size_t row = 0; row < rows; row++) {
         char *numbers = lectern_real_at(kernel, own, row * own_stride);
         char *vectors = lectern_real_at(kernel, all, row * stride * kernel->lanes);
@@ -77,8 +76,8 @@ static inline __attribute__((always_inline)) void move_rows(const lectern_kernel
 }
 
 /* The same for all that a trainer has learned. */
-static inline __attribute__((always_inline)) void
-move_run(bool in, const lectern_trainer *trainer, const lectern_lanes *lanes, size_t lane) {
+[[gnu::always_inline]] static inline void move_run(bool in, const lectern_trainer *trainer,
+                                                   const lectern_lanes *lanes, size_t lane) {
     const lectern_kernel *kernel = trainer->network->kernel;
     for (size_t l = 0; l < lanes->depth; l++) {
         const lectern_layer *own = &trainer->network->layers[l], *all = &lanes->layers[l].layer;

@@ -16,7 +16,7 @@ static void *open_without_threads(void) {
     char *before[VARIABLES];
     for (size_t v = 0; v < VARIABLES; v++) {
         const char *value = getenv(THREAD_COUNTS[v]);
-        before[v] = value ? strdup(value) : NULL;
+        before[v] = value ? strdup(value) : nullptr;
         setenv(THREAD_COUNTS[v], "1", 1);
     }
     void *library = dlopen(LAPACKE_LIBRARY, RTLD_LAZY | RTLD_LOCAL);
@@ -30,7 +30,7 @@ static void *open_without_threads(void) {
     return library;
 }
 
-static _Noreturn void fail_to_load(lectern_host *host) {
+[[noreturn]] static void fail_to_load(lectern_host *host) {
     lectern_fail(host,
                  "this needs LAPACK, from the packages liblapacke and libopenblas0-serial: %s",
                  dlerror());
@@ -46,7 +46,7 @@ static void find(lectern_host *host, void *library, const char *name, void *func
 static const lectern_lapack *loaded;
 
 bool lectern_lapack_is_loaded(void) {
-    return loaded != NULL;
+    return loaded != nullptr;
 }
 
 const lectern_lapack *lectern_lapack_load(lectern_host *host) {

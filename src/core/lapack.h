@@ -6,7 +6,6 @@
 #include "core/host.h"
 
 #include <lapacke.h>
-#include <stdbool.h>
 
 /* To use another routine, name it here. */
 #define LECTERN_EACH_LAPACK_ROUTINE(X)                                                             \
@@ -14,7 +13,7 @@
     X(dtrtrs) X(dgetrf) X(dgetrs) X(dgecon) X(dgels) X(dtrcon) X(dgelsd) X(dgesdd) X(dsyevd)
 
 /* Each is LAPACKE's function of that name with the suffix _work, which allocates nothing. */
-#define LECTERN_LAPACK_FIELD(name) __typeof__(LAPACKE_##name##_work) *(name);
+#define LECTERN_LAPACK_FIELD(name) typeof(LAPACKE_##name##_work) *(name);
 typedef struct {
     LECTERN_EACH_LAPACK_ROUTINE(LECTERN_LAPACK_FIELD)
 } lectern_lapack;

@@ -7,8 +7,8 @@
 
 /* The strong Wolfe conditions: the shares of the first slope that a step must gain, and may keep.
  */
-#define MIN_DECREASE 1e-4
-#define MAX_SLOPE 0.9
+static constexpr double MIN_DECREASE = 1e-4;
+static constexpr double MAX_SLOPE = 0.9;
 
 enum { MAX_TRIALS = 60, MAX_REMEMBERED = 200000000, MIN_SIZE_TO_POLL = 10000 };
 
@@ -79,7 +79,7 @@ static void assess(lectern_host *host, lectern_trainer *trainer, point *p) {
     lectern_objective_try(host, &w->objective, p->weights);
     p->loss = INFINITY;
     if (!lectern_batch_gradient(host, w->batch, &trainer->source, (lectern_span){0, rows}, &mean,
-                                NULL))
+                                nullptr))
         return;
     lectern_objective_read(host, &w->objective, w->batch->plan.gradient, p->gradient);
     p->loss =

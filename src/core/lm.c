@@ -15,9 +15,9 @@
 enum { MAX_EQUATIONS = 5000, MAX_WIDE_JACOBIAN = 100000000, WIDE_BLOCK = 8 };
 
 /* As multiples of the greatest number on the system's diagonal. */
-#define FIRST_DAMPING 1e-3
-#define MIN_DAMPING 1e-30
-#define MAX_DAMPING 1e16
+static constexpr double FIRST_DAMPING = 1e-3;
+static constexpr double MIN_DAMPING = 1e-30;
+static constexpr double MAX_DAMPING = 1e16;
 
 enum { MAX_GROWTH = 32 }; /* of the damping, after a step that failed */
 
@@ -85,7 +85,7 @@ static double loss_at(lectern_host *host, const lectern_trainer *trainer, double
     const lectern_objective *o = &w->objective;
     lectern_objective_try(host, o, point);
     const double mean = lectern_network_residuals(host, o->trial, trainer->source.data).squared;
-    return mean * (double)w->residual_count / 2 + lectern_objective_penalty(o, point, NULL);
+    return mean * (double)w->residual_count / 2 + lectern_objective_penalty(o, point, nullptr);
 }
 
 /* Fills a block of the Jacobian's rows and their residuals, and adds them to the gradient. */

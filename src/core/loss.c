@@ -1,10 +1,10 @@
 #include "core/loss.h"
 
 #define FACTS(id, name, ...) {name},
-const struct lectern_loss_facts LECTERN_LOSSES[] = {LECTERN_EACH_LOSS(FACTS){0}};
+const struct lectern_loss_facts LECTERN_LOSSES[] = {LECTERN_EACH_LOSS(FACTS){}};
 
 /* Probabilities in a table are often rounded. */
-#define SUM_TOLERANCE 1e-3
+static constexpr double SUM_TOLERANCE = 1e-3;
 
 static const char *output_name(const lectern_network *net) {
     return LECTERN_ACTIVATIONS[net->architecture.output].name;

@@ -5,7 +5,9 @@
 #include "core/teacher.h"
 
 /* By lectern_loss, and then an entry without a name. */
-extern const struct lectern_loss_facts { const char *name; } LECTERN_LOSSES[];
+extern const struct lectern_loss_facts {
+    const char *name;
+} LECTERN_LOSSES[];
 
 /* Fails, saying what would work, unless the network can learn by this loss from the dataset or else
  * from the teacher. */

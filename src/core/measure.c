@@ -46,10 +46,10 @@ const lectern_measure LECTERN_MEASURES[LECTERN_MEASURE_COUNT + 1] = {
      .higher_is_better = true},
     {"misclassified", "share misclassified", share_wrong, .needs = LECTERN_SUM_RIGHT,
      .is_share = true},
-    {0},
+    {},
 };
 
-/* Fails if a loss is wanted that is not to be had. `output` is NULL for outputs of any kind. */
+/* Fails if a loss is wanted that is not to be had. `output` is nullptr for outputs of any kind. */
 static void check_losses(lectern_host *host, unsigned needs, bool has_loss,
                          const lectern_layer *output) {
     if (needs & LECTERN_SUM_LOSS && !has_loss)
@@ -73,12 +73,12 @@ void lectern_measuring_start(lectern_host *host, lectern_measuring *measuring,
         needs |= LECTERN_MEASURES[measuring->measures[i]].needs;
     measuring->needs = needs;
     check_losses(host, needs, measuring->has_loss, output);
-    if (needs & LECTERN_SUM_LOSS) lectern_loss_check(host, measuring->loss, net, data, NULL);
+    if (needs & LECTERN_SUM_LOSS) lectern_loss_check(host, measuring->loss, net, data, nullptr);
     if (needs & LECTERN_SUM_CROSS_ENTROPY)
-        lectern_loss_check(host, LECTERN_CROSS_ENTROPY, net, data, NULL);
+        lectern_loss_check(host, LECTERN_CROSS_ENTROPY, net, data, nullptr);
     if (needs & LECTERN_SUM_RIGHT)
-        measuring->classes =
-            lectern_classes_of(host, &data->targets, training ? &training->targets : NULL, output);
+        measuring->classes = lectern_classes_of(host, &data->targets,
+                                                training ? &training->targets : nullptr, output);
 }
 
 /* What the network gives if its last layer is taken as linear. */
@@ -129,7 +129,7 @@ typedef struct {
 static void measure_piece(void *context, const lectern_piece *piece) {
     const pass *p = context;
     const lectern_network *net = p->net;
-    lectern_totals totals = {0};
+    lectern_totals totals = {};
     lectern_answers answers = {.outputs = piece->outputs,
                                .columns = net->output_count,
                                .scratch = {piece->scratch[0], piece->scratch[1]}};
@@ -188,7 +188,7 @@ lectern_residuals lectern_network_residuals(lectern_host *host, const lectern_ne
 double lectern_array_measure(lectern_host *host, const lectern_measure *measure,
                              const lectern_array *outputs, const lectern_array *targets) {
     const lectern_kernel *kernel = targets->kernel;
-    check_losses(host, measure->needs, false, NULL);
+    check_losses(host, measure->needs, false, nullptr);
     lectern_measuring measuring = {.needs = measure->needs};
     lectern_answers answers = {outputs->values, targets->values, targets->rows,
                                .columns = targets->columns};
@@ -196,7 +196,7 @@ double lectern_array_measure(lectern_host *host, const lectern_measure *measure,
         for (int i = 0; i < 2; i++)
             answers.scratch[i] = lectern_allocate(
                 host, lectern_round_up(targets->columns, kernel->lanes), LECTERN_VECTOR_BYTES);
-        measuring.classes = lectern_classes_of(host, targets, NULL, NULL);
+        measuring.classes = lectern_classes_of(host, targets, nullptr, nullptr);
     }
     lectern_totals totals = totals_for(targets);
     add_outputs(kernel, &measuring, &answers, &totals);

@@ -47,7 +47,7 @@ typedef struct {
 } lectern_measuring;
 
 /* Completes `measuring` for a network and a dataset in its precision, or fails if they do not suit
- * it. `training` is the set that the network learns from, or NULL. */
+ * it. `training` is the set that the network learns from, or nullptr. */
 void lectern_measuring_start(lectern_host *host, lectern_measuring *measuring,
                              const lectern_network *net, const lectern_dataset *data,
                              const lectern_dataset *training);

@@ -5,7 +5,7 @@
 #include <string.h>
 
 #define FACTS(id, name, traits, ...) {name, traits},
-const struct lectern_activation_facts LECTERN_ACTIVATIONS[] = {LECTERN_EACH_ACTIVATION(FACTS){0}};
+const struct lectern_activation_facts LECTERN_ACTIVATIONS[] = {LECTERN_EACH_ACTIVATION(FACTS){}};
 
 /* Picks the layout with the fewer vector operations. Either way a layer after the first needs one
  * product along its rows, which ends by summing across lanes; a first layer can avoid that. The
@@ -72,7 +72,7 @@ lectern_network *lectern_network_new(lectern_host *host, const lectern_architect
     for (size_t l = 0; l <= depth; l++)
         net->widest = lectern_max(net->widest, lectern_round_up(sizes[l], net->kernel->lanes));
     for (size_t l = 0; l < depth; l++) net->layers[l] = plan_layer(&net->architecture, l);
-    lay_out(net, lectern_allocate(host, lay_out(net, NULL), net->kernel->real_bytes));
+    lay_out(net, lectern_allocate(host, lay_out(net, nullptr), net->kernel->real_bytes));
     return net;
 }
 
@@ -164,7 +164,7 @@ void lectern_network_randomize(lectern_host *host, lectern_network *net, size_t 
     net->revision++;
     lectern_rng rng;
     lectern_rng_start(&rng, net->kernel, lectern_key_numbered(key, layer));
-    const double *basis = NULL;
+    const double *basis = nullptr;
     if (orthogonal)
         basis = lectern_orthonormal_rows(host, &rng, lectern_min(units, inputs),
                                          lectern_max(units, inputs));

@@ -18,8 +18,8 @@ typedef struct {
     size_t sizes[LECTERN_MAX_LAYERS + 1]; /* each from 1 to LECTERN_MAX_UNITS */
     lectern_activation hidden[LECTERN_MAX_LAYERS], output; /* softmax needs 2 units or more */
     bool biased;
-    /* NULL, or one for each layer of weights, for those that have that activation. A network keeps
-     * its own copy. */
+    /* nullptr, or one for each layer of weights, for those that have that activation. A network
+     * keeps its own copy. */
     const lectern_polynomial *polynomials;
 } lectern_architecture;
 
@@ -73,7 +73,7 @@ typedef struct {
 } lectern_layer_arrays;
 
 /* Copies a layer's part out of a `block` that is laid out as `parameters` is, into arrays of the
- * right shapes and any precision, or back. Either passes over an array whose `values` is NULL. A
+ * right shapes and any precision, or back. Either passes over an array whose `values` is nullptr. A
  * network without biases refuses any but zeros. */
 void lectern_network_export(lectern_host *host, const lectern_network *net, const void *block,
                             size_t layer, const lectern_layer_arrays *arrays);

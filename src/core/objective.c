@@ -21,17 +21,16 @@ lectern_objective lectern_objective_new(lectern_host *host, const lectern_traine
 }
 
 /* With constant flags, this and the next compile to plain loops. */
-static inline __attribute__((always_inline)) void move(bool is_single, bool to_block, void *block,
-                                                       size_t place, double *number) {
+[[gnu::always_inline]] static inline void move(bool is_single, bool to_block, void *block,
+                                               size_t place, double *number) {
     if (to_block && is_single) ((float *)block)[place] = (float)*number;
     if (to_block && !is_single) ((double *)block)[place] = *number;
     *number = is_single ? ((float *)block)[place] : ((double *)block)[place];
 }
 
-static inline __attribute__((always_inline)) void move_all(bool is_single, bool to_block,
-                                                           lectern_host *host,
-                                                           const lectern_network *net, void *block,
-                                                           double *vector) {
+[[gnu::always_inline]] static inline void move_all(bool is_single, bool to_block,
+                                                   lectern_host *host, const lectern_network *net,
+                                                   void *block, double *vector) {
     for (const lectern_layer *layer = net->layers; layer < net->layers + net->depth; layer++) {
         const size_t units = layer->units, inputs = layer->inputs;
         const size_t unit_stride = lectern_unit_stride(layer);

@@ -30,7 +30,7 @@ void lectern_objective_read(lectern_host *host, const lectern_objective *o, void
 /* Rounds a point to the network's precision, and gives it to the trial network. */
 void lectern_objective_try(lectern_host *host, const lectern_objective *o, double *point);
 
-/* The penalty, decay |weights|^2 / 2. Adds its gradient to `gradient` unless that is NULL. */
+/* The penalty, decay |weights|^2 / 2. Adds its gradient to `gradient` unless that is nullptr. */
 double lectern_objective_penalty(const lectern_objective *o, const double *point, double *gradient);
 
 /* The entries of these two in LECTERN_OPTIMIZERS. */

@@ -26,7 +26,7 @@ static lectern_outcome step_by(lectern_step_rule rule, const double *settings, l
     lectern_layer_step layers[LECTERN_MAX_LAYERS];
     for (size_t l = 0; l < depth; l++) {
         const double rate = trainer->descent[l].rate;
-        layers[l] = (lectern_layer_step){rate == 0, rate * factor, trainer->weight_decay, {0}};
+        layers[l] = (lectern_layer_step){rate == 0, rate * factor, trainer->weight_decay, {}};
         for (size_t m = 0; rule == LECTERN_ADAM_STEP && m < 2; m++)
             layers[l].corrections[m] = kept[2 * l + m] * settings[m] + (1 - settings[m]);
     }
@@ -41,8 +41,8 @@ static lectern_outcome step_by(lectern_step_rule rule, const double *settings, l
                                .layers = layers};
     const bool has_scales =
         rule == LECTERN_ADAM_STEP && settings[SCALE_RATE] > 0 && !layers->frozen;
-    if (!lectern_batch_gradient(host, trainer->batch, &trainer->source, span, NULL,
-                                has_scales ? NULL : &step))
+    if (!lectern_batch_gradient(host, trainer->batch, &trainer->source, span, nullptr,
+                                has_scales ? nullptr : &step))
         return LECTERN_OVERFLOWED;
     if (has_scales)
         lectern_input_scales_step(trainer, &step, settings[SCALE_RATE] * factor, kept + 2 * depth);
@@ -124,5 +124,5 @@ const lectern_optimizer LECTERN_OPTIMIZERS[] = {
      .wants_full_batch = true,
      .start = lectern_lm_start,
      .update = lectern_lm_update},
-    {0},
+    {},
 };

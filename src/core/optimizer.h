@@ -4,8 +4,6 @@
 
 #include "core/host.h"
 
-#include <stdbool.h>
-
 enum { LECTERN_MAX_SETTINGS = 4, LECTERN_MAX_BLOCKS = 2 };
 
 typedef struct lectern_trainer lectern_trainer;
@@ -46,9 +44,9 @@ typedef struct {
     bool wants_full_batch; /* unless the user says otherwise */
     /* The names of the blocks, laid out as the network's parameters, that it keeps. */
     const char *blocks[LECTERN_MAX_BLOCKS];
-    /* May be NULL. Fails if the trainer does not suit, and makes its `memory` and `scratch`. */
+    /* May be nullptr. Fails if the trainer does not suit, and makes its `memory` and `scratch`. */
     void (*start)(lectern_host *host, lectern_trainer *trainer);
-    /* Fails on a rate that it could not use. It may be NULL. */
+    /* Fails on a rate that it could not use. It may be nullptr. */
     void (*check_rate)(lectern_host *host, const lectern_trainer *trainer, double rate);
     /* Makes the next update, without counting it. If the host interrupts it, nothing has changed.
      */

@@ -22,7 +22,7 @@ static double draw_reflection(lectern_rng *rng, double *v, size_t length) {
 }
 
 static void reflect(const double *restrict v, double (*restrict block)[BLOCK], size_t length) {
-    double dots[BLOCK] = {0};
+    double dots[BLOCK] = {};
     for (size_t i = 0; i < length; i++) {
 #pragma GCC unroll 8
         for (size_t b = 0; b < BLOCK; b++) dots[b] += v[i] * block[i][b];
@@ -38,7 +38,7 @@ double *lectern_orthonormal_rows(lectern_host *host, lectern_rng *rng, size_t ro
     /* Row k first holds reflection k, which leaves the axes before the k-th alone. */
     double *matrix = lectern_allocate(host, rows * length, sizeof *matrix);
     double *signs = lectern_allocate(host, rows, sizeof *signs);
-    double(*block)[BLOCK] = lectern_allocate(host, length, sizeof *block);
+    double (*block)[BLOCK] = lectern_allocate(host, length, sizeof *block);
     for (size_t k = 0; k < rows; k++) {
         host->poll(host);
         signs[k] = draw_reflection(rng, matrix + k * length + k, length - k);

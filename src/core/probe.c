@@ -16,7 +16,7 @@ static lectern_cause read_error(lectern_host *host, const lectern_probe *probe,
     return LECTERN_NO_CAUSE;
 }
 
-static const lectern_probe_kind ERROR_PROBE = {"error", NULL, start_error, read_error};
+static const lectern_probe_kind ERROR_PROBE = {"error", nullptr, start_error, read_error};
 
 const lectern_probe_kind *const LECTERN_PROBES[] = {&ERROR_PROBE, &LECTERN_RHO_PROBE,
-                                                    &LECTERN_COMMITTEE_PROBE, NULL};
+                                                    &LECTERN_COMMITTEE_PROBE, nullptr};

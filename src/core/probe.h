@@ -16,7 +16,7 @@ typedef struct {
 typedef struct {
     lectern_network *network;
     const lectern_network *teacher;
-    const lectern_inputs *inputs; /* the teacher's, or NULL */
+    const lectern_inputs *inputs; /* the teacher's, or nullptr */
     const lectern_dataset *data, *held_out;
     const lectern_dataset *training; /* what the network learns from, if that is not `data` */
     lectern_array memory;            /* what one reading leaves for the next */
@@ -27,13 +27,13 @@ typedef struct {
     const char *name;
     /* For an RMS error that stopping rules may follow: "train" or "validation". */
     const char *role;
-    /* For a number that users see as a word. It gives NULL for none. */
+    /* For a number that users see as a word. It gives nullptr for none. */
     const char *(*word)(double value);
 } lectern_probe_column;
 
 typedef struct {
     const char *name;
-    /* Ends with an entry without a name. It is NULL if the names depend on the subject. */
+    /* Ends with an entry without a name. It is nullptr if the names depend on the subject. */
     const lectern_probe_column *columns;
     /* Sets the probe's count, and the subject's memory and scratch. Fails if the subject
      * lacks something or does not suit. */
@@ -43,7 +43,7 @@ typedef struct {
                           const lectern_subject *subject, double *values);
 } lectern_probe_kind;
 
-/* Every kind, and then NULL. */
+/* Every kind, and then nullptr. */
 extern const lectern_probe_kind *const LECTERN_PROBES[];
 
 #endif

@@ -2,8 +2,7 @@
 
 #include <math.h>
 
-static double linear(lectern_host *host, const lectern_rate_schedule *s, uint64_t updates) {
-    (void)host;
+static double linear(lectern_host *, const lectern_rate_schedule *s, uint64_t updates) {
     if (updates < s->warmup) return (double)(updates + 1) / (double)s->warmup;
     if (updates >= s->updates) return 0;
     return (double)(s->updates - updates) / (double)(s->updates - s->warmup);
@@ -17,5 +16,5 @@ static double cosine(lectern_host *host, const lectern_rate_schedule *s, uint64_
 const lectern_rate_schedule_kind LECTERN_RATE_SCHEDULES[] = {
     {.name = "cosine", .factor = cosine},
     {.name = "linear", .factor = linear},
-    {0},
+    {},
 };

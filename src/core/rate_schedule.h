@@ -4,7 +4,6 @@
 
 #include "core/host.h"
 
-#include <stdbool.h>
 #include <stdint.h>
 
 typedef struct lectern_rate_schedule lectern_rate_schedule;
@@ -21,7 +20,7 @@ extern const lectern_rate_schedule_kind LECTERN_RATE_SCHEDULES[];
 
 /* The factor rises evenly to 1 over the first `warmup` updates, and falls to 0 at `updates`. */
 struct lectern_rate_schedule {
-    const lectern_rate_schedule_kind *kind; /* NULL for a constant rate */
+    const lectern_rate_schedule_kind *kind; /* nullptr for a constant rate */
     uint64_t updates, warmup;
 };
 

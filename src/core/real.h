@@ -40,7 +40,7 @@ static inline bool lectern_real_fits(const lectern_kernel *kernel, double value)
 
 static inline bool lectern_real_all_finite(const lectern_kernel *kernel, const void *array,
                                            size_t count) {
-    lectern_residuals sums = {0}; /* x - x is NaN unless x is finite */
+    lectern_residuals sums = {}; /* x - x is NaN unless x is finite */
     kernel->compare(array, array, count, &sums);
     return sums.absolute == 0;
 }
@@ -53,7 +53,7 @@ typedef struct {
 } lectern_arena;
 
 static inline void *lectern_arena_take(lectern_arena *room, size_t count) {
-    void *array = room->block ? lectern_real_at(room->kernel, room->block, room->used) : NULL;
+    void *array = room->block ? lectern_real_at(room->kernel, room->block, room->used) : nullptr;
     room->used += (count + room->kernel->lanes - 1) / room->kernel->lanes * room->kernel->lanes;
     return array;
 }

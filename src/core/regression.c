@@ -6,8 +6,8 @@
 #include <gsl/gsl_blas.h>
 #include <gsl/gsl_linalg.h>
 
-#define RANK_TOLERANCE 1e-12
-#define CLEARLY_INDEPENDENT 1e-4
+static constexpr double RANK_TOLERANCE = 1e-12;
+static constexpr double CLEARLY_INDEPENDENT = 1e-4;
 
 enum { BLOCK_ROWS = 256 };
 

@@ -45,7 +45,7 @@ double lectern_rho(double dW, double error, double M, double N, double R, double
 }
 
 const struct lectern_zone LECTERN_ZONES[] = {
-    {"none", 5e-4}, {"possible", 1e-4}, {"probable", 1e-5}, {"certain", 0}, {0},
+    {"none", 5e-4}, {"possible", 1e-4}, {"probable", 1e-5}, {"certain", 0}, {},
 };
 
 const char *lectern_rho_zone(double rho) {
@@ -74,9 +74,8 @@ static double measure_paths(const lectern_network *net, baseline *last) {
     return moved;
 }
 
-static lectern_cause read_rho(lectern_host *host, const lectern_probe *probe,
+static lectern_cause read_rho(lectern_host *host, const lectern_probe *,
                               const lectern_subject *subject, double *values) {
-    (void)probe;
     lectern_network *net = subject->network;
     baseline *last = subject->memory.values;
     const lectern_residuals fit = lectern_network_residuals(host, net, subject->data);

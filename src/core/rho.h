@@ -16,7 +16,7 @@ extern const struct lectern_zone {
     double from;
 } LECTERN_ZONES[];
 
-/* NULL for a NaN. */
+/* nullptr for a NaN. */
 const char *lectern_rho_zone(double rho);
 
 /* Its subject is a network with its training data, and perhaps held-out data. It takes S at the

@@ -27,14 +27,14 @@ lectern_key lectern_key_child(lectern_key parent, const void *bytes, size_t leng
 /* Each round waits for the one before, so several chains take turns, and are combined at the end.
  */
 lectern_key lectern_digest(lectern_key digest, const void *bytes, size_t length) {
-    enum { CHAINS = 8 };
+    enum { CHAINS = 8, ROUND = CHAINS * sizeof(uint64_t) /* bytes */ };
     uint64_t chunks[CHAINS];
-    if (length < 4 * sizeof chunks) return lectern_key_child(digest, bytes, length);
+    if (length < (size_t)4 * ROUND) return lectern_key_child(digest, bytes, length);
     lectern_key chains[CHAINS];
     for (size_t c = 0; c < CHAINS; c++) chains[c] = lectern_key_numbered(digest, c);
     const char *next = bytes;
-    for (; length >= sizeof chunks; length -= sizeof chunks, next += sizeof chunks) {
-        memcpy(chunks, next, sizeof chunks);
+    for (; length >= ROUND; length -= ROUND, next += ROUND) {
+        memcpy(chunks, next, ROUND);
         for (size_t c = 0; c < CHAINS; c++) chains[c] = absorb(chains[c], chunks[c]);
     }
     return lectern_key_child(lectern_key_child(digest, chains, sizeof chains), next, length);
@@ -65,7 +65,8 @@ uint64_t lectern_rng_integer(lectern_rng *rng, uint64_t max) {
 double lectern_rng_normal(lectern_rng *rng) {
     const uint64_t position = rng->position++, group = position / LECTERN_GROUP;
     if (rng->normals_group != group + 1) {
-        lectern_doubles(rng->kernel)->draw(rng->key, LECTERN_NORMAL, group, 1, NULL, rng->normals);
+        lectern_doubles(rng->kernel)
+            ->draw(rng->key, LECTERN_NORMAL, group, 1, nullptr, rng->normals);
         rng->normals_group = group + 1;
     }
     return rng->normals[position % LECTERN_GROUP];

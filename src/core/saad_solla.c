@@ -6,9 +6,10 @@
 #include <gsl/gsl_odeiv2.h>
 #include <string.h>
 
-#define TOO_LARGE 1e5 /* the units are steps by then, and the determinants lose their digits */
+static constexpr double TOO_LARGE =
+    1e5; /* the units are steps by then, and the determinants lose their digits */
 
-#define TOO_SHORT 1e-6 /* a step */
+static constexpr double TOO_SHORT = 1e-6; /* a step */
 
 #define C(a, b) lectern_committee_at(c, a, b)
 #define SIGN(a) lectern_committee_sign(c, a)
@@ -21,8 +22,7 @@ typedef struct {
     const lectern_averages *averages;
 } system_state;
 
-static int derivatives(double t, const double *state, double *rates_of_change, void *context) {
-    (void)t;
+static int derivatives(double, const double *state, double *rates_of_change, void *context) {
     const system_state *system = context;
     const size_t K = system->committee.students, size = system->committee.size;
     lectern_committee view = system->committee;
@@ -83,7 +83,7 @@ void lectern_saad_solla(lectern_host *host, lectern_committee *committee,
                 i + 1, i + 1);
     system_state state = {host, *committee, rates, lectern_averages_for(committee->activations[0])};
     const double tolerance = state.averages->accuracy;
-    const gsl_odeiv2_system system = {derivatives, NULL, committee->size * (committee->size + 1),
+    const gsl_odeiv2_system system = {derivatives, nullptr, committee->size * (committee->size + 1),
                                       &state};
     lectern_guard *guard = host->guard(host);
     *guard = (lectern_guard){free_driver,

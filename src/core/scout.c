@@ -31,7 +31,7 @@ size_t lectern_scout_baggage(const lectern_trainer *trainer) {
 }
 
 static void *copy_of(lectern_host *host, const void *bytes, size_t length) {
-    return length ? memcpy(lectern_allocate(host, 1, length), bytes, length) : NULL;
+    return length ? memcpy(lectern_allocate(host, 1, length), bytes, length) : nullptr;
 }
 
 static void copy_values(lectern_host *host, lectern_array *a) {

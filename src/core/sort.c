@@ -1,7 +1,6 @@
 #include "core/sort.h"
 
 #include <math.h>
-#include <stdbool.h>
 #include <string.h>
 
 static bool comes_before(const lectern_sort_key *a, const lectern_sort_key *b) {

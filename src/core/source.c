@@ -43,8 +43,7 @@ static void fill_shuffled(lectern_host *host, lectern_source *source) {
     lectern_rng_shuffle(host, &rng, rows, source->window.length / rows, source->window.order);
 }
 
-static void fill_with_replacement(lectern_host *host, lectern_source *source) {
-    (void)host;
+static void fill_with_replacement(lectern_host *, lectern_source *source) {
     const uint32_t rows = (uint32_t)source->data->inputs.rows;
     lectern_rng rng;
     start_at_window(&rng, source);
@@ -52,9 +51,7 @@ static void fill_with_replacement(lectern_host *host, lectern_source *source) {
                         source->window.order);
 }
 
-static void keep_order(lectern_host *host, lectern_source *source) {
-    (void)host, (void)source;
-}
+static void keep_order(lectern_host *, lectern_source *) {}
 
 static void prepare_stream(lectern_host *host, lectern_source *source, const lectern_network *net) {
     const lectern_network *teacher = source->teacher->network;
@@ -83,7 +80,7 @@ const lectern_source_kind LECTERN_ORDERS[] = {
     [LECTERN_SHUFFLED] = {"shuffle", prepare_epochs, fill_shuffled},
     [LECTERN_WITH_REPLACEMENT] = {"random", prepare_draws, fill_with_replacement},
     [LECTERN_FIXED] = {"fixed", prepare_epochs, keep_order},
-    {0},
+    {},
 };
 
 const lectern_source_kind LECTERN_STREAM = {"stream", prepare_stream, fill_stream};

@@ -8,7 +8,6 @@
 #include <signal.h>
 #include <stdalign.h>
 #include <stdatomic.h>
-#include <stdbool.h>
 
 /* A thread looks for work so many times before it sleeps, which takes some hundred microseconds. */
 enum { SPINS = 10000 };
@@ -102,7 +101,7 @@ static void *serve(void *place) {
             spins = 0;
         }
     }
-    return NULL;
+    return nullptr;
 }
 
 static void empty_pool(void) {
@@ -115,16 +114,16 @@ static void forget_threads(void) {
     if (pool.started > 0) empty_pool();
 }
 
-__attribute__((constructor)) static void open_pool(void) {
+[[gnu::constructor]] static void open_pool(void) {
     empty_pool();
-    pthread_atfork(NULL, NULL, forget_threads);
+    pthread_atfork(nullptr, nullptr, forget_threads);
 }
 
 /* Lua may unload this code. */
-__attribute__((destructor)) static void close_pool(void) {
+[[gnu::destructor]] static void close_pool(void) {
     atomic_store(&pool.closing, true);
     wake_all();
-    for (size_t t = 0; t < pool.started; t++) pthread_join(pool.threads[t], NULL);
+    for (size_t t = 0; t < pool.started; t++) pthread_join(pool.threads[t], nullptr);
 }
 
 /* If the system refuses a thread, the others do its share. Signals go to the caller alone. */
@@ -134,9 +133,9 @@ static void start_threads(size_t count) {
     pthread_sigmask(SIG_SETMASK, &all, &callers);
     for (; pool.started < count; pool.started++) {
         void *stretch = &pool.in_stretch[pool.started + 1];
-        if (pthread_create(&pool.threads[pool.started], NULL, serve, stretch) != 0) break;
+        if (pthread_create(&pool.threads[pool.started], nullptr, serve, stretch) != 0) break;
     }
-    pthread_sigmask(SIG_SETMASK, &callers, NULL);
+    pthread_sigmask(SIG_SETMASK, &callers, nullptr);
 }
 
 void lectern_in_parallel(size_t threads, size_t count, void (*task)(void *context, size_t number),

@@ -30,7 +30,7 @@ static void check_combination(lectern_host *host, const lectern_trainer *trainer
         lectern_fail(host, "a full batch has each row once, so it is not drawn in a random order; "
                            "leave order out, or give batch a count");
     if (takes(trainer, LECTERN_TAKES_NOISE)) return;
-    const char *noise = NULL;
+    const char *noise = nullptr;
     if (trainer->batches_in_epoch > 1) noise = "small batches";
     if (trainer->source.kind != &LECTERN_ORDERS[LECTERN_FIXED] && !noise) noise = "a random order";
     if (trainer->dropout) noise = "dropout";
@@ -54,7 +54,7 @@ static void size_batches(lectern_trainer *trainer) {
 }
 
 static void *velocity_of(const lectern_trainer *trainer, const void *parameter) {
-    if (trainer->momentum == 0) return NULL;
+    if (trainer->momentum == 0) return nullptr;
     return lectern_network_place(trainer->network, trainer->blocks[0], parameter);
 }
 
@@ -138,7 +138,7 @@ static lectern_outcome train_online(lectern_host *host, lectern_trainer *trainer
     uint64_t count = until - trainer->updates;
     if (count > 1)
         count = lectern_min(count, lectern_trainer_updates_in(trainer, MILLISECONDS_BETWEEN_POLLS));
-    const double *factors = NULL;
+    const double *factors = nullptr;
     if (trainer->schedule.kind) { /* which is asked once for each update that is then made */
         count = lectern_min(count, trainer->schedule.kind->sees_training ? 1 : MAX_RATE_FACTORS);
         count = lectern_source_examples(host, &trainer->source, trainer->updates, count).count;

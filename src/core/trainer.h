@@ -18,18 +18,19 @@ struct lectern_trainer {
     double settings[LECTERN_MAX_SETTINGS]; /* the optimiser's */
     uint64_t batch_size;                   /* or LECTERN_FULL_BATCH */
     double momentum, weight_decay;
-    const double *dropout; /* a share for each hidden layer, or NULL */
+    const double *dropout; /* a share for each hidden layer, or nullptr */
     lectern_rate_schedule schedule;
     double divergence_bound; /* as a multiple of `error_scale` */
 
     lectern_descent *descent; /* one for each layer */
-    /* What the optimiser keeps: blocks laid out as the network's parameters, or NULL, and doubles.
+    /* What the optimiser keeps: blocks laid out as the network's parameters, or nullptr, and
+     * doubles.
      */
     void *blocks[LECTERN_MAX_BLOCKS];
     lectern_array memory;
     void *scratch;        /* the optimiser's too, but no part of the state */
     uint64_t extra_work;  /* of its update beyond a gradient, in weights times examples */
-    lectern_batch *batch; /* NULL for plain online descent, which has a loop of its own */
+    lectern_batch *batch; /* nullptr for plain online descent, which has a loop of its own */
     uint64_t examples_in_batch, batches_in_epoch; /* the second is 0 on a stream */
     double *rate_factors;
     uint64_t updates;

@@ -18,20 +18,19 @@ typedef struct {
 
 /* The caller frees the bytes. There are none if the file cannot be read. */
 static text read_whole(const char *path) {
-    text whole = {0};
+    text whole = {};
     FILE *file = fopen(path, "rb");
     if (!file) return whole;
     struct stat facts;
     if (fstat(fileno(file), &facts) == 0) whole.bytes = malloc((size_t)facts.st_size + 1);
-    setbuf(file, NULL);
+    setvbuf(file, nullptr, _IONBF, 0);
     if (whole.bytes) whole.length = fread(whole.bytes, 1, (size_t)facts.st_size, file);
     fclose(file);
     return whole;
 }
 
 /* Takes a pointer into a list of texts, which ends with an empty one. */
-static const char *next_piece(lua_State *L, void *cursor, size_t *length) {
-    (void)L;
+static const char *next_piece(lua_State *, void *cursor, size_t *length) {
     const text *piece = (*(const text **)cursor)++;
     *length = piece->length;
     return piece->bytes;
@@ -45,7 +44,7 @@ static int load_bytecode(lua_State *L, char *bytes, size_t length, const char *n
                            {size_bytes, sizeof size_bytes},
                            {(char *)name, size - 1},
                            {bytes + HEADER_BYTES, length - HEADER_BYTES},
-                           {0}};
+                           {}};
     const text *cursor = pieces;
     return lua_load(L, next_piece, (void *)&cursor, name, "b");
 }

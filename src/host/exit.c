@@ -18,7 +18,7 @@ void host_exit(lua_State *L, int status, bool close) {
     host_close_interrupt();
     if (status == EXIT_SUCCESS && !host_ending_signal()) status = confirm_success(L);
     if (close) lua_close(L);
-    bind_flush_streams(close ? NULL : L);
+    bind_flush_streams(close ? nullptr : L);
     const int signal = host_ending_signal();
     if (signal) host_die_by(signal);
     if (status == EXIT_SUCCESS && bind_lost_output()) {

@@ -4,7 +4,6 @@
 #define LECTERN_HOST_HOST_H
 
 #include <lua.h>
-#include <stdbool.h>
 
 /* From now on a signal that asks us to stop raises an error in the Lua code that is running. */
 void host_open_interrupt(lua_State *L);
@@ -22,13 +21,13 @@ int host_ending_signal(void);
 /* Makes that this signal, unless there is one already. */
 void host_end_by(int number);
 
-_Noreturn void host_die_by(int number);
+[[noreturn]] void host_die_by(int number);
 
 /* Makes os.exit leave by host_exit. */
 void host_open_exit(lua_State *L);
 
 /* Ends the process, after closing Lua if asked to. Success becomes failure if output was lost. */
-_Noreturn void host_exit(lua_State *L, int status, bool close);
+[[noreturn]] void host_exit(lua_State *L, int status, bool close);
 
 void host_open_readline(lua_State *L);
 

@@ -28,10 +28,10 @@ static void raise_interrupt(lua_State *L, lua_Debug *frame) {
         lua_getinfo(L, "Sl", frame);
         if (frame->currentline <= 0 || bind_is_library(L, frame->source)) return;
     } else {
-        lua_sethook(L, NULL, 0, 0);
+        lua_sethook(L, nullptr, 0, 0);
         if (!due) return;
         due = false;
-        lua_sethook(main_thread, NULL, 0, 0);
+        lua_sethook(main_thread, nullptr, 0, 0);
     }
     lua_pushstring(L, bind_interruption);
     lua_error(L);
@@ -49,7 +49,7 @@ static void interrupt_lua(void) {
 static void handle(int number, void (*handler)(int)) {
     struct sigaction action = {.sa_handler = handler};
     sigfillset(&action.sa_mask);
-    sigaction(number, &action, NULL);
+    sigaction(number, &action, nullptr);
 }
 
 void host_die_by(int number) {
@@ -57,13 +57,12 @@ void host_die_by(int number) {
     sigemptyset(&only);
     sigaddset(&only, number);
     handle(number, SIG_DFL);
-    sigprocmask(SIG_UNBLOCK, &only, NULL);
+    sigprocmask(SIG_UNBLOCK, &only, nullptr);
     raise(number);
     _exit(128 + number); /* the first process of a container is immune */
 }
 
-static void on_alarm(int number) {
-    (void)number;
+static void on_alarm(int) {
     if (insistent) host_die_by(ending); /* it is stuck in C, as in os.execute */
     insistent = true;
     interrupt_lua();
@@ -95,7 +94,7 @@ bool host_take_interrupt(void) {
     arrivals = 0;
     due = insistent = counting_down = false;
     if (main_thread && lua_gethook(main_thread) == raise_interrupt)
-        lua_sethook(main_thread, NULL, 0, 0);
+        lua_sethook(main_thread, nullptr, 0, 0);
     return came;
 }
 
@@ -162,7 +161,7 @@ void host_open_interrupt(lua_State *L) {
     running = main_thread = L;
     for (int number = 0; number < (int)(sizeof ERRORS / sizeof *ERRORS); number++) {
         struct sigaction inherited;
-        if (!ERRORS[number] || sigaction(number, NULL, &inherited) != 0) continue;
+        if (!ERRORS[number] || sigaction(number, nullptr, &inherited) != 0) continue;
         if (number == SIGINT || inherited.sa_handler != SIG_IGN) /* as nohup leaves SIGHUP */
             handle(number, on_signal);
     }
@@ -171,5 +170,5 @@ void host_open_interrupt(lua_State *L) {
 void host_close_interrupt(void) {
     handle(SIGINT, SIG_DFL);
     host_take_interrupt();
-    main_thread = NULL;
+    main_thread = nullptr;
 }

@@ -22,7 +22,7 @@ static char program_path[PATH_MAX];
  * variable need not pass to other programs, which have another C library. */
 static void use_bundled_converters(void) {
     const char *users = getenv("GCONV_PATH");
-    char *before = users ? strdup(users) : NULL;
+    char *before = users ? strdup(users) : nullptr;
     char folder[PATH_MAX + 32];
     snprintf(folder, sizeof folder, "%.*s/../lib/gconv",
              (int)(strrchr(program_path, '/') - program_path), program_path);
@@ -144,8 +144,7 @@ static int protected_main(lua_State *L) {
     return 1;
 }
 
-int main(int argc, char **argv) {
-    (void)argc;
+int main(int, char **argv) {
     lua_State *L = luaL_newstate();
     if (!L) return EXIT_FAILURE;
 #ifndef SANITIZED /* the sanitizers see only what malloc gives */

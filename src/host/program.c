@@ -25,7 +25,8 @@ bool host_find_program(const char *name, char path[PATH_MAX]) {
         char candidate[PATH_MAX];
         snprintf(candidate, sizeof candidate, "%.*s%s%s", length, folders, length ? "/" : "", name);
         if (is_program(candidate)) return realpath(candidate, path);
-        folders = folders[length] ? folders + length + 1 : NULL;
+        folders = strchr(folders, ':');
+        if (folders) folders++;
     }
     return false;
 }

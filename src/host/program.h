@@ -2,7 +2,6 @@
 #define LECTERN_HOST_PROGRAM_H
 
 #include <limits.h>
-#include <stdbool.h>
 
 /* A bundle's launcher leaves its own path in this variable, for the program that it starts. */
 #define HOST_LAUNCHER_VARIABLE "LECTERN_LAUNCHER"

@@ -27,12 +27,11 @@ static void on_line(char *line) {
     rl_callback_handler_remove();
 }
 
-static char *next_candidate(const char *word, int state) {
-    (void)word;
+static char *next_candidate(const char *, int state) {
     static lua_Integer index;
     index = state ? index + 1 : 1;
     const bool more = lua_rawgeti(reader, CANDIDATES, index) == LUA_TSTRING;
-    char *candidate = more ? strdup(lua_tostring(reader, -1)) : NULL;
+    char *candidate = more ? strdup(lua_tostring(reader, -1)) : nullptr;
     lua_pop(reader, 1);
     return candidate;
 }
@@ -46,7 +45,7 @@ static char **complete(const char *word, int start, int end) {
                listed = lua_istable(reader, CANDIDATES);
     rl_attempted_completion_over = failed || listed;
     rl_completion_append_character = '\0';
-    char **matches = listed ? rl_completion_matches(word, next_candidate) : NULL;
+    char **matches = listed ? rl_completion_matches(word, next_candidate) : nullptr;
     lua_settop(reader, COMPLETE);
     return matches;
 }
@@ -71,11 +70,11 @@ static bool await_key(void) {
     FD_ZERO(&input);
     FD_SET(STDIN_FILENO, &input);
     const int ready =
-        select(STDIN_FILENO + 1, &input, NULL, NULL, &(struct timeval){.tv_usec = 100000});
+        select(STDIN_FILENO + 1, &input, nullptr, nullptr, &(struct timeval){.tv_usec = 100000});
     sigpending(&pending);
     const bool suspending = sigismember(&pending, SIGTSTP);
     if (suspending) rl_cleanup_after_signal();
-    sigprocmask(SIG_SETMASK, &before, NULL);
+    sigprocmask(SIG_SETMASK, &before, nullptr);
     if (!suspending) return ready > 0;
     rl_reset_after_signal();
     rl_forced_update_display();
@@ -88,7 +87,7 @@ static int read_line(lua_State *L) {
     const char *prompt = luaL_checkstring(L, PROMPT);
     lua_settop(L, COMPLETE);
     reader = L;
-    entered = NULL;
+    entered = nullptr;
     finished = false;
     host_take_interrupt();
     rl_callback_handler_install(prompt, on_line);
@@ -116,8 +115,7 @@ static int remember(lua_State *L) {
     return 0;
 }
 
-static int start_editing(lua_State *L) {
-    (void)L;
+static int start_editing(lua_State *) {
     setlocale(LC_CTYPE, ""); /* no more than this, or Lua would write 1.5 as 1,5 */
     rl_readline_name = "lectern";
     rl_catch_signals = 0;
@@ -132,6 +130,6 @@ void host_open_readline(lua_State *L) {
     static const luaL_Reg FUNCTIONS[] = {{"start_editing", start_editing},
                                          {"read_line", read_line},
                                          {"remember", remember},
-                                         {NULL, NULL}};
+                                         {nullptr, nullptr}};
     luaL_setfuncs(L, FUNCTIONS, 0);
 }

@@ -3,7 +3,7 @@
 #include "kernel/product.h"
 #include "kernel/variant.h"
 
-enum { ROW_GRAIN = 6 }; /* the product's usual block */
+enum { ROW_GRAIN = 6, BAND = 2 * ROW_GRAIN }; /* the product's usual block, and two */
 
 INLINE size_t share_start(size_t rows, size_t number, size_t count) {
     const size_t grains = (rows + ROW_GRAIN - 1) / ROW_GRAIN;
@@ -18,7 +18,7 @@ static real bias_derivative(const product *p, const lectern_slab *slab, size_t u
         for (size_t e = 0; e < p->terms; e++) sum += deltas[e * p->factor_term_stride];
         return sum;
     }
-    partial_sums sums = {0};
+    partial_sums sums = {};
     for (size_t e = 0; e < p->terms; e += LANES) *part_for(&sums, e) += load(deltas + e);
     return total(sums);
 }
@@ -97,10 +97,10 @@ void KERNEL(accumulate)(const lectern_batch_plan *plan, const lectern_slab *slab
             end = share_start(rows, share->number + 1, share->count);
         }
         for (const lectern_slab *slab = slabs; slab < slabs + count; slab++) {
-            const lectern_step *own = slab + 1 == slabs + count ? step : NULL;
+            const lectern_step *own = slab + 1 == slabs + count ? step : nullptr;
             /* With few examples, memory is the limit, and it is quickest to go through it in order.
              * And rows that step at once are still in the cache. */
-            const size_t band = own || slab->one_by_one ? 2 * ROW_GRAIN : end - first;
+            const size_t band = own || slab->one_by_one ? BAND : end - first;
             for (size_t row = first; row < end; row += band)
                 add_slab(plan, slab, l, row, min(row + band, end), own);
         }

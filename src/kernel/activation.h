@@ -27,7 +27,7 @@ INLINE vector polynomial_derivative(const lectern_polynomial *p, size_t order, v
 INLINE response activate(lectern_activation activation, const lectern_layer *layer, vector u) {
     vector z;
     switch (activation) { LECTERN_EACH_ACTIVATION(RESPOND) }
-    __builtin_unreachable();
+    unreachable();
 }
 
 /* The layer's activation, whichever it is, in a function that is compiled once. */
@@ -40,7 +40,7 @@ INLINE vector second_derivative(const lectern_layer *layer, vector u, response r
     case id: return (second);
         LECTERN_EACH_ACTIVATION(BEND) /* NOLINT(bugprone-branch-clone): some have no bend */
     }
-    __builtin_unreachable();
+    unreachable();
 }
 
 INLINE bool is_fused(lectern_activation activation) {
@@ -53,7 +53,7 @@ INLINE response activate_fused(lectern_activation activation, vector u) {
     vector z;
     switch (activation) {
         LECTERN_EACH_FUSED_ACTIVATION(RESPOND)
-    default: __builtin_unreachable();
+    default: unreachable();
     }
 }
 

@@ -29,7 +29,7 @@ INLINE lane_bits activate_lines(lectern_activation activation, const slab_shape 
                                 const lectern_layer *layer, real *values, real *slopes,
                                 size_t count) {
     const size_t pitch = shape->pitch, length = shape->width * LANES;
-    vector worst = {0};
+    vector worst = {};
     size_t unit = 0;
     for (; unit + WOVEN <= count; unit += WOVEN)
         for (size_t at = unit * pitch; at < unit * pitch + length; at += LANES)
@@ -42,7 +42,7 @@ INLINE lane_bits activate_lines(lectern_activation activation, const slab_shape 
 
 static lane_bits forward_hidden(const slab_shape *shape, const lectern_layer *layer,
                                 const lectern_slab_layer *part) {
-    lane_bits marks = {0};
+    lane_bits marks = {};
     for (size_t unit = 0; unit < layer->units; unit += UNITS_AT_ONCE) {
         const size_t count = min(layer->units - unit, UNITS_AT_ONCE);
         real *values = (real *)part[1].inputs + unit * shape->pitch;
@@ -85,8 +85,8 @@ INLINE lane_bits penalize_lines(lectern_activation activation, lectern_loss loss
     real *sums = slab->outputs, *deltas = part->deltas, *targets = slab->targets;
     KERNEL(sum_slab)(shape, layer, part->inputs, sums, 0, layer->units);
     if (is_softmax) KERNEL(softmax_slab)(shape, layer->units, sums, deltas);
-    lane_bits marks = {0};
-    partial_sums losses = {0};
+    lane_bits marks = {};
+    partial_sums losses = {};
     for (size_t first = 0; first < shape->count; first += LANES) {
         const size_t live = shape->count - first;
         vector all_deltas = broadcast(0);
@@ -213,7 +213,7 @@ static bool take_together(const lectern_batch_plan *plan, lectern_slab *slab) {
     const size_t inputs = layers[0].inputs, outputs = layers[last].units;
     KERNEL(rows_to_slab)(&shape, examples->inputs, examples->order, inputs, slab->layers->inputs);
     KERNEL(rows_to_slab)(&shape, examples->targets, examples->order, outputs, slab->targets);
-    lane_bits marks = {0};
+    lane_bits marks = {};
     for (size_t l = 0; l < last; l++) {
         marks |= forward_hidden(&shape, &layers[l], &slab->layers[l]);
         if (plan->dropout && plan->dropout[l] > 0) drop_units(plan, slab, l);
@@ -231,7 +231,7 @@ static bool take_together(const lectern_batch_plan *plan, lectern_slab *slab) {
 
 static const real *kept_for(const lectern_batch_plan *plan, const lectern_slab *slab,
                             size_t example) {
-    if (!plan->dropout) return NULL;
+    if (!plan->dropout) return nullptr;
     real *kept = slab->kept;
     for (size_t l = 0; l + 1 < plan->depth; l++) {
         const size_t units = plan->layers[l].units;
@@ -255,7 +255,7 @@ static bool take_one_by_one(const lectern_batch_plan *plan, lectern_slab *slab) 
         const real *input = row_of(examples->inputs, slab, e, layers[0].inputs);
         const real *target = row_of(examples->targets, slab, e, layers[plan->depth - 1].units);
         if (!KERNEL(find_deltas)(layers, plan->depth, examples->loss, input, target,
-                                 kept_for(plan, slab, e), plan->wants_loss ? &slab->loss : NULL))
+                                 kept_for(plan, slab, e), plan->wants_loss ? &slab->loss : nullptr))
             return false;
         for (size_t l = plan->first_wanted; l < plan->depth; l++) {
             const lectern_layer *layer = &layers[l];

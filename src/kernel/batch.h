@@ -43,7 +43,7 @@ struct lectern_batch_plan {
     size_t first_wanted; /* the layers before it need no gradient */
     size_t pitch;        /* between the lines of a slab */
     bool wants_loss;
-    const double *dropout; /* the share of each hidden layer's units to drop, or NULL */
+    const double *dropout; /* the share of each hidden layer's units to drop, or nullptr */
     lectern_key dropout_key;
     void *gradient; /* sums over the examples, laid out as the layers' weights and biases are */
 };

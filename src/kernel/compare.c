@@ -9,7 +9,7 @@ void KERNEL(compare)(const void *outputs, const void *targets, size_t count,
     const size_t span = (size_t)64 * WIDEST;
     for (size_t first = 0; first < count; first += span) {
         const size_t end = min(first + span, count);
-        partial_sums absolute = {0}, squared = {0}, sum = {0};
+        partial_sums absolute = {}, squared = {}, sum = {};
         for (size_t start = first; start < end; start += WIDEST) {
             UNROLLED for (size_t p = 0, i = start; p < PARTS; p++, i += LANES) {
                 if (i >= end) break;
@@ -31,7 +31,7 @@ static void to_lanes(const real *rows, size_t count, size_t columns, vector *til
     if (columns == 1)
         *tile = load(rows);
     else
-        KERNEL(rows_to_slab)(&(slab_shape){count, 1, LANES}, rows, NULL, columns, (real *)tile);
+        KERNEL(rows_to_slab)(&(slab_shape){count, 1, LANES}, rows, nullptr, columns, (real *)tile);
 }
 
 /* Puts the rows from `first` on into the lanes of the scratch arrays. Returns how many it took. */
@@ -100,7 +100,7 @@ double KERNEL(add_losses)(const lectern_answers *answers, const lectern_layer *l
 static lane_bits picks_the_class(const vector *z, const vector *y, size_t columns) {
     const vector top = largest(y, columns);
     vector own = z[0], rival = broadcast(-INFINITY);
-    lane_bits classes = {0};
+    lane_bits classes = {};
     for (size_t c = 0; c < columns; c++) {
         const lane_bits is_class = y[c] == top;
         own = choose(is_class, z[c], own);
@@ -112,7 +112,7 @@ static lane_bits picks_the_class(const vector *z, const vector *y, size_t column
 
 /* Where every output is on its target's side of the threshold. */
 static lane_bits has_every_label(const vector *z, const vector *y, size_t columns, real threshold) {
-    lane_bits right = ~(lane_bits){0};
+    lane_bits right = ~(lane_bits){};
     for (size_t c = 0; c < columns; c++)
         right &=
             ((z[c] > threshold) & (y[c] > threshold)) | ((z[c] < threshold) & (y[c] < threshold));
@@ -138,11 +138,11 @@ double KERNEL(count_right)(const lectern_answers *answers, lectern_classes class
 unsigned KERNEL(survey)(const void *targets, size_t rows, size_t columns, void *scratch) {
     const real tolerance = (real)0.02; /* of a sum of probabilities that have two digits */
     vector *y = scratch;
-    lane_bits found = {0};
+    lane_bits found = {};
     for (size_t first = 0; first < rows; first += LANES) {
         const size_t count = min(rows - first, LANES);
         to_lanes((const real *)targets + first * columns, count, columns, y);
-        lane_bits flags = {0}, yes_count = {0};
+        lane_bits flags = {}, yes_count = {};
         vector sum = broadcast(0);
         for (size_t c = 0; c < columns; c++) {
             const lane_bits is_fraction = (y[c] >= 0) & (y[c] < 1);

@@ -168,9 +168,9 @@ void KERNEL(curve)(const lectern_curvature *c, const lectern_examples *examples)
     const slab_shape shape = {examples->count, VECTORS, PITCH};
     const size_t last = c->depth - 1, inputs = c->layers[0].inputs, outputs = c->layers[last].units;
     real *first_lines = c->parts[0].inputs;
-    KERNEL(rows_to_slab)(&shape, examples->inputs, NULL, inputs, first_lines);
+    KERNEL(rows_to_slab)(&shape, examples->inputs, nullptr, inputs, first_lines);
     memset(first_lines + inputs * PITCH, 0, (c->parts[0].stride - inputs) * PITCH * sizeof(real));
-    KERNEL(rows_to_slab)(&shape, examples->targets, NULL, outputs, c->targets);
+    KERNEL(rows_to_slab)(&shape, examples->targets, nullptr, outputs, c->targets);
     for (size_t l = 0; l < c->depth; l++) {
         sum_layer(c, &shape, l);
         if (l < last) activate_hidden(&c->layers[l], &c->parts[l]);

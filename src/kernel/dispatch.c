@@ -39,17 +39,17 @@ static const instruction_set SETS[] = {
 static const instruction_set *supported_set(size_t index) {
     for (size_t i = 0; i < sizeof SETS / sizeof *SETS; i++)
         if (SETS[i].supported() && index-- == 0) return &SETS[i];
-    return NULL;
+    return nullptr;
 }
 
 const char *lectern_kernel_available(size_t index) {
     const instruction_set *set = supported_set(index);
-    return set ? set->kernels[0]->name : NULL;
+    return set ? set->kernels[0]->name : nullptr;
 }
 
 const lectern_kernel *lectern_kernel_find(const char *name, lectern_precision precision) {
     const instruction_set *set;
     for (size_t i = 0; (set = supported_set(i)); i++)
         if (!name || strcmp(name, set->kernels[0]->name) == 0) return set->kernels[precision];
-    return NULL;
+    return nullptr;
 }

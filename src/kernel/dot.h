@@ -13,7 +13,7 @@ INLINE void add_products(partial_sums *sums, const real *a, const real *b) {
 }
 
 INLINE real dot(const real *a, const real *b, size_t count) {
-    partial_sums sums[CHAINS] = {0};
+    partial_sums sums[CHAINS] = {};
     size_t i = 0;
     ROLLED for (; i + (size_t)CHAINS * WIDEST <= count; i += (size_t)CHAINS * WIDEST) {
         UNROLLED for (size_t c = 0; c < CHAINS; c++) {

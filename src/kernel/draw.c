@@ -20,7 +20,7 @@ INLINE void fill_groups(int count, lectern_key key, uint32_t use, uint64_t group
     static const uint64_t COUNTING[] = {0, 1, 2, 3, 4, 5, 6, 7};
     const size_t together = min(TOGETHER, (size_t)count * BLOCKS / WIDE);
     const uint64_t first = group * BLOCKS | (uint64_t)use << 56;
-    const wide_lanes zero = {0};
+    const wide_lanes zero = {};
     ROLLED for (size_t block = 0; block < (size_t)count * BLOCKS; block += together * WIDE) {
         wide_lanes a[TOGETHER], b[TOGETHER], c[TOGETHER], d[TOGETHER];
         UNROLLED for (size_t t = 0; t < together; t++) {
@@ -144,7 +144,7 @@ INLINE place spread_group(const lectern_spread *spread, place at, const vector d
 void KERNEL(draw)(lectern_key key, lectern_distribution distribution, uint64_t first, size_t groups,
                   const lectern_spread *spread, void *draws) {
     real *group = draws;
-    place at = {spread ? spread->centres : NULL, 0};
+    place at = {spread ? spread->centres : nullptr, 0};
     for (size_t g = 0; g < groups; g++, group += LECTERN_GROUP) {
         fill_uniform(key, distribution, first + g, group);
         if (distribution == LECTERN_BINARY)

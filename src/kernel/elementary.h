@@ -8,11 +8,12 @@
 enum { FRACTION_BITS = BY_PRECISION(23, 52), EXPONENT_BIAS = BY_PRECISION(127, 1023) };
 
 /* A small integer added to this number lands in the last bits of the fraction. */
-#define ROUNDER ((real)BY_PRECISION(0x1.8p23, 0x1.8p52))
-#define ROOT_OF_2_OVER_PI ((real)0.79788456080286535588)
-#define LN2 0.693147180559945309417
-#define LN2_HEAD 0x1.62ep-1 /* so short that its product with an exponent is exact */
-#define LN2_TAIL 3.1946184945309417232e-5
+static constexpr real ROUNDER = (real)BY_PRECISION(0x1.8p23, 0x1.8p52);
+static constexpr real ROOT_OF_2_OVER_PI = (real)0.79788456080286535588;
+static constexpr double LN2 = 0.693147180559945309417;
+/* The head is so short that its product with an exponent is exact. */
+static constexpr double LN2_HEAD = 0x1.62ep-1;
+static constexpr double LN2_TAIL = 3.1946184945309417232e-5;
 
 enum { MAX_TERMS = 21 };
 
@@ -74,7 +75,7 @@ INLINE vector ratio_with(exp_ratio e, vector last) {
     return multiply_add(e.half_scale - (real)0.5, e.even + e.odd, last);
 }
 
-#define EXP_RANGE ((real)BY_PRECISION(43, 354)) /* of h, in exp(2h) */
+static constexpr real EXP_RANGE = (real)BY_PRECISION(43, 354); /* of h, in exp(2h) */
 
 INLINE vector vector_tanh(vector u) {
     exp_ratio e = exp_of_twice(at_most(magnitude(u), BY_PRECISION(10, 20)), 1, false);
@@ -108,36 +109,16 @@ INLINE vector vector_bell(vector u) {
 INLINE vector vector_erf(vector u) {
     static const double P[] = {
 #if KERNEL_SINGLE
-        0.398942295,
-        0.159154109,
-        0.0181753024,
-        -0.00241549975,
-        1.85075226e-5,
-        7.80568823e-5,
-        -1.67929683e-5,
-        1.26790614e-6,
+        0.398942295,   0.159154109,   0.0181753024,   -0.00241549975,
+        1.85075226e-5, 7.80568823e-5, -1.67929683e-5, 1.26790614e-6,
 #else
-        0.39894228040143254,
-        0.15915494309192856,
-        0.018167801177426958,
-        -0.0023910558553923753,
-        -1.8490539645340476e-5,
-        0.00010601372946028456,
-        -2.6082865247907792e-5,
-        8.1513223667936567e-7,
-        1.4140992518030565e-6,
-        -4.5027902064766594e-7,
-        2.3576504189780922e-8,
-        3.3097040314948589e-8,
-        -1.6370136684594968e-8,
-        4.6374368361727192e-9,
-        -9.3466258326565054e-10,
-        1.406487018627269e-10,
-        -1.5830475943277216e-11,
-        1.2995330961820044e-12,
-        -7.3616633214544669e-14,
-        2.5732952468975091e-15,
-        -4.1803443540135664e-17,
+        0.39894228040143254,     0.15915494309192856,     0.018167801177426958,
+        -0.0023910558553923753,  -1.8490539645340476e-5,  0.00010601372946028456,
+        -2.6082865247907792e-5,  8.1513223667936567e-7,   1.4140992518030565e-6,
+        -4.5027902064766594e-7,  2.3576504189780922e-8,   3.3097040314948589e-8,
+        -1.6370136684594968e-8,  4.6374368361727192e-9,   -9.3466258326565054e-10,
+        1.406487018627269e-10,   -1.5830475943277216e-11, 1.2995330961820044e-12,
+        -7.3616633214544669e-14, 2.5732952468975091e-15,  -4.1803443540135664e-17,
 #endif
     };
     vector size = at_most(magnitude(u), (real)BY_PRECISION(5.6, 8.5));
@@ -196,11 +177,11 @@ static const double COSINE[] = {1,
                                 -1 / 87178291200.0,
                                 1 / 20922789888000.0};
 
-#define SINE_RANGE ((real)BY_PRECISION(6000, 1e6))
+static constexpr real SINE_RANGE = (real)BY_PRECISION(6000, 1e6);
 
 /* Mends the lanes of `sines` that are out of range, through the C library. */
-static __attribute__((noinline, cold, const, unused)) vector far_sines(vector u, int quarter_turns,
-                                                                       vector sines) {
+[[gnu::noinline, gnu::cold, gnu::const, maybe_unused]] static vector
+far_sines(vector u, int quarter_turns, vector sines) {
     for (int lane = 0; lane < LANES; lane++) {
         const double angle = u[lane];
         if (fabs(angle) > SINE_RANGE) sines[lane] = (real)(quarter_turns ? cos(angle) : sin(angle));

@@ -9,7 +9,6 @@
 #include "kernel/activation_list.h"
 #include "kernel/loss_list.h"
 
-#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -66,7 +65,8 @@ typedef struct {
     const uint32_t *order;
     size_t count;
     lectern_loss loss;
-    const double *rate_factors; /* for online steps: one for each example, or NULL for all ones */
+    const double
+        *rate_factors; /* for online steps: one for each example, or nullptr for all ones */
 } lectern_examples;
 
 /* Sums over outputs z and targets y. */
@@ -230,7 +230,7 @@ typedef struct {
                     uint32_t *indices);
 
     /* Groups of a stream's draws. The two precisions give the same draws, but for rounding.
-     * `spread` is for normal draws, and may be NULL. */
+     * `spread` is for normal draws, and may be nullptr. */
     void (*draw)(lectern_key key, lectern_distribution distribution, uint64_t first, size_t groups,
                  const lectern_spread *spread, void *draws);
 
@@ -238,10 +238,10 @@ typedef struct {
     double (*peak)(size_t rounds);
 } lectern_kernel;
 
-/* The instruction sets that this processor can run, best first, then NULL. */
+/* The instruction sets that this processor can run, best first, then nullptr. */
 const char *lectern_kernel_available(size_t index);
 
-/* The kernel for an instruction set, or the best one if `name` is NULL. Returns NULL if this
+/* The kernel for an instruction set, or the best one if `name` is nullptr. Returns nullptr if this
  * processor cannot run it. */
 const lectern_kernel *lectern_kernel_find(const char *name, lectern_precision precision);
 

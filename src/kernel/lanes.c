@@ -177,7 +177,7 @@ INLINE vector masked(vector v, lane_bits mask) {
 INLINE lane_bits activate_units(lectern_activation activation, int count,
                                 const lectern_layer *layer, vector *values, vector *slopes,
                                 vector left) {
-    lane_bits marks = {0};
+    lane_bits marks = {};
     response responses[WOVEN];
     UNROLLED for (int i = 0; i < count; i++) {
         responses[i] = activate(activation, layer, values[i]);
@@ -195,7 +195,7 @@ INLINE lane_bits activate_with(lectern_activation activation, const lectern_lane
     const lectern_layer *layer = &part->layer;
     const size_t count = layer->units;
     vector *slopes = layer->slopes, left = load(part->units);
-    lane_bits marks = {0};
+    lane_bits marks = {};
     size_t unit = 0;
     ROLLED for (; unit + WOVEN <= count; unit += WOVEN, left -= WOVEN) marks |=
         activate_units(activation, WOVEN, layer, values + unit, slopes + unit, left);
@@ -210,7 +210,7 @@ INLINE lane_bits activate_layer(const lectern_lane_layer *part, vector *values) 
     case id: return activate_with(id, part, values);
         LECTERN_EACH_ACTIVATION(ACTIVATE_WITH)
     }
-    __builtin_unreachable();
+    unreachable();
 }
 
 /* Returns the overflow marks. */
@@ -298,7 +298,7 @@ static void set_changes(lectern_lanes *teams, size_t team_count, bool learns) {
 /* Each stage waits for the one before, so the teams take turns at it. */
 size_t KERNEL(train_lanes)(lectern_lanes *teams, size_t team_count, size_t count) {
     const lectern_modes modes = lectern_flush_subnormals();
-    lane_bits marks[LECTERN_MAX_TEAMS] = {0}, all_marks = {0};
+    lane_bits marks[LECTERN_MAX_TEAMS] = {}, all_marks = {};
     size_t steps = 0;
     if (count == 0) set_changes(teams, team_count, false);
     do {

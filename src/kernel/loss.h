@@ -27,7 +27,7 @@ INLINE penalty penalize(lectern_loss loss, lectern_activation output, vector u, 
     case id: return (penalty){(value), (delta)};
         LECTERN_EACH_LOSS(PENALIZE)
     }
-    __builtin_unreachable();
+    unreachable();
 }
 
 INLINE vector second_derivative_of_loss(lectern_loss loss, response r, vector bend, vector y) {
@@ -37,7 +37,7 @@ INLINE vector second_derivative_of_loss(lectern_loss loss, response r, vector be
     case id: return (second);
         LECTERN_EACH_LOSS(BEND_LOSS)
     }
-    __builtin_unreachable();
+    unreachable();
 }
 
 #endif

@@ -13,7 +13,7 @@
  */
 #ifdef RUN_IN_EACH_LANE
 typedef vector number;
-#define NUMBER_AT(numbers, i) load((numbers) + (i)*LANES)
+#define NUMBER_AT(numbers, i) load((numbers) + (i) * LANES)
 #else
 typedef real number;
 #define NUMBER_AT(numbers, i) broadcast((numbers)[i])
@@ -61,7 +61,8 @@ INLINE vector changed_weights(change_kind kind, const matrix *m, size_t offset, 
 /* The same for biases, whose matrix has no shrink. */
 INLINE vector changed_biases(change_kind kind, const matrix *m, size_t offset, real biased,
                              vector steps) {
-    return changed_weights(kind == DECAY ? GRADIENT : kind, m, offset, broadcast(biased), steps);
+    if (kind == DECAY) kind = GRADIENT;
+    return changed_weights(kind, m, offset, broadcast(biased), steps);
 }
 
 INLINE void add_row(change_kind kind, int width, const matrix *m, size_t row, size_t offset,
@@ -109,7 +110,7 @@ INLINE void combine_rows(change_kind kind, int width, const matrix *m, size_t co
 INLINE void fold_rows(bool fused, change_kind kind, int height, const matrix *m, size_t row,
                       const real *column_factors, const real *operand, vector *folded) {
     partial_sums sums[TALLEST_BLOCK];
-    UNROLLED for (int r = 0; r < height; r++) sums[r] = (partial_sums){0};
+    UNROLLED for (int r = 0; r < height; r++) sums[r] = (partial_sums){};
     ASSUME(m->columns > 0);
     ROLLED for (size_t first = 0; first < m->columns; first += WIDEST) {
         UNROLLED for (size_t p = 0, column = first; p < PARTS; p++, column += LANES) {

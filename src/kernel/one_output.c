@@ -35,8 +35,8 @@ INLINE size_t train(bool plain, int width, stage *stages, const lectern_descent 
     const stage *hidden = &stages[0], *output = &stages[1];
     const lectern_loss loss = plain ? LECTERN_SQUARED : examples->loss;
     const size_t inputs = hidden->layer->inputs, units = hidden->layer->units;
-    const real *last_input = NULL;
-    vector steps[MAX_WIDTH] = {{0}}, sums[MAX_WIDTH];
+    const real *last_input = nullptr;
+    vector steps[MAX_WIDTH] = {}, sums[MAX_WIDTH];
     for (size_t step = 0;; step++) {
         prefetch_example(examples, step, inputs, 1);
         const size_t row = examples->order[min(step, examples->count - 1)];
@@ -51,8 +51,8 @@ INLINE size_t train(bool plain, int width, stage *stages, const lectern_descent 
         }
 
         vector values[MAX_WIDTH], weights[MAX_WIDTH], gains[MAX_WIDTH];
-        partial_sums products = {0};
-        lane_bits marks = {0};
+        partial_sums products = {};
+        lane_bits marks = {};
         UNROLLED for (int v = 0; v < width; v++) {
             response r = respond(plain, hidden, sums[v]);
             weights[v] = load(output->weights.weights + (size_t)v * LANES);

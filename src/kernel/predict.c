@@ -58,7 +58,7 @@ void KERNEL(predict)(const lectern_layer *layers, size_t depth, const void *inpu
         shape.width = vectors_for(shape.count);
         shape.pitch = shape.width * LANES;
         const real *rows = (const real *)inputs + first * columns;
-        KERNEL(rows_to_slab)(&shape, rows, NULL, columns, slabs[0]);
+        KERNEL(rows_to_slab)(&shape, rows, nullptr, columns, slabs[0]);
         for (size_t l = 0; l < depth; l++)
             predict_layer(&shape, &layers[l], slabs[l % 2], slabs[(l + 1) % 2]);
         real *output_rows = (real *)outputs + first * results;

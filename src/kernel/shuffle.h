@@ -86,7 +86,7 @@ INLINE const real *row_for(lane_rows rows, size_t lane) {
 /* A block from `column` on of the row for `lane`, and of each BLOCK_LANES-th row after it. */
 INLINE vector load_blocks(lane_rows rows, size_t lane, size_t column) {
 #define BLOCK(b)                                                                                   \
-    _mm_loadu_ps((const float *)(row_for(rows, lane + (size_t)(b)*BLOCK_LANES) + column))
+    _mm_loadu_ps((const float *)(row_for(rows, lane + (size_t)(b) * BLOCK_LANES) + column))
 #if defined KERNEL_AVX512
     const __m512 low = _mm512_insertf32x4(_mm512_castps128_ps512(BLOCK(0)), BLOCK(1), 1);
     return (vector)_mm512_insertf32x4(_mm512_insertf32x4(low, BLOCK(2), 2), BLOCK(3), 3);

@@ -11,7 +11,7 @@ typedef struct {
     size_t pitch;
 } slab_shape;
 
-/* Takes the rows that `order` lists, or the first ones if it is NULL. The spare lanes repeat the
+/* Takes the rows that `order` lists, or the first ones if it is nullptr. The spare lanes repeat the
  * last example, and the lines up to a multiple of LANES may get anything. */
 void KERNEL(rows_to_slab)(const slab_shape *shape, const real *matrix, const uint32_t *order,
                           size_t columns, real *slab);

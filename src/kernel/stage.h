@@ -66,7 +66,7 @@ INLINE void prefetch_example(const lectern_examples *examples, size_t step, size
 
 /* Both turn a layer's summed inputs, which stand in `values`, into its outputs. The first also
  * fills the slopes. The second is for the last layer: it fills the deltas and steps, and adds the
- * loss to `sum` unless that is NULL. */
+ * loss to `sum` unless that is nullptr. */
 void KERNEL(activate_layer)(const lectern_layer *layer, real *values);
 void KERNEL(penalize_layer)(const stage *s, real *values, const real *target, lectern_loss loss,
                             double *sum);

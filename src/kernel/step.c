@@ -76,8 +76,8 @@ static void step_stretch(const lectern_batch_plan *plan, const lectern_step *ste
                          const lectern_layer_step *layer, double weight_decay, size_t first,
                          size_t end) {
     const stretch s = {.weights = (real *)plan->layers[0].weights + first,
-                       .first = step->blocks[0] ? (real *)step->blocks[0] + first : NULL,
-                       .second = step->blocks[1] ? (real *)step->blocks[1] + first : NULL,
+                       .first = step->blocks[0] ? (real *)step->blocks[0] + first : nullptr,
+                       .second = step->blocks[1] ? (real *)step->blocks[1] + first : nullptr,
                        .gradient = (const real *)plan->gradient + first,
                        .count = end - first,
                        .scale = step->scale,

@@ -10,7 +10,7 @@
 /* What differs from one example to the next. */
 typedef struct {
     const real *input, *last_input;
-    const real *target; /* NULL unless the layer's deltas are wanted at once */
+    const real *target; /* nullptr unless the layer's deltas are wanted at once */
     real *values;
 } pass;
 
@@ -57,7 +57,7 @@ INLINE lane_bits forward_columns(change_kind kind, int width, const stage *s, co
     matrix m = s->weights;
     m.row_factors = p->last_input;
     vector steps[WIDEST_BLOCK], sums[WIDEST_BLOCK];
-    lane_bits marks = {0};
+    lane_bits marks = {};
     UNROLLED for (int v = 0; v < width; v++) {
         steps[v] = load((real *)s->layer->steps + unit + (size_t)v * LANES);
     }
@@ -79,7 +79,7 @@ NOINLINE lane_bits forward_wide(change_kind kind, size_t width, const stage *s, 
 INLINE lane_bits forward_layer(const stage *s, const pass *p) {
     const change_kind kind = p->last_input ? s->kind : UNCHANGED;
     const size_t units = s->layer->units;
-    lane_bits marks = {0};
+    lane_bits marks = {};
     if (s->layer->row_per_unit) {
         for (size_t unit = 0; unit < units; unit += LANES)
             marks |= forward_tall(kind, min(units - unit, LANES), s, p, unit);
@@ -94,7 +94,7 @@ INLINE lane_bits forward_layer(const stage *s, const pass *p) {
 
 INLINE void backward_columns(int width, const stage *s, size_t unit) {
     vector errors[WIDEST_BLOCK];
-    combine_rows(UNCHANGED, width, &s->weights, unit, NULL, s->layer->deltas, errors);
+    combine_rows(UNCHANGED, width, &s->weights, unit, nullptr, s->layer->deltas, errors);
     UNROLLED for (int v = 0; v < width; v++, unit += LANES) {
         set_deltas(s - 1, unit, errors[v], load((real *)s[-1].layer->slopes + unit));
     }
@@ -106,9 +106,9 @@ NOINLINE void backward_wide(size_t width, const stage *s, size_t unit) {
 
 NOINLINE void backward_tall(size_t height, const stage *s, size_t unit) {
     vector errors;
-    WITH_CONSTANT(HEIGHT, height, LANES,
-                  errors =
-                      dot_rows(true, UNCHANGED, HEIGHT, &s->weights, unit, NULL, s->layer->deltas));
+    WITH_CONSTANT(
+        HEIGHT, height, LANES,
+        errors = dot_rows(true, UNCHANGED, HEIGHT, &s->weights, unit, nullptr, s->layer->deltas));
     set_deltas(s - 1, unit, errors, load((real *)s[-1].layer->slopes + unit));
 }
 
@@ -129,9 +129,9 @@ INLINE void backward_layer(const stage *s) {
 /* One example's way through the network. */
 typedef struct {
     const real *input;
-    const real *last_input; /* whose change is still to be applied, or NULL */
+    const real *last_input; /* whose change is still to be applied, or nullptr */
     size_t turn;            /* which of the layers' `values` it fills */
-    const real *target;     /* NULL if no deltas are wanted */
+    const real *target;     /* nullptr if no deltas are wanted */
     lectern_loss loss;
     const real *kept; /* this and the next are as for find_deltas */
     double *sum;
@@ -147,12 +147,12 @@ INLINE void drop_out(const lectern_layer *layer, real *values, const real *kept)
 
 /* Returns false if the network has diverged. If `plain`, no stage may be finished apart. */
 INLINE bool forward_pass(bool plain, const stage *stages, size_t depth, visit v) {
-    lane_bits marks = {0};
+    lane_bits marks = {};
     for (size_t l = 0; l < depth; l++) {
         const stage *s = &stages[l];
         const bool apart = !plain && s->apart;
-        const real *target = l + 1 == depth ? v.target : NULL;
-        pass p = {v.input, v.last_input, apart ? NULL : target, s->layer->values[v.turn]};
+        const real *target = l + 1 == depth ? v.target : nullptr;
+        pass p = {v.input, v.last_input, apart ? nullptr : target, s->layer->values[v.turn]};
         marks |= forward_layer(s, &p);
         if (apart && target) KERNEL(penalize_layer)(s, p.values, target, v.loss, v.sum);
         if (apart && !target) KERNEL(activate_layer)(s->layer, p.values);
@@ -170,7 +170,7 @@ INLINE bool forward_pass(bool plain, const stage *stages, size_t depth, visit v)
  * derivative, so anything more needs `loss_apart`. */
 INLINE void set_stages(stage *stages, const lectern_layer *layers, const lectern_descent *descent,
                        size_t depth, bool loss_apart) {
-    static const lectern_descent FROZEN = {0};
+    static const lectern_descent FROZEN = {};
     for (size_t l = 0; l < depth; l++) {
         const bool apart = !is_fused(layers[l].activation) || (l + 1 == depth && loss_apart);
         set_stage(&stages[l], &layers[l], descent ? &descent[l] : &FROZEN, apart);
@@ -180,7 +180,7 @@ INLINE void set_stages(stage *stages, const lectern_layer *layers, const lectern
 bool KERNEL(find_deltas)(const lectern_layer *layers, size_t depth, lectern_loss loss,
                          const real *input, const real *target, const real *kept, double *sum) {
     stage stages[LECTERN_MAX_LAYERS];
-    set_stages(stages, layers, NULL, depth, loss != LECTERN_SQUARED || sum);
+    set_stages(stages, layers, nullptr, depth, loss != LECTERN_SQUARED || sum);
     const visit v = {input, .target = target, .loss = loss, .kept = kept, .sum = sum};
     if (!forward_pass(false, stages, depth, v)) return false;
     for (size_t l = depth - 1; l > 0; l--) backward_layer(&stages[l]);
@@ -189,7 +189,7 @@ bool KERNEL(find_deltas)(const lectern_layer *layers, size_t depth, lectern_loss
 
 void KERNEL(forward)(const lectern_layer *layers, size_t depth, const void *input) {
     stage stages[LECTERN_MAX_LAYERS];
-    set_stages(stages, layers, NULL, depth, false);
+    set_stages(stages, layers, nullptr, depth, false);
     forward_pass(false, stages, depth, (visit){.input = input});
 }
 
@@ -197,8 +197,8 @@ void KERNEL(forward)(const lectern_layer *layers, size_t depth, const void *inpu
 INLINE size_t train(bool plain, stage *stages, const lectern_descent *descent, size_t depth,
                     const lectern_examples *examples) {
     const size_t inputs = stages[0].layer->inputs, outputs = stages[depth - 1].layer->units;
-    const double *factors = plain ? NULL : examples->rate_factors;
-    const real *last_input = NULL;
+    const double *factors = plain ? nullptr : examples->rate_factors;
+    const real *last_input = nullptr;
     for (size_t step = 0; step < examples->count; step++) {
         prefetch_example(examples, step, inputs, outputs);
         const size_t row = examples->order[step];

@@ -14,7 +14,7 @@ INLINE vector sum_in_turn(const real *terms, size_t count) {
 }
 
 /* Turns summed inputs into probabilities, and leaves their logarithms in `logs` unless that is
- * NULL. With the greatest taken off first, no exponential overflows. */
+ * nullptr. With the greatest taken off first, no exponential overflows. */
 INLINE void softmax(size_t units, real *values, real *logs) {
     real greatest = values[0];
     for (size_t unit = 1; unit < units; unit++)
@@ -34,7 +34,7 @@ INLINE void softmax(size_t units, real *values, real *logs) {
 void KERNEL(activate_layer)(const lectern_layer *layer, real *values) {
     const size_t units = layer->units;
     if (layer->activation == LECTERN_SOFTMAX) {
-        softmax(units, values, NULL);
+        softmax(units, values, nullptr);
         return;
     }
     for (size_t unit = 0; unit < units; unit += LANES) {
@@ -51,8 +51,8 @@ INLINE double penalize_units(bool summing, const stage *s, real *values, const r
     const size_t units = layer->units;
     const bool is_softmax = layer->activation == LECTERN_SOFTMAX;
     real *deltas = layer->deltas, *logs = layer->slopes;
-    if (is_softmax) softmax(units, values, summing ? logs : NULL);
-    partial_sums losses = {0};
+    if (is_softmax) softmax(units, values, summing ? logs : nullptr);
+    partial_sums losses = {};
     for (size_t unit = 0; unit < units; unit += LANES) {
         vector u = load(values + unit);
         response r = is_softmax ? (response){u, u} : KERNEL(respond)(layer, u);

@@ -28,8 +28,8 @@ INLINE bool takes_dot_products(const lectern_layer *layer) {
 size_t KERNEL(train)(const lectern_layer *layers, const lectern_descent *descent, size_t depth,
                      const lectern_examples *examples);
 /* Fills each layer's values[0] and deltas for one example, and adds its loss to `sum` if that is
- * not NULL. `kept` is NULL, or has dropout's factors for the hidden units' values, layer by layer
- * and each layer padded to whole vectors. Returns false if the network has overflowed. */
+ * not nullptr. `kept` is nullptr, or has dropout's factors for the hidden units' values, layer by
+ * layer and each layer padded to whole vectors. Returns false if the network has overflowed. */
 bool KERNEL(find_deltas)(const lectern_layer *layers, size_t depth, lectern_loss loss,
                          const real *input, const real *target, const real *kept, double *sum);
 size_t KERNEL(train_lanes)(lectern_lanes *teams, size_t team_count, size_t count);

@@ -15,17 +15,17 @@
 #define INLINE static inline
 #define UNROLLED
 #elif defined __clang__
-#define INLINE static inline __attribute__((always_inline))
+#define INLINE [[gnu::always_inline]] static inline
 #define UNROLLED _Pragma("clang loop unroll(full)")
 #else
-#define INLINE static inline __attribute__((always_inline))
+#define INLINE [[gnu::always_inline]] static inline
 #define UNROLLED _Pragma("GCC unroll 24")
 #endif
 /* Kept out of line, a loop sets up only what it needs. */
-#define NOINLINE static __attribute__((noinline))
+#define NOINLINE [[gnu::noinline]] static
 #define ROLLED _Pragma("GCC unroll 1")
 /* Tells the compiler what is always so, which spares a loop its first test. */
-#define ASSUME(condition) ((condition) ? (void)0 : __builtin_unreachable())
+#define ASSUME(condition) ((condition) ? (void)0 : unreachable())
 /* Moves a pointer on. The compiler would otherwise work out all the addresses of an unrolled loop
  * beforehand, and keep them on the stack. */
 #define ADVANCE(pointer, distance)                                                                 \
@@ -97,7 +97,7 @@ typedef real unaligned_vector __attribute__((vector_size(VECTOR_BYTES), aligned(
             FOUR_CASES(4, name, limit, statement)                                                  \
             FOUR_CASES(8, name, limit, statement)                                                  \
             FOUR_CASES(12, name, limit, statement)                                                 \
-        default: __builtin_unreachable();                                                          \
+        default: unreachable();                                                                    \
         }                                                                                          \
     } while (0)
 #define FOUR_CASES(base, name, limit, statement)                                                   \
@@ -112,7 +112,7 @@ typedef real unaligned_vector __attribute__((vector_size(VECTOR_BYTES), aligned(
             statement;                                                                             \
             break;                                                                                 \
         }                                                                                          \
-        __builtin_unreachable();
+        unreachable();
 
 INLINE size_t min(size_t a, size_t b) {
     return a < b ? a : b;

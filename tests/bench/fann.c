@@ -14,9 +14,7 @@ static void train(long updates) {
         fann_train(net, data->input[t % EXAMPLES], data->output[t % EXAMPLES]);
 }
 
-static void draw_example(unsigned index, unsigned inputs, unsigned outputs, fann_type *x,
-                         fann_type *y) {
-    (void)index;
+static void draw_example(unsigned, unsigned inputs, unsigned outputs, fann_type *x, fann_type *y) {
     for (unsigned i = 0; i < inputs; i++) x[i] = (fann_type)(2 * drand48() - 1);
     for (unsigned i = 0; i < outputs; i++) y[i] = (fann_type)(2 * drand48() - 1);
 }

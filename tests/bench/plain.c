@@ -7,7 +7,7 @@
 #include "timing.h"
 
 #include <gsl/gsl_randist.h>
-#include <stdbool.h>
+#include <stddef.h>
 #include <string.h>
 #include <tgmath.h>
 
@@ -95,15 +95,16 @@ static inline void descend(const network *net, const layer *l, const REAL *restr
 
 static REAL values[MOST_LAYERS][WIDEST], slopes[MOST_LAYERS][WIDEST], errors[MOST_LAYERS][WIDEST];
 
-static inline __attribute__((always_inline)) void learn(const network *net, int depth,
-                                                        const REAL *x, const REAL *y) {
+[[gnu::always_inline]] static inline void learn(const network *net, int depth, const REAL *x,
+                                                const REAL *y) {
+    if (depth < 1) unreachable();
     const int last = depth - 1;
     for (int l = 0; l < depth; l++)
         propagate(&net->layers[l], l ? values[l - 1] : x, values[l], slopes[l]);
     for (int j = 0; j < net->layers[last].units; j++) errors[last][j] = y[j] - values[last][j];
     for (int l = last; l > 0; l--)
         descend(net, &net->layers[l], values[l - 1], errors[l], slopes[l], errors[l - 1]);
-    descend(net, &net->layers[0], x, errors[0], slopes[0], NULL);
+    descend(net, &net->layers[0], x, errors[0], slopes[0], nullptr);
 }
 
 static network net;
@@ -151,8 +152,8 @@ int main(int argc, char **argv) {
     while (kind < LINEAR && strcmp(argv[2], NAMES[kind]) != 0) kind++;
     net = (network){.depth = argc - 6,
                     .rate = (REAL)0.01,
-                    .momentum = (REAL)strtod(argv[3], NULL),
-                    .decay = (REAL)strtod(argv[4], NULL)};
+                    .momentum = (REAL)strtod(argv[3], nullptr),
+                    .decay = (REAL)strtod(argv[4], nullptr)};
     if (kind == RELU || kind == LINEAR || net.momentum != 0) net.rate = (REAL)0.0005;
     for (int l = 0; l < net.depth; l++)
         net.layers[l] = new_layer(size_from(argv[5 + l]), size_from(argv[6 + l]), kind, 0.01);

@@ -12,7 +12,7 @@ static inline void *checked(void *memory) {
 }
 
 static inline int size_from(const char *word) {
-    const long size = strtol(word, NULL, 10);
+    const long size = strtol(word, nullptr, 10);
     if (size < 1 || size > 1024) exit(EXIT_FAILURE);
     return (int)size;
 }

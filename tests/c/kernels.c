@@ -103,7 +103,7 @@ static void check_training(lectern_network *net, const lectern_dataset *data, le
                                   order,
                                   STEPS,
                                   loss,
-                                  .rate_factors = variety % 3 == 0 ? FACTORS : NULL};
+                                  .rate_factors = variety % 3 == 0 ? FACTORS : nullptr};
     assert_int_equal(net->kernel->train(net->layers, descent, net->depth, &all), STEPS);
     for (size_t step = 0; step < STEPS; step++) {
         /* Where there were no factors, a factor of one must change no bit. */
@@ -113,7 +113,7 @@ static void check_training(lectern_network *net, const lectern_dataset *data, le
         assert_int_equal(net->kernel->train(twin->layers, twin_descent, net->depth, &one), 1);
         double row[2 * WIDEST], *gradient = lectern_allocate(host, net->size, sizeof *gradient);
         read_row(data, order[step], row);
-        reference_gradient(&net->architecture, loss, expected, row, row + net->input_count, NULL,
+        reference_gradient(&net->architecture, loss, expected, row, row + net->input_count, nullptr,
                            gradient);
         reference_step(&net->architecture, descent, *one.rate_factors, gradient, expected,
                        velocity);
@@ -131,7 +131,7 @@ static double *kept_for(const lectern_network *net, double share, size_t example
         for (size_t unit = 0; unit < net->layers[l].units; unit++) {
             uint32_t words[LECTERN_GROUP];
             const size_t group = unit / 16 * 2 + unit / 4 % 2;
-            net->kernel->words((lectern_key){{0}}, example / 16 << 22 | l << 15 | group, 1, words);
+            net->kernel->words((lectern_key){}, example / 16 << 22 | l << 15 | group, 1, words);
             const uint32_t word = words[unit % 4 * 16 + example % 16];
             const uint32_t half = unit % 16 < 8 ? word / 65536 : word % 65536;
             *next++ = half < floor(share * 65536) ? 0 : 1 / (1 - share);
@@ -146,19 +146,19 @@ static void check_batch(lectern_network *net, const lectern_dataset *data, lecte
     source.kind->prepare(host, &source, net);
     lectern_batch *batch = lectern_batch_new(host, net, loss, &source, count + 20);
     const double shares[] = {share, share, share, share};
-    batch->plan.dropout = share > 0 ? shares : NULL;
+    batch->plan.dropout = share > 0 ? shares : nullptr;
     const size_t first = 500; /* near the end of a window */
     double mean_loss, sum = 0, *weights = weights_of(net);
-    assert_true(lectern_batch_gradient(host, batch, &source, (lectern_span){0, count + 20}, NULL,
-                                       NULL)); /* leaves traces */
+    assert_true(lectern_batch_gradient(host, batch, &source, (lectern_span){0, count + 20}, nullptr,
+                                       nullptr)); /* leaves traces */
     assert_true(lectern_batch_gradient(host, batch, &source, (lectern_span){first, count},
-                                       &mean_loss, NULL));
+                                       &mean_loss, nullptr));
     double *expected = lectern_allocate(host, net->size, sizeof *expected);
     for (size_t e = 0; e < count; e++) {
         double row[2 * WIDEST];
         read_row(data, (first + e) % data->inputs.rows, row);
         sum += reference_gradient(&net->architecture, loss, weights, row, row + net->input_count,
-                                  share > 0 ? kept_for(net, share, e) : NULL, expected);
+                                  share > 0 ? kept_for(net, share, e) : nullptr, expected);
     }
     const double tolerance = tolerance_of(net->kernel);
     assert_close(mean_loss, sum / (double)count, tolerance * (1 + mean_loss));
@@ -183,7 +183,7 @@ static void fill_at_random(const lectern_array *a, lectern_rng *rng) {
 /* Small random weights and examples. `variety` picks them, and the number of rows. */
 static lectern_network *random_case(const lectern_architecture *shape, lectern_loss loss,
                                     size_t variety, lectern_dataset *data) {
-    const lectern_key key = lectern_key_numbered((lectern_key){{0}}, variety);
+    const lectern_key key = lectern_key_numbered((lectern_key){}, variety);
     lectern_network *net = lectern_network_new(host, shape);
     for (size_t l = 0; l < net->depth; l++)
         lectern_network_randomize(
@@ -235,12 +235,11 @@ static void check_shape(size_t depth, const size_t *sizes, size_t variety) {
         /* The kind of update must not go with the hidden units' kind. */
         check_training(net, &data, loss, variety + variety / HIDDEN_KINDS);
         check_evaluation(net, &data); /* after training, which must have left the padding alone */
-        free_everything(NULL);
+        free_everything(nullptr);
     }
 }
 
-static void every_size_from_1_to_70(void **state) {
-    (void)state;
+static void every_size_from_1_to_70(void **) {
     for (size_t n = 1; n <= 70; n++) {
         check_shape(2, (size_t[]){n, n, n}, n);
         check_shape(2, (size_t[]){n, 71 - n, 1 + n % 3}, 3 * n + 1);
@@ -252,16 +251,14 @@ static void every_size_from_1_to_70(void **state) {
     }
 }
 
-static void every_activation_with_every_loss(void **state) {
-    (void)state;
+static void every_activation_with_every_loss(void **) {
     for (size_t variety = 0; variety < COMBINATIONS; variety++) {
         check_shape(2, (size_t[]){6, 9, 1}, variety);
         check_shape(2, (size_t[]){40, 3, 18}, variety);
     }
 }
 
-static void shallow_deep_and_wide_networks(void **state) {
-    (void)state;
+static void shallow_deep_and_wide_networks(void **) {
     for (size_t n = 1; n <= 8; n++) {
         check_shape(1, (size_t[]){9, n}, 77 * n);
         check_shape(5, (size_t[]){7, 33, 2, 18, 50, 4}, 71 * n);
@@ -283,18 +280,17 @@ static void check_differences(lectern_architecture shape, size_t variety) {
     for (size_t i = 0; i < net->size; i++) {
         const double weight = before[i], *y = row + net->input_count;
         before[i] = weight + h;
-        const double above = reference_gradient(&shape, loss, before, row, y, NULL, unused);
+        const double above = reference_gradient(&shape, loss, before, row, y, nullptr, unused);
         before[i] = weight - h;
-        const double below = reference_gradient(&shape, loss, before, row, y, NULL, unused);
+        const double below = reference_gradient(&shape, loss, before, row, y, nullptr, unused);
         before[i] = weight;
         assert_close(weight - after[i], (above - below) / (2 * h), 1e-8);
     }
-    free_everything(NULL);
+    free_everything(nullptr);
 }
 
-static void the_online_loop_follows_finite_differences(void **state) {
-    (void)state;
-    const lectern_kernel *kernel = lectern_kernel_find(NULL, LECTERN_DOUBLE);
+static void the_online_loop_follows_finite_differences(void **) {
+    const lectern_kernel *kernel = lectern_kernel_find(nullptr, LECTERN_DOUBLE);
     for (size_t variety = 0; variety < COMBINATIONS; variety++) {
         check_differences((lectern_architecture){kernel, 2, .sizes = {2, 3, 3}}, variety);
         check_differences((lectern_architecture){kernel, 2, .sizes = {2, 5, 1}}, variety);
@@ -315,7 +311,7 @@ static double worst_ulps(const lectern_kernel *kernel, lectern_activation activa
             u = M_PI * round(pow(1e7, abs(i) / 120000.0));
         lectern_real_set(kernel, net->input, 0, u);
         const long double exact =
-            reference_value(activation, NULL, lectern_real_get(kernel, net->input, 0));
+            reference_value(activation, nullptr, lectern_real_get(kernel, net->input, 0));
         const long double scale = activation == LECTERN_GELU ? u : exact;
         const long double error =
             fabsl(lectern_real_get(kernel, lectern_network_forward(net), 0) - exact);
@@ -328,8 +324,7 @@ static double worst_ulps(const lectern_kernel *kernel, lectern_activation activa
     return worst;
 }
 
-static void activations_are_within_their_stated_ulps(void **state) {
-    (void)state;
+static void activations_are_within_their_stated_ulps(void **) {
     for (size_t k = 0; kernel_number(k); k++) {
         assert_close(worst_ulps(kernel_number(k), LECTERN_TANH), 0, 5);
         assert_close(worst_ulps(kernel_number(k), LECTERN_LOGISTIC), 0, 5);
@@ -344,8 +339,7 @@ static void activations_are_within_their_stated_ulps(void **state) {
     }
 }
 
-static void activations_pass_a_nan_on(void **state) {
-    (void)state;
+static void activations_pass_a_nan_on(void **) {
     for (size_t k = 0; kernel_number(k); k++)
         for (lectern_activation a = 0; LECTERN_ACTIVATIONS[a].name; a++) {
             lectern_network *net = lone_unit(kernel_number(k), a, NAN);
@@ -368,13 +362,13 @@ static lectern_trainer *trainer_for(lectern_network *net, const lectern_dataset 
 /* What the job gives from now to its end, as a sum over its rows. */
 static double rest_of(lectern_job *job, lectern_trainer *trainer, const lectern_subject *subject) {
     double sum = 0, error = NAN;
-    while (lectern_job_advance(host, job, trainer, NULL, subject, &error).event == LECTERN_MEASURED)
+    while (lectern_job_advance(host, job, trainer, nullptr, subject, &error).event ==
+           LECTERN_MEASURED)
         sum += error * (double)trainer->updates;
     return sum;
 }
 
-static void a_copy_of_a_jobs_bytes_is_the_same_job(void **state) {
-    (void)state;
+static void a_copy_of_a_jobs_bytes_is_the_same_job(void **) {
     const lectern_dataset data = lectern_dataset_new(host, kernel_number(0), 5, 1, 1);
     lectern_rng rng;
     lectern_rng_start(&rng, kernel_number(0), (lectern_key){{1}});
@@ -388,7 +382,7 @@ static void a_copy_of_a_jobs_bytes_is_the_same_job(void **state) {
         lectern_job_new(host, (lectern_schedule){.last = 30}, (uint64_t[]){3, 7, 20, 31}, 4);
     job = lectern_job_with(host, job, probe);
     double error;
-    lectern_job_advance(host, job, trainer, NULL, &subject, &error);
+    lectern_job_advance(host, job, trainer, nullptr, &subject, &error);
 
     lectern_job *copy = memcpy(lectern_allocate(host, 1, job->bytes), job, job->bytes);
     const double weight = lectern_network_get(subject.network, 0, 0, 0);
@@ -413,5 +407,5 @@ int main(void) {
         cmocka_unit_test(activations_pass_a_nan_on),
         cmocka_unit_test(a_copy_of_a_jobs_bytes_is_the_same_job),
     };
-    return cmocka_run_group_tests(tests, NULL, free_everything);
+    return cmocka_run_group_tests(tests, nullptr, free_everything);
 }

@@ -9,19 +9,17 @@ enum { GROUPS = 62500, COUNT = GROUPS * LECTERN_GROUP };
 
 static const lectern_key KEY = {{0x1234, 0xFEDCBA98, 77, 0x80000001}};
 
-static void the_first_block_is_the_published_one(void **state) {
-    (void)state;
+static void the_first_block_is_the_published_one(void **) {
     for (size_t k = 0; kernel_number(k); k++) {
         uint32_t words[LECTERN_GROUP];
-        kernel_number(k)->words((lectern_key){{0}}, 0, 1, words);
+        kernel_number(k)->words((lectern_key){}, 0, 1, words);
         const uint32_t block[] = {words[0], words[1], words[32], words[33]};
         assert_memory_equal(block, ((uint32_t[]){0x6627e8d5, 0xe169c58d, 0xbc57ac4c, 0x9b00dbd8}),
                             sizeof block);
     }
 }
 
-static void every_word_is_that_of_random123(void **state) {
-    (void)state;
+static void every_word_is_that_of_random123(void **) {
     const uint64_t first = ((uint64_t)1 << 28) - 2; /* the counter's low word overflows here */
     for (size_t k = 0; kernel_number(k); k++) {
         uint32_t words[4][2][16][2];
@@ -40,7 +38,7 @@ static void every_word_is_that_of_random123(void **state) {
 
 static const void *draws_of(const lectern_kernel *kernel, lectern_distribution distribution) {
     void *draws = lectern_allocate(host, COUNT, kernel->real_bytes);
-    kernel->draw(KEY, distribution, 0, GROUPS, NULL, draws);
+    kernel->draw(KEY, distribution, 0, GROUPS, nullptr, draws);
     return draws;
 }
 
@@ -49,7 +47,7 @@ static const void *draws_of(const lectern_kernel *kernel, lectern_distribution d
 static void check_moments(const lectern_kernel *kernel, const void *draws,
                           const double moments[9]) {
     static const size_t LAGS[] = {1, 2, 32, 64};
-    double sums[5] = {0}, products[4] = {0}, squares[4] = {0};
+    double sums[5] = {}, products[4] = {}, squares[4] = {};
     for (size_t i = 0; i < COUNT; i++) {
         const double x = lectern_real_get(kernel, draws, i),
                      powers[] = {1, x, x * x, x * x * x, x * x * x * x};
@@ -97,8 +95,7 @@ static void gaussian_tails_are_right(void **state) {
     }
 }
 
-static void all_kernels_draw_alike(void **state) {
-    (void)state;
+static void all_kernels_draw_alike(void **) {
     const lectern_kernel *first = kernel_number(0);
     const void *expected = draws_of(first, LECTERN_NORMAL);
     for (size_t k = 1; kernel_number(k); k++) {
@@ -111,8 +108,7 @@ static void all_kernels_draw_alike(void **state) {
     }
 }
 
-static void indices_in_vectors_are_those_drawn_one_by_one(void **state) {
-    (void)state;
+static void indices_in_vectors_are_those_drawn_one_by_one(void **) {
     enum { DRAWS = 2500 };
     const uint32_t mosts[] = {1, 2, 7, 32, 33, 100, 2000, 100000000};
     for (size_t k = 0; kernel_number(k); k++)
@@ -133,15 +129,14 @@ static void indices_in_vectors_are_those_drawn_one_by_one(void **state) {
         }
 }
 
-static void every_order_of_four_is_as_likely(void **state) {
-    (void)state;
+static void every_order_of_four_is_as_likely(void **) {
     enum { TRIES = 240000 };
     lectern_rng rng;
     lectern_rng_start(&rng, kernel_number(0), KEY);
-    int counts[256] = {0}, seen = 0;
+    int counts[256] = {}, seen = 0;
     for (int i = 0; i < TRIES; i++) {
-        uint32_t order[4] = {0};
-        lectern_rng_shuffle(NULL, &rng, 4, 1, order);
+        uint32_t order[4] = {};
+        lectern_rng_shuffle(nullptr, &rng, 4, 1, order);
         counts[order[0] | order[1] << 2 | order[2] << 4 | order[3] << 6]++;
     }
     for (int code = 0; code < 256; code++) {
@@ -161,5 +156,5 @@ int main(void) {
         cmocka_unit_test(indices_in_vectors_are_those_drawn_one_by_one),
         cmocka_unit_test(every_order_of_four_is_as_likely),
     };
-    return cmocka_run_group_tests(tests, NULL, free_everything);
+    return cmocka_run_group_tests(tests, nullptr, free_everything);
 }

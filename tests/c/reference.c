@@ -69,7 +69,7 @@ static void take_softmax(trace *t, size_t l, size_t units) {
 
 static const trace *propagate(const lectern_architecture *shape, const double *weights,
                               const double *x, const double *kept) {
-    static const lectern_polynomial NONE = {0};
+    static const lectern_polynomial NONE = {};
     static trace t;
     for (size_t i = 0; i < shape->sizes[0]; i++) t.values[0][i] = x[i];
     for (size_t l = 0, at = 0; l < shape->depth; l++) {
@@ -93,7 +93,7 @@ static const trace *propagate(const lectern_architecture *shape, const double *w
 
 void reference_forward(const lectern_architecture *shape, const double *weights, const double *x,
                        double *outputs) {
-    const trace *t = propagate(shape, weights, x, NULL);
+    const trace *t = propagate(shape, weights, x, nullptr);
     for (size_t j = 0; j < shape->sizes[shape->depth]; j++)
         outputs[j] = (double)t->values[shape->depth][j];
 }
@@ -121,7 +121,7 @@ double reference_gradient(const lectern_architecture *shape, lectern_loss loss,
     const size_t depth = shape->depth, outputs = shape->sizes[depth];
     const bool softmax = shape->output == LECTERN_SOFTMAX;
     const long double *z = t->values[depth];
-    long double errors[DEEPEST + 1][WIDEST] = {{0}}, total = 0, mean_error = 0;
+    long double errors[DEEPEST + 1][WIDEST] = {}, total = 0, mean_error = 0;
     for (size_t j = 0; j < outputs; j++) {
         total += loss_of(loss, softmax, z[j], y[j], &errors[depth][j]);
         mean_error += z[j] * errors[depth][j];

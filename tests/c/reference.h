@@ -14,8 +14,8 @@ long double reference_slope(lectern_activation activation, const lectern_polynom
 void reference_forward(const lectern_architecture *shape, const double *weights, const double *x,
                        double *outputs);
 
-/* Returns one example's loss, and adds its gradient to `gradient`. `kept` is NULL, or has dropout's
- * factor for each hidden unit, layer by layer and unpadded. */
+/* Returns one example's loss, and adds its gradient to `gradient`. `kept` is nullptr, or has
+ * dropout's factor for each hidden unit, layer by layer and unpadded. */
 double reference_gradient(const lectern_architecture *shape, lectern_loss loss,
                           const double *weights, const double *x, const double *y,
                           const double *kept, double *gradient);

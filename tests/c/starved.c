@@ -8,14 +8,14 @@
 static long allowed = -1; /* allocations until they fail; negative for no limit */
 static size_t in_use;
 
-static void *allocate(void *context, void *block, size_t old_size, size_t size) {
-    (void)context;
+static void *allocate(void *, void *block, size_t old_size, size_t size) {
     if (!block) old_size = 0;
-    if (size > old_size && allowed >= 0 && (allowed == 0 || allowed-- == 0)) return NULL;
+    if (size > old_size && allowed == 0) return nullptr;
+    if (size > old_size && allowed > 0) allowed--;
     in_use += size - old_size;
     if (size) return realloc(block, size);
     free(block);
-    return NULL;
+    return nullptr;
 }
 
 /* starve(count, f, ...) is pcall(f, ...) with only so many allocations. */
@@ -35,10 +35,9 @@ static int open_descriptors(void) {
     return count;
 }
 
-static void failed_allocations_are_only_errors(void **state) {
-    (void)state;
+static void failed_allocations_are_only_errors(void **) {
     const int descriptors = open_descriptors();
-    lua_State *L = lua_newstate(allocate, NULL);
+    lua_State *L = lua_newstate(allocate, nullptr);
     lua_register(L, "starve", starve);
     run_embedded(L, "c/starved.lua");
     assert_true(lua_tointeger(L, -1) > 1000); /* calls that did fail */
@@ -49,5 +48,5 @@ static void failed_allocations_are_only_errors(void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {cmocka_unit_test(failed_allocations_are_only_errors)};
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -10,11 +10,10 @@ typedef struct block {
 
 static block *blocks;
 
-static void *allocate(lectern_host *self, size_t bytes) {
-    (void)self;
+static void *allocate(lectern_host *, size_t bytes) {
     block *fresh = malloc(sizeof *fresh + bytes);
     if (!fresh) abort();
-    *fresh = (block){blocks, {0}};
+    *fresh = (block){blocks, {}};
     blocks = fresh;
     return fresh + 1;
 }
@@ -24,28 +23,23 @@ static lectern_guard *guard(lectern_host *self) {
 }
 
 /* It is full of NaN, which must never reach a result. */
-static void *workspace(lectern_host *self, size_t bytes) {
+static void *workspace(lectern_host *, size_t bytes) {
     static void *memory;
-    (void)self;
     free(memory);
     memory = malloc(bytes);
     if (!memory) abort();
     return memset(memory, 0xFF, bytes);
 }
 
-static void fail_test(lectern_host *self, lectern_cause cause, const char *message) {
-    (void)self, (void)cause;
+static void fail_test(lectern_host *, lectern_cause, const char *message) {
     fail_msg("the core failed: %s", message);
 }
 
-static void go_on(lectern_host *self) {
-    (void)self;
-}
+static void go_on(lectern_host *) {}
 
 lectern_host *const host = &(lectern_host){allocate, guard, workspace, fail_test, go_on};
 
-int free_everything(void **state) {
-    (void)state;
+int free_everything(void **) {
     for (block *next; blocks; blocks = next) {
         next = blocks->next;
         lectern_release(&blocks->guard);
@@ -56,5 +50,5 @@ int free_everything(void **state) {
 
 const lectern_kernel *kernel_number(size_t index) {
     const char *name = lectern_kernel_available(index / 2);
-    return name ? lectern_kernel_find(name, (lectern_precision)(index % 2)) : NULL;
+    return name ? lectern_kernel_find(name, (lectern_precision)(index % 2)) : nullptr;
 }

@@ -16,7 +16,7 @@ extern lectern_host *const host;
 /* Frees all that the host has allocated. It also serves as a teardown. */
 int free_everything(void **state);
 
-/* Each kernel that this machine can run, in each precision, and then NULL. */
+/* Each kernel that this machine can run, in each precision, and then nullptr. */
 const lectern_kernel *kernel_number(size_t index);
 
 /* Unlike cmocka's own, this fails on a NaN and compares doubles. */

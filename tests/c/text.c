@@ -9,8 +9,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-static void any_double_comes_back_exactly(void **state) {
-    (void)state;
+static void any_double_comes_back_exactly(void **) {
     lectern_rng rng;
     lectern_rng_start(&rng, kernel_number(0), (lectern_key){{1}});
     for (int i = 0; i < 100000; i++) {
@@ -28,17 +27,16 @@ static void check_against_printf(double value) {
     char ours[LECTERN_NUMBER_BYTES], expected[400];
     int digits = 15;
     do snprintf(expected, sizeof expected, "%.*g", digits++, value);
-    while (strtod(expected, NULL) != value);
+    while (strtod(expected, nullptr) != value);
     assert_int_equal(lectern_number_format(value, 0, ours), strlen(expected));
     assert_string_equal(ours, expected);
 }
 
-static void numbers_are_written_as_printf_writes_them(void **state) {
-    (void)state;
+static void numbers_are_written_as_printf_writes_them(void **) {
     lectern_rng rng;
     lectern_rng_start(&rng, kernel_number(0), (lectern_key){{3}});
     const char *asked = getenv("ROUNDS");
-    const long rounds = asked ? strtol(asked, NULL, 10) : 20000;
+    const long rounds = asked ? strtol(asked, nullptr, 10) : 20000;
     for (long i = 0; i < rounds; i++) {
         const double normal = lectern_rng_normal(&rng);
         check_against_printf(ldexp(normal, (int)lectern_rng_index(&rng, 2090) - 1070));
@@ -58,8 +56,7 @@ static void numbers_are_written_as_printf_writes_them(void **state) {
     check_against_printf(DBL_MAX);
 }
 
-static void short_numbers_round_as_strtod_does(void **state) {
-    (void)state;
+static void short_numbers_round_as_strtod_does(void **) {
     lectern_rng rng;
     lectern_rng_start(&rng, kernel_number(0), (lectern_key){{2}});
     for (int i = 0; i < 200000; i++) {
@@ -69,12 +66,11 @@ static void short_numbers_round_as_strtod_does(void **state) {
                                     size * lectern_rng_normal(&rng));
         double value;
         lectern_number_parse(text, (size_t)length, '.', &value);
-        assert_close(value, strtod(text, NULL), 0);
+        assert_close(value, strtod(text, nullptr), 0);
     }
 }
 
-static void fields_have_their_forms(void **state) {
-    (void)state;
+static void fields_have_their_forms(void **) {
     static const struct {
         const char *text;
         char mark;
@@ -122,5 +118,5 @@ int main(void) {
                                        cmocka_unit_test(numbers_are_written_as_printf_writes_them),
                                        cmocka_unit_test(short_numbers_round_as_strtod_does),
                                        cmocka_unit_test(fields_have_their_forms)};
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

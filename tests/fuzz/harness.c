@@ -5,10 +5,9 @@
 
 enum { COUNTERS = 1 << 16 };
 
-__attribute__((section("__libfuzzer_extra_counters"))) static uint8_t counters[COUNTERS];
+[[gnu::section("__libfuzzer_extra_counters")]] static uint8_t counters[COUNTERS];
 
-static void count_line(lua_State *L, lua_Debug *frame) {
-    (void)L;
+static void count_line(lua_State *, lua_Debug *frame) {
     static unsigned last;
     counters[(last * 257 + (unsigned)frame->currentline) % COUNTERS]++;
     last = (unsigned)frame->currentline;

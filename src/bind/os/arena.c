@@ -5,7 +5,6 @@
 #include <lauxlib.h>
 #include <math.h>
 #include <stdalign.h>
-#include <stdbool.h>
 #include <stdint.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -26,11 +25,11 @@ static size_t size_of_class(size_t class) {
 static size_t class_of_size(size_t size) {
     if (size <= size_of_class(EVEN_CLASSES)) return (size + ALIGNMENT - 1) / ALIGNMENT;
     size_t class = EVEN_CLASSES;
-    while (size_of_class(class) < size) class ++;
+    while (size_of_class(class) < size) class++;
     return class;
 }
 
-_Static_assert(256 << (CLASSES - 1 - EVEN_CLASSES) == LARGEST_BLOCK, "each size has a class");
+static_assert(256 << (CLASSES - 1 - EVEN_CLASSES) == LARGEST_BLOCK, "each size has a class");
 
 typedef struct spare {
     struct spare *next;
@@ -44,7 +43,7 @@ typedef struct {
     spare *spares[CLASSES]; /* the blocks that have been freed */
 } arena;
 
-/* Returns NULL if there is no room. */
+/* Returns nullptr if there is no room. */
 static inline void *take(arena *a, size_t size) {
     const size_t class = class_of_size(size);
     spare *block = a->spares[class];
@@ -52,7 +51,7 @@ static inline void *take(arena *a, size_t size) {
         a->spares[class] = block->next;
         return block;
     }
-    if (a->used + size_of_class(class) > ARENA_BYTES) return NULL;
+    if (a->used + size_of_class(class) > ARENA_BYTES) return nullptr;
     void *fresh = (char *)a + a->used;
     a->used += size_of_class(class);
     if (a->used > a->present) {
@@ -73,11 +72,11 @@ static void give_back(arena *a, spare *block, size_t size) {
 static void *allocate(void *data, void *block, size_t old_size, size_t size) {
     arena *a = data;
     const bool is_ours = block && (uintptr_t)block - (uintptr_t)a < ARENA_BYTES;
-    void *fresh = size > 0 && size <= LARGEST_BLOCK ? take(a, size) : NULL;
+    void *fresh = size > 0 && size <= LARGEST_BLOCK ? take(a, size) : nullptr;
     if (!fresh && !is_ours) return a->other(a->others_data, block, old_size, size);
     if (!fresh && size > 0) {
-        fresh = a->other(a->others_data, NULL, 0, size);
-        if (!fresh) return NULL;
+        fresh = a->other(a->others_data, nullptr, 0, size);
+        if (!fresh) return nullptr;
     }
     if (fresh && block) memcpy(fresh, block, lectern_min(old_size, size));
     if (is_ours)
@@ -88,7 +87,8 @@ static void *allocate(void *data, void *block, size_t old_size, size_t size) {
 }
 
 void bind_use_arena(lua_State *L) {
-    arena *a = mmap(NULL, ARENA_BYTES, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    arena *a =
+        mmap(nullptr, ARENA_BYTES, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (a == MAP_FAILED) return;
     take(a, sizeof *a);
     a->other = lua_getallocf(L, &a->others_data);

@@ -21,11 +21,11 @@ static int database_close(lua_State *L) {
     database *db = bind_self(L, &DATABASE);
     if (!db->connection || db->owner != getpid()) return 0;
     /* A statement that an error cut short may own others, which go when it is reset. */
-    sqlite3_stmt *statement = NULL;
+    sqlite3_stmt *statement = nullptr;
     while ((statement = sqlite3_next_stmt(db->connection, statement))) sqlite3_reset(statement);
-    while ((statement = sqlite3_next_stmt(db->connection, NULL))) sqlite3_finalize(statement);
+    while ((statement = sqlite3_next_stmt(db->connection, nullptr))) sqlite3_finalize(statement);
     sqlite3_close(db->connection);
-    db->connection = NULL;
+    db->connection = nullptr;
     bind_unlock_all(&db->locks);
     return 0;
 }
@@ -40,7 +40,7 @@ static database *self(lua_State *L) {
 static int push_failure(lua_State *L, const database *db) {
     const int code = sqlite3_errcode(db->connection), cause = sqlite3_system_errno(db->connection);
     const bool explained = cause && (code == SQLITE_IOERR || code == SQLITE_CANTOPEN);
-    const char *kind = NULL;
+    const char *kind = nullptr;
     if (code == SQLITE_BUSY) kind = "busy";
     /* Our statements suit every store, so a plain error means that its tables have been spoilt. */
     if (code == SQLITE_CORRUPT || code == SQLITE_ERROR) kind = "damaged";
@@ -68,12 +68,12 @@ static int database_open(lua_State *L) {
                                 SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE};
     const char *path = bind_string(L, 1, "the store's name");
     const int mode =
-        luaL_checkoption(L, 2, NULL, (const char *const[]){"read", "write", "create", NULL});
+        luaL_checkoption(L, 2, nullptr, (const char *const[]){"read", "write", "create", nullptr});
     path = lua_pushfstring(L, *path == '/' ? "%s" : "./%s", path); /* never a URI or ":memory:" */
     bind_host host = bind_host_for(L, "store");
     database *db = bind_new(&host, &DATABASE, sizeof *db);
     *db = (database){.owner = getpid(), .locks.descriptor = -1};
-    if (sqlite3_open_v2(path, &db->connection, FLAGS[mode], NULL) != SQLITE_OK)
+    if (sqlite3_open_v2(path, &db->connection, FLAGS[mode], nullptr) != SQLITE_OK)
         return push_failure(L, db);
     if (!has_locks(db->connection)) { /* a folder named PATH.lock then stands for the lock */
         sqlite3_close(db->connection);
@@ -81,8 +81,8 @@ static int database_open(lua_State *L) {
             return push_failure(L, db);
     }
     sqlite3_busy_timeout(db->connection, PATIENCE_MS);
-    sqlite3_db_config(db->connection, SQLITE_DBCONFIG_TRUSTED_SCHEMA, 0, NULL);
-    sqlite3_db_config(db->connection, SQLITE_DBCONFIG_ENABLE_TRIGGER, 0, NULL);
+    sqlite3_db_config(db->connection, SQLITE_DBCONFIG_TRUSTED_SCHEMA, 0, nullptr);
+    sqlite3_db_config(db->connection, SQLITE_DBCONFIG_ENABLE_TRIGGER, 0, nullptr);
     return 1;
 }
 
@@ -121,7 +121,7 @@ static int database_run(lua_State *L) {
     bind_kept(L, 1, sql);
     sqlite3_stmt *statement = lua_touserdata(L, -1);
     if (!statement) {
-        if (sqlite3_prepare_v2(db->connection, sql, -1, &statement, NULL) != SQLITE_OK)
+        if (sqlite3_prepare_v2(db->connection, sql, -1, &statement, nullptr) != SQLITE_OK)
             return push_failure(L, db);
         lua_pushlightuserdata(L, statement);
         bind_keep(L, 1, sql);
@@ -176,12 +176,13 @@ static const bind_class DATABASE = {
                                   {"added", database_added},
                                   {"lock", database_lock},
                                   {"close", database_close},
-                                  {NULL, NULL}},
-    .metamethods =
-        (const luaL_Reg[]){{"__gc", database_close}, {"__close", database_close}, {NULL, NULL}},
+                                  {nullptr, nullptr}},
+    .metamethods = (const luaL_Reg[]){{"__gc", database_close},
+                                      {"__close", database_close},
+                                      {nullptr, nullptr}},
 };
 
 void bind_open_database(lua_State *L) {
     bind_open_class(L, &DATABASE,
-                    (const luaL_Reg[]){{"open_database", database_open}, {NULL, NULL}});
+                    (const luaL_Reg[]){{"open_database", database_open}, {nullptr, nullptr}});
 }

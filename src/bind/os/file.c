@@ -122,7 +122,7 @@ void bind_open_file(lua_State *L) {
                                          {"file_kind", file_kind},
                                          {"input_file_of", input_file_of},
                                          {"unshare_position", unshare_position},
-                                         {NULL, NULL}};
+                                         {nullptr, nullptr}};
     luaL_setfuncs(L, FUNCTIONS, 0);
     lua_pushstring(L, BIND_DESCRIPTOR_FOLDER);
     lua_setfield(L, -2, "descriptor_folder");

@@ -5,7 +5,6 @@
 #define LECTERN_BIND_OS_LOCK_H
 
 #include <limits.h>
-#include <stdbool.h>
 
 typedef struct {
     int descriptor; /* -1 while the file is not open */

@@ -26,11 +26,11 @@ static const bind_class OUTPUT;
 static int output_close(lua_State *L) {
     output *out = bind_self(L, &OUTPUT);
     if (out->writer.stream && out->writer.stream != stdout) fclose(out->writer.stream);
-    out->writer.stream = NULL;
+    out->writer.stream = nullptr;
     if (*out->draft) unlink(out->draft);
     *out->draft = '\0';
     free(out->text);
-    out->text = NULL;
+    out->text = nullptr;
     return 0;
 }
 
@@ -52,16 +52,16 @@ static int check_failure(lua_State *L, const output *out) {
     bind_fail(L, "cannot write %s: %s", lua_tostring(L, -1), strerror(out->writer.failure));
 }
 
-/* These two return NULL, with errno set, if they fail. */
+/* These two return nullptr, with errno set, if they fail. */
 static FILE *open_draft(output *out, const struct stat *old) {
-    if (old && access(out->target, W_OK) != 0) return NULL;
+    if (old && access(out->target, W_OK) != 0) return nullptr;
     const char *slash = strrchr(out->target, '/');
     snprintf(out->draft, sizeof out->draft, "%.*s.lectern-XXXXXX",
              slash ? (int)(slash + 1 - out->target) : 0, out->target);
     const int descriptor = mkstemp(out->draft);
     if (descriptor < 0) {
         *out->draft = '\0';
-        return NULL;
+        return nullptr;
     }
     fcntl(descriptor, F_SETFD, FD_CLOEXEC);
     const mode_t mask = umask(0);
@@ -81,14 +81,14 @@ static bool is_standard_output(const struct stat *file) {
 static FILE *open_path(output *out, const char *path) {
     struct stat old;
     if (stat(path, &old) != 0) {
-        if (errno == ENAMETOOLONG) return NULL;
+        if (errno == ENAMETOOLONG) return nullptr;
         snprintf(out->target, sizeof out->target, "%s", path);
-        return open_draft(out, NULL);
+        return open_draft(out, nullptr);
     }
     if (is_standard_output(&old)) return stdout;
     if (!S_ISREG(old.st_mode))
         return fopen(path, "we"); /* a device or a pipe must not be replaced */
-    return realpath(path, out->target) ? open_draft(out, &old) : NULL; /* through any link */
+    return realpath(path, out->target) ? open_draft(out, &old) : nullptr; /* through any link */
 }
 
 /* Takes a path. If an output to it would replace a file, returns that file's real path, and a name
@@ -109,7 +109,7 @@ static int regular_file(lua_State *L) {
 static int output_open(lua_State *L) {
     lua_settop(L, 1);
     const char *path =
-        lua_isnil(L, 1) || lua_isboolean(L, 1) ? NULL : bind_string(L, 1, "the file name");
+        lua_isnil(L, 1) || lua_isboolean(L, 1) ? nullptr : bind_string(L, 1, "the file name");
     bind_host host = bind_host_for(L, "output");
     output *out = bind_new(&host, &OUTPUT, sizeof *out);
     lua_pushstring(L, path ? path : "the output");
@@ -120,7 +120,7 @@ static int output_open(lua_State *L) {
         out->writer.stream = lua_isnil(L, 1) ? open_memstream(&out->text, &out->length) : stdout;
     if (!out->writer.stream) out->writer.failure = errno;
     if (*out->draft && out->writer.stream)
-        setbuf(out->writer.stream, NULL); /* the writer has its own */
+        setvbuf(out->writer.stream, nullptr, _IONBF, 0); /* the writer has its own */
     lua_replace(L, 1);
     check_failure(L, out);
     return 1;
@@ -157,7 +157,7 @@ static int output_write_rows(lua_State *L) {
     enum { MAX_BLOCKS = 2 };
     output *out = self(L);
     const size_t count = bind_list(L, 2, "the blocks", "a list");
-    luaL_argcheck(L, count <= MAX_BLOCKS, 2, "too many");
+    if (count > MAX_BLOCKS) return luaL_argerror(L, 2, "too many");
     const char *between = luaL_checkstring(L, 3);
     const bool json = lua_toboolean(L, 4);
     lectern_text_block blocks[MAX_BLOCKS];
@@ -229,7 +229,7 @@ static int complete(output *out) {
     if (fflush(stream) != 0) return errno;
     if (stream == stdout) return 0;
     if (*out->draft && fsync(fileno(stream)) != 0 && errno != EINVAL) return errno;
-    out->writer.stream = NULL;
+    out->writer.stream = nullptr;
     if (fclose(stream) != 0) return errno;
     if (*out->draft && rename(out->draft, out->target) != 0) return errno;
     *out->draft = '\0';
@@ -254,14 +254,14 @@ static const bind_class OUTPUT = {
                                   {"write_rows", output_write_rows},
                                   {"write_csv", output_write_csv},
                                   {"finish", output_finish},
-                                  {NULL, NULL}},
+                                  {nullptr, nullptr}},
     .metamethods =
-        (const luaL_Reg[]){{"__gc", output_close}, {"__close", output_close}, {NULL, NULL}},
+        (const luaL_Reg[]){{"__gc", output_close}, {"__close", output_close}, {nullptr, nullptr}},
 };
 
 void bind_open_output(lua_State *L) {
     bind_open_class(L, &OUTPUT,
                     (const luaL_Reg[]){{"open_output", output_open},
                                        {"regular_file", regular_file},
-                                       {NULL, NULL}});
+                                       {nullptr, nullptr}});
 }

@@ -57,9 +57,9 @@ void bind_die_with(pid_t parent) {
 static pid_t watched_parent;
 
 /* An orphan is given another parent. This thread takes no locks, so a fork stays safe. */
-static void *watch_parent(void *unused) {
-    (void)unused;
-    while (getppid() == watched_parent) nanosleep(&(struct timespec){.tv_nsec = 100000000}, NULL);
+static void *watch_parent(void *) {
+    while (getppid() == watched_parent)
+        nanosleep(&(struct timespec){.tv_nsec = 100000000}, nullptr);
     _exit(1);
 }
 
@@ -69,8 +69,8 @@ void bind_die_with(pid_t parent) {
     watched_parent = parent;
     sigfillset(&all);
     pthread_sigmask(SIG_SETMASK, &all, &before); /* signals stay with the main thread */
-    if (pthread_create(&watcher, NULL, watch_parent, NULL) != 0) _exit(1);
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    if (pthread_create(&watcher, nullptr, watch_parent, nullptr) != 0) _exit(1);
+    pthread_sigmask(SIG_SETMASK, &before, nullptr);
 }
 
 #endif

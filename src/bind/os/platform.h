@@ -4,7 +4,6 @@
 #define LECTERN_BIND_OS_PLATFORM_H
 
 #include <limits.h>
-#include <stdbool.h>
 #include <stdio.h>
 #include <sys/types.h>
 

@@ -46,11 +46,11 @@ static void signal_groups(int number) {
 /* Sets a signal's handler, but only in place of the one that is expected. */
 static void swap_handler(int number, void (*expected)(int), void (*handler)(int)) {
     struct sigaction old;
-    sigaction(number, NULL, &old);
+    sigaction(number, nullptr, &old);
     if (old.sa_handler != expected) return;
     sigaction(number,
               &(struct sigaction){.sa_handler = handler, .sa_flags = SA_RESTART | SA_NODEFER},
-              NULL);
+              nullptr);
 }
 
 /* Ctrl-Z: stops the groups and then this process, and lets them go on when it does. */
@@ -135,7 +135,7 @@ static ssize_t write_quietly(int end, const void *bytes, size_t length) {
     sigaction(SIGPIPE, &(struct sigaction){.sa_handler = SIG_IGN}, &users);
     const ssize_t written = write(end, bytes, length);
     const int failure = errno;
-    sigaction(SIGPIPE, &users, NULL);
+    sigaction(SIGPIPE, &users, nullptr);
     errno = failure;
     return written;
 }
@@ -145,15 +145,15 @@ static void reset_signals(void) {
     static const int SIGNALS[] = {SIGINT, SIGTERM, SIGHUP, SIGPIPE, SIGTSTP};
     for (size_t i = 0; i < sizeof SIGNALS / sizeof *SIGNALS; i++) {
         struct sigaction parents;
-        sigaction(SIGNALS[i], NULL, &parents);
+        sigaction(SIGNALS[i], nullptr, &parents);
         if (parents.sa_handler != SIG_IGN) signal(SIGNALS[i], SIG_DFL);
     }
 }
 
 /* The child's side of `fork`. It leaves by _exit, so that nothing of the parent's is finalised. */
-_Noreturn static void be_child(lua_State *L, process *p) {
+[[noreturn]] static void be_child(lua_State *L, process *p) {
     bind_die_with(p->owner);
-    leaders = NULL;
+    leaders = nullptr;
     if (p->leads_group) {
         in_worker = true;
         setpgid(0, 0);
@@ -178,7 +178,7 @@ static int process_fork(lua_State *L) {
     lua_settop(L, 1);
     process *p = push_process(L, 2);
     p->leads_group = leads_group;
-    fflush(NULL);
+    fflush(nullptr);
     const pid_t child = fork();
     if (child == 0) be_child(L, p);
     if (child < 0) bind_fail(L, "cannot start a worker: %s", strerror(errno));
@@ -264,7 +264,7 @@ static bool output_has_no_reader(void) {
 static int process_wait(lua_State *L) {
     process *p = bind_self(L, &PROCESS);
     if (p->child && p->leads_group) { /* its id is ours until it is reaped */
-        waitid(P_PID, (id_t)p->child, &(siginfo_t){0}, WEXITED | WNOWAIT);
+        waitid(P_PID, (id_t)p->child, &(siginfo_t){}, WEXITED | WNOWAIT);
         kill(-p->child, SIGKILL);
     }
     reap(p);
@@ -303,7 +303,7 @@ static int await(lua_State *L) {
     return 1;
 }
 
-/* The strings of a list, with room for `spare` more before the closing NULL. */
+/* The strings of a list, with room for `spare` more before the closing nullptr. */
 static char **string_array(lua_State *L, int index, size_t spare) {
     luaL_checktype(L, index, LUA_TTABLE);
     const size_t count = lua_rawlen(L, index);
@@ -335,7 +335,7 @@ static char **environment(lua_State *L, int index) {
         while (*setting && !covers(*setting, environ[i])) setting++;
         if (!*setting) variables[count++] = environ[i];
     }
-    variables[count] = NULL;
+    variables[count] = nullptr;
     return variables;
 }
 
@@ -423,9 +423,9 @@ static const bind_class PROCESS = {
                                   {"wait", process_wait},
                                   {"close", process_close},
                                   {"release", process_release},
-                                  {NULL, NULL}},
+                                  {nullptr, nullptr}},
     .metamethods =
-        (const luaL_Reg[]){{"__gc", process_close}, {"__close", process_close}, {NULL, NULL}},
+        (const luaL_Reg[]){{"__gc", process_close}, {"__close", process_close}, {nullptr, nullptr}},
 };
 
 void bind_open_process(lua_State *L) {
@@ -433,6 +433,6 @@ void bind_open_process(lua_State *L) {
                                          {"collect", bind_collect},
                                          {"spawn", process_spawn},
                                          {"await", await},
-                                         {NULL, NULL}};
+                                         {nullptr, nullptr}};
     bind_open_class(L, &PROCESS, FUNCTIONS);
 }

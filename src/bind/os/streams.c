@@ -4,7 +4,6 @@
 #include <lauxlib.h>
 #include <limits.h>
 #include <signal.h>
-#include <stdbool.h>
 #include <string.h>
 #include <sys/mman.h>
 
@@ -12,7 +11,7 @@
 static struct {
     char message[PATH_MAX];
     volatile sig_atomic_t too_large;
-} * loss;
+} *loss;
 
 /* The key in the registry of a weak table: the files that were opened to write, and their names. */
 static const char WRITTEN;
@@ -30,7 +29,7 @@ static void flush(FILE *stream, const char *name) {
 /* Takes the index of a file. Its name is on top of the stack. */
 static void flush_file(lua_State *L, int index) {
     const luaL_Stream *file = lua_touserdata(L, index);
-    const bool is_open = file->closef != NULL;
+    const bool is_open = file->closef != nullptr;
     if (is_open) flush(file->f, lua_tostring(L, -1));
 }
 
@@ -41,13 +40,13 @@ void bind_flush_streams(lua_State *L) {
         for (lua_pushnil(L); lua_next(L, -2); lua_pop(L, 1)) flush_file(L, -2);
         lua_pop(L, 1);
     }
-    fflush(NULL);
+    fflush(nullptr);
 }
 
 const char *bind_lost_output(void) {
-    if (!loss) return NULL;
+    if (!loss) return nullptr;
     if (*loss->message) return loss->message;
-    return loss->too_large ? "cannot write a file: it has reached the limit on file size" : NULL;
+    return loss->too_large ? "cannot write a file: it has reached the limit on file size" : nullptr;
 }
 
 /* Notes the file on top of the stack. Its name is the first argument. */
@@ -82,8 +81,7 @@ static int finalize(lua_State *L) {
 }
 
 /* With a handler the write fails, where the signal would have killed us and left drafts behind. */
-static void on_file_too_large(int number) {
-    (void)number;
+static void on_file_too_large(int) {
     loss->too_large = true;
 }
 
@@ -99,7 +97,7 @@ static lua_CFunction replace(lua_State *L, const char *name, lua_CFunction ours)
 
 void bind_watch_streams(lua_State *L) {
     void *shared =
-        mmap(NULL, sizeof *loss, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+        mmap(nullptr, sizeof *loss, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
     if (shared == MAP_FAILED) luaL_error(L, "not enough memory");
     lua_newtable(L);
     lua_newtable(L);
@@ -117,7 +115,7 @@ void bind_watch_streams(lua_State *L) {
     replace(L, "__close", finalize);
     lua_pop(L, 2);
     struct sigaction inherited;
-    sigaction(SIGXFSZ, NULL, &inherited);
+    sigaction(SIGXFSZ, nullptr, &inherited);
     if (inherited.sa_handler != SIG_IGN)
-        sigaction(SIGXFSZ, &(struct sigaction){.sa_handler = on_file_too_large}, NULL);
+        sigaction(SIGXFSZ, &(struct sigaction){.sa_handler = on_file_too_large}, nullptr);
 }

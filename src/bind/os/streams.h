@@ -9,10 +9,11 @@
  */
 void bind_watch_streams(lua_State *L);
 
-/* Flushes standard output and the files that are still open. L is NULL once Lua has been closed. */
+/* Flushes standard output and the files that are still open. L is nullptr once Lua has been closed.
+ */
 void bind_flush_streams(lua_State *L);
 
-/* The message for the first loss, or NULL if there was none. */
+/* The message for the first loss, or nullptr if there was none. */
 const char *bind_lost_output(void);
 
 #endif

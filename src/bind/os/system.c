@@ -53,8 +53,8 @@ static int lost_output(lua_State *L) {
 
 void bind_open_system(lua_State *L) {
     static const luaL_Reg FUNCTIONS[] = {
-        {"now", now},     {"unset_variable", unset_variable}, {"lost_output", lost_output},
-        {"cores", cores}, {"process_id", process_id},         {"terminal_size", terminal_size},
-        {NULL, NULL}};
+        {"now", now},      {"unset_variable", unset_variable}, {"lost_output", lost_output},
+        {"cores", cores},  {"process_id", process_id},         {"terminal_size", terminal_size},
+        {nullptr, nullptr}};
     luaL_setfuncs(L, FUNCTIONS, 0);
 }

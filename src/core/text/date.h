@@ -2,7 +2,6 @@
 #ifndef LECTERN_CORE_TEXT_DATE_H
 #define LECTERN_CORE_TEXT_DATE_H
 
-#include <stdbool.h>
 #include <stddef.h>
 
 /* Sets `days` from the start of 1970, in UTC, if the whole text is a date. */

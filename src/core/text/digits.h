@@ -2,7 +2,6 @@
 #ifndef LECTERN_CORE_TEXT_DIGITS_H
 #define LECTERN_CORE_TEXT_DIGITS_H
 
-#include <stdbool.h>
 #include <stdint.h>
 
 typedef struct {

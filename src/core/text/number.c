@@ -77,7 +77,7 @@ size_t lectern_number_format(double value, int digits, char text[LECTERN_NUMBER_
     locale_t users = enter_c_locale();
     int length, tried = digits ? digits : 15;
     do length = snprintf(text, LECTERN_NUMBER_BYTES, "%.*g", tried, value);
-    while (!digits && tried++ < 17 && strtod(text, NULL) != value);
+    while (!digits && tried++ < 17 && strtod(text, nullptr) != value);
     uselocale(users);
     return (size_t)length;
 }
@@ -105,11 +105,11 @@ bool lectern_is_spreadsheet_error(const char *text, size_t length) {
 
 /* The form of a field that is no number. */
 static lectern_form form_of_word(const char *text, size_t length, double *value) {
-    static const char *const MISSING[] = {"",    "?",    "NA",   "NaN", "-NaN",
-                                          "N/A", "#N/A", "null", NULL};
-    static const char *const BLANKS[] = {"-",    "--",  "\u2013", "\u2014", ".",   "..", "None",
-                                         "<NA>", "NaT", "\\N",    "n.a.",   "#NV", NULL};
-    static const char *const TRUTHS[] = {"false", "true", NULL};
+    static const char *const MISSING[] = {"",    "?",    "NA",   "NaN",  "-NaN",
+                                          "N/A", "#N/A", "null", nullptr};
+    static const char *const BLANKS[] = {"-",    "--",  "\u2013", "\u2014", ".",   "..",   "None",
+                                         "<NA>", "NaT", "\\N",    "n.a.",   "#NV", nullptr};
+    static const char *const TRUTHS[] = {"false", "true", nullptr};
     if (is_among(text, length, MISSING)) return LECTERN_MISSING;
     if (is_among(text, length, BLANKS) || lectern_is_spreadsheet_error(text, length))
         return LECTERN_BLANK;
@@ -167,7 +167,7 @@ static double value_of(decimal *d) {
         if (labs(d->exponent) >= place || place == 1)
             *at++ = (char)('0' + labs(d->exponent) / place % 10);
     *at = '\0';
-    return strtod(d->digits, NULL);
+    return strtod(d->digits, nullptr);
 }
 
 /* The length of a sign between thousands that cannot be a decimal mark, or zero. */

@@ -2,7 +2,6 @@
 #ifndef LECTERN_CORE_TEXT_NUMBER_H
 #define LECTERN_CORE_TEXT_NUMBER_H
 
-#include <stdbool.h>
 #include <stddef.h>
 
 enum { LECTERN_NUMBER_BYTES = 48 };

@@ -32,8 +32,7 @@ static void on_field(void *text, size_t length, void *context) {
     take_field(state->scanner, text, length, state->parser.quoted);
 }
 
-static void on_row(int terminator, void *context) {
-    (void)terminator;
+static void on_row(int, void *context) {
     csv_state *state = context;
     state->in_row = false;
     end_row(state->scanner);
@@ -55,7 +54,8 @@ static const char *skip_blanks(const char *at, const char *end) {
 
 bool lectern_is_comment(const char *line, size_t length, char delimiter) {
     const char *end = line + length, *at = skip_blanks(line, end);
-    if (at == end || *at++ != '#') return false;
+    if (at == end || *at != '#') return false;
+    at++;
     const char *after = at;
     while (after < end && *after == '#') after++;
     if (after - at > 1 && after < end && *after == delimiter && delimiter != ' ')
@@ -73,7 +73,8 @@ static bool split_at_blanks(lectern_scanner *scanner, const char *at, const char
         if (scanner->comments && *at == '#' && (at + 1 == end || is_blank(at[1]))) break;
         const bool quoted = *at == '"';
         const char *first = at + quoted;
-        if (quoted && !(at = memchr(first, '"', (size_t)(end - first)))) return false;
+        if (quoted) at = memchr(first, '"', (size_t)(end - first));
+        if (!at) return false;
         while (!quoted && at < end && !is_blank(*at)) at++;
         take_field(scanner, first, (size_t)(at - first), quoted);
         at += quoted;
@@ -119,7 +120,7 @@ const char *lectern_scan(lectern_host *host, lectern_scanner *scanner, const cha
     csv_set_delim(&state->parser, (unsigned char)scanner->delimiter);
     *guard = (lectern_guard){free_state, state};
 
-    const char *problem = NULL, *end = text + length;
+    const char *problem = nullptr, *end = text + length;
     size_t row_line = scanner->line;
     for (const char *line = text, *next; line < end && !problem;
          line = next, scanner->line += !problem) {
@@ -138,7 +139,7 @@ const char *lectern_scan(lectern_host *host, lectern_scanner *scanner, const cha
                                                                         scanner->delimiter))))
             continue;
         if (scanner->delimiter == ' ') {
-            problem = split_at_blanks(scanner, line, stop) ? NULL : LECTERN_UNCLOSED_QUOTE;
+            problem = split_at_blanks(scanner, line, stop) ? nullptr : LECTERN_UNCLOSED_QUOTE;
             continue;
         }
         if (!state->in_row) row_line = scanner->line;

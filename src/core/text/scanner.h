@@ -4,8 +4,6 @@
 
 #include "core/host.h"
 
-#include <stdbool.h>
-
 typedef struct lectern_scanner lectern_scanner;
 struct lectern_scanner {
     char delimiter;  /* ' ' stands for any run of spaces and tabs */
@@ -28,7 +26,7 @@ static inline bool lectern_scanner_has_row(const lectern_scanner *scanner) {
 
 extern const char LECTERN_UNCLOSED_QUOTE[];
 
-/* Returns NULL, or what is wrong with the quotes at scanner->line. */
+/* Returns nullptr, or what is wrong with the quotes at scanner->line. */
 const char *lectern_scan(lectern_host *host, lectern_scanner *scanner, const char *text,
                          size_t length);
 

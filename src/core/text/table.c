@@ -40,8 +40,7 @@ static void read_number(reader *r, size_t column, const char *text, size_t lengt
     memcpy(tally->first, text, lectern_min(length, sizeof tally->first - 1));
 }
 
-static void take_field(lectern_scanner *scanner, const char *text, size_t length, bool quoted) {
-    (void)quoted;
+static void take_field(lectern_scanner *scanner, const char *text, size_t length, bool) {
     reader *r = (reader *)scanner;
     if (r->format->width == 0) {
         read_number(r, 0, text, length);
@@ -92,7 +91,7 @@ lectern_array lectern_table_read(lectern_host *host, const lectern_kernel *kerne
     r.numbers = (lectern_array){kernel, 0, width, false,
                                 lectern_allocate(host, r.capacity * width, sizeof(double))};
     const char *problem = lectern_scan(host, &r.scanner, text, length);
-    if (problem == LECTERN_UNCLOSED_QUOTE && format->goes_on) return (lectern_array){0};
+    if (problem == LECTERN_UNCLOSED_QUOTE && format->goes_on) return (lectern_array){};
     if (problem) lectern_fail(host, "line %zu: %s", r.scanner.line, problem);
     format->scanner.line = r.scanner.line;
     return r.numbers;

@@ -13,7 +13,7 @@ typedef struct {
     struct lectern_missing {
         const char *word;
         double value;
-    } * missing;
+    } *missing;
     size_t missing_count;
     bool goes_on; /* whether more text follows, which may close a quote */
     /* A row must have at least `min_width` fields, and only empty ones after `width`. A width of 0
