@@ -165,17 +165,20 @@ tests_c_text_LDADD = libcore.la $(CMOCKA_LIBS)
 tests_c_starved_SOURCES = tests/c/starved.c
 tests_c_starved_LDADD = libbind.la $(LUA_LIBS) $(CMOCKA_LIBS)
 
+# These run whole protocols and fits, and are the slowest.
+whole_specs = tests/spec/protocols.lua tests/spec/manual.lua tests/spec/fit.lua tests/spec/tables.lua \
+	tests/spec/predictions.lua
 # What these find depends on the kernel. To try another: LECTERN_KERNEL=avx2 make check-kernel
-kernel_specs = tests/spec/protocols.lua tests/spec/fit.lua tests/spec/li_peng.lua tests/spec/data.lua \
+kernel_specs = tests/spec/together.lua tests/spec/theory.lua tests/spec/predict.lua tests/spec/data.lua \
 	tests/spec/networks.lua tests/spec/released.lua tests/spec/rules.lua tests/spec/saving.lua \
-	tests/spec/optimizers.lua tests/spec/theory.lua tests/spec/training.lua tests/spec/arrays.lua \
+	tests/spec/optimizers.lua tests/spec/li_peng.lua tests/spec/training.lua tests/spec/arrays.lua \
 	tests/spec/divergence.lua tests/spec/distance.lua tests/spec/measures.lua tests/spec/losses.lua \
 	tests/spec/minimizers.lua tests/spec/units.lua tests/spec/algebra.lua tests/spec/inspection.lua \
-	tests/spec/predictions.lua tests/spec/proben1.lua tests/spec/structured_inputs.lua \
-	tests/spec/cross_validated.lua tests/spec/together.lua tests/spec/predict.lua tests/spec/tables.lua \
+	tests/spec/proben1.lua tests/spec/structured_inputs.lua tests/spec/cross_validated.lua \
 	tests/spec/marks.lua tests/spec/schedules.lua
 # These never start the program anew, which would take it out of the emulator.
-emulated_specs = tests/spec/together.lua tests/spec/networks.lua tests/spec/released.lua tests/spec/training.lua
+emulated_specs = tests/spec/together.lua tests/spec/networks.lua tests/spec/released.lua tests/spec/training.lua \
+	tests/spec/losses.lua tests/spec/units.lua
 
 # What these find depends on the operating system.
 system_specs = tests/spec/resume.lua tests/spec/slurm.lua tests/spec/prompt.lua tests/spec/figures.lua \
@@ -184,7 +187,7 @@ system_specs = tests/spec/resume.lua tests/spec/slurm.lua tests/spec/prompt.lua 
 	tests/spec/views.lua tests/spec/store.lua tests/spec/sweeps.lua
 
 # The slowest of each list come first, so that the cores finish together.
-TESTS = tests/spec/manual.lua tests/spec/hostile.lua $(kernel_specs) $(check_PROGRAMS) $(system_specs) \
+TESTS = $(whole_specs) tests/spec/hostile.lua $(kernel_specs) $(check_PROGRAMS) $(system_specs) \
 	tests/spec/frames.lua tests/spec/help.lua tests/spec/structure.lua
 TEST_EXTENSIONS = .lua
 LOG_DRIVER = env AM_TAP_AWK='$(AWK)' $(SHELL) $(srcdir)/build-aux/tap-driver.sh
@@ -208,9 +211,17 @@ check-kernel:
 check-system:
 	$(MAKE) $(AM_MAKEFLAGS) check TESTS='$(system_specs) tests/spec/together.lua tests/spec/minimizers.lua'
 
+# What reaches the most C for its time. The sanitizers make the whole suite take a quarter of an hour.
+check-memory:
+	$(MAKE) $(AM_MAKEFLAGS) check TESTS='tests/spec/hostile.lua $(check_PROGRAMS) $(kernel_specs) \
+	  tests/spec/store.lua tests/spec/signals.lua tests/spec/sweeps.lua tests/spec/outputs.lua \
+	  tests/spec/reading.lua tests/spec/frames.lua'
+
 # Unlike check, this does not make the reference manual, for which the program would have to run here.
+# An emulator is too slow for the longest runs. It gets the same bits as the kernels that have had those.
 check-emulated: lectern$(EXEEXT) test-packages
-	$(MAKE) $(AM_MAKEFLAGS) check-TESTS TESTS='$(check_PROGRAMS) $(emulated_specs)'
+	$(MAKE) $(AM_MAKEFLAGS) check-TESTS TESTS='$(emulated_specs) tests/c/random tests/c/text' \
+	  AM_LUA_LOG_FLAGS='--filter-out=when.it.overflows --filter-out=in.a.sweep,.with --filter-out=^a.sweep.whose'
 
 check_DATA = test-packages
 test-packages:
@@ -261,4 +272,4 @@ bench: all
 	@$(MAKE) $(AM_MAKEFLAGS) tests/bench/fann$(EXEEXT) $(yardsticks)
 	./lectern $(srcdir)/tests/bench/run.lua $(BENCH)
 
-.PHONY: bench bundle check-emulated check-kernel check-system manual pictures test-packages
+.PHONY: bench bundle check-emulated check-kernel check-memory check-system manual pictures test-packages

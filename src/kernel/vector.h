@@ -17,6 +17,7 @@
 #elif defined __clang__
 #define INLINE [[gnu::always_inline]] static inline
 #define UNROLLED _Pragma("clang loop unroll(full)")
+#pragma clang diagnostic ignored "-Wpass-failed" /* some counts become constant too late for it */
 #else
 #define INLINE [[gnu::always_inline]] static inline
 #define UNROLLED _Pragma("GCC unroll 24")

@@ -7,7 +7,6 @@
 #include "timing.h"
 
 #include <gsl/gsl_randist.h>
-#include <stddef.h>
 #include <string.h>
 #include <tgmath.h>
 
@@ -97,10 +96,10 @@ static REAL values[MOST_LAYERS][WIDEST], slopes[MOST_LAYERS][WIDEST], errors[MOS
 
 [[gnu::always_inline]] static inline void learn(const network *net, int depth, const REAL *x,
                                                 const REAL *y) {
-    if (depth < 1) unreachable();
     const int last = depth - 1;
     for (int l = 0; l < depth; l++)
         propagate(&net->layers[l], l ? values[l - 1] : x, values[l], slopes[l]);
+    /* NOLINTNEXTLINE(clang-analyzer-security.ArrayBound): it loses track of the layers' sizes */
     for (int j = 0; j < net->layers[last].units; j++) errors[last][j] = y[j] - values[last][j];
     for (int l = last; l > 0; l--)
         descend(net, &net->layers[l], values[l - 1], errors[l], slopes[l], errors[l - 1]);
