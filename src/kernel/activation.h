@@ -30,6 +30,11 @@ INLINE response activate(lectern_activation activation, const lectern_layer *lay
     unreachable();
 }
 
+/* A loop over many values has a function of its own for each activation, and a table of those. In
+ * one function, GCC would first set up the constants of them all. This makes an entry of that
+ * table. */
+#define ACTIVATE_ENTRY(id, ...) activate_##id,
+
 /* The layer's activation, whichever it is, in a function that is compiled once. */
 response KERNEL(respond)(const lectern_layer *layer, vector u);
 

@@ -40,6 +40,14 @@ INLINE lane_bits activate_lines(lectern_activation activation, const slab_shape 
     return overflow_marks(worst);
 }
 
+#define ACTIVATE_WITH(id, ...)                                                                     \
+    NOINLINE lane_bits activate_##id(const slab_shape *shape, const lectern_layer *layer,          \
+                                     real *values, real *slopes, size_t count) {                   \
+        return activate_lines(id, shape, layer, values, slopes, count);                            \
+    }
+LECTERN_EACH_ACTIVATION(ACTIVATE_WITH)
+static typeof(activate_LECTERN_TANH) *const ACTIVATE[] = {LECTERN_EACH_ACTIVATION(ACTIVATE_ENTRY)};
+
 static lane_bits forward_hidden(const slab_shape *shape, const lectern_layer *layer,
                                 const lectern_slab_layer *part) {
     lane_bits marks = {};
@@ -48,11 +56,7 @@ static lane_bits forward_hidden(const slab_shape *shape, const lectern_layer *la
         real *values = (real *)part[1].inputs + unit * shape->pitch;
         real *slopes = (real *)part->deltas + unit * shape->pitch;
         KERNEL(sum_slab)(shape, layer, part->inputs, part[1].inputs, unit, count);
-        switch (layer->activation) {
-#define ACTIVATE_LINES(id, ...)                                                                    \
-    case id: marks |= activate_lines(id, shape, layer, values, slopes, count); break;
-            LECTERN_EACH_ACTIVATION(ACTIVATE_LINES)
-        }
+        marks |= ACTIVATE[layer->activation](shape, layer, values, slopes, count);
     }
     return marks;
 }

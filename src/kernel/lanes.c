@@ -11,7 +11,8 @@
 #include "kernel/subnormals.h"
 #include "kernel/variant.h"
 
-enum { BLOCK = REGISTERS / 4 }; /* units whose sums and steps fit in the registers */
+enum { BLOCK = REGISTERS / 4 };     /* units whose sums and steps fit in the registers */
+enum { ACTIVATED = REGISTERS / 8 }; /* units that are woven, which here have masks too */
 
 /* One of a layer's two products. Forward it makes summed inputs from inputs, and may first change
  * each weight. Back it makes the deltas and steps of the layer before from the deltas. */
@@ -178,7 +179,7 @@ INLINE lane_bits activate_units(lectern_activation activation, int count,
                                 const lectern_layer *layer, vector *values, vector *slopes,
                                 vector left) {
     lane_bits marks = {};
-    response responses[WOVEN];
+    response responses[ACTIVATED];
     UNROLLED for (int i = 0; i < count; i++) {
         responses[i] = activate(activation, layer, values[i]);
         marks |= overflow_marks(values[i]);
@@ -197,27 +198,25 @@ INLINE lane_bits activate_with(lectern_activation activation, const lectern_lane
     vector *slopes = layer->slopes, left = load(part->units);
     lane_bits marks = {};
     size_t unit = 0;
-    ROLLED for (; unit + WOVEN <= count; unit += WOVEN, left -= WOVEN) marks |=
-        activate_units(activation, WOVEN, layer, values + unit, slopes + unit, left);
+    ROLLED for (; unit + ACTIVATED <= count; unit += ACTIVATED, left -= ACTIVATED) marks |=
+        activate_units(activation, ACTIVATED, layer, values + unit, slopes + unit, left);
     ROLLED for (; unit < count; unit++, left -= 1) marks |=
         activate_units(activation, 1, layer, values + unit, slopes + unit, left);
     return marks;
 }
 
-INLINE lane_bits activate_layer(const lectern_lane_layer *part, vector *values) {
-    switch (part->layer.activation) {
 #define ACTIVATE_WITH(id, ...)                                                                     \
-    case id: return activate_with(id, part, values);
-        LECTERN_EACH_ACTIVATION(ACTIVATE_WITH)
+    NOINLINE lane_bits activate_##id(const lectern_lane_layer *part, vector *values) {             \
+        return activate_with(id, part, values);                                                    \
     }
-    unreachable();
-}
+LECTERN_EACH_ACTIVATION(ACTIVATE_WITH)
+static typeof(activate_LECTERN_TANH) *const ACTIVATE[] = {LECTERN_EACH_ACTIVATION(ACTIVATE_ENTRY)};
 
 /* Returns the overflow marks. */
 INLINE lane_bits finish_layer(const lectern_lanes *lanes, size_t l) {
     const lectern_layer *layer = &lanes->layers[l].layer;
     real *values = layer->values[lanes->turn];
-    const lane_bits marks = activate_layer(&lanes->layers[l], (vector *)values);
+    const lane_bits marks = ACTIVATE[layer->activation](&lanes->layers[l], (vector *)values);
     if (layer->activation == LECTERN_SOFTMAX) {
         const slab_shape shape = {LANES, 1, LANES};
         KERNEL(softmax_slab)(&shape, layer->units, values, values);

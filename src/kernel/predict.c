@@ -18,15 +18,18 @@ INLINE void activate_with(lectern_activation activation, const lectern_layer *la
     for (; i < count; i++) values[i] = activate(activation, layer, values[i]).value;
 }
 
+#define ACTIVATE_WITH(id, ...)                                                                     \
+    NOINLINE void activate_##id(const lectern_layer *layer, vector *values, size_t count) {        \
+        activate_with(id, layer, values, count);                                                   \
+    }
+LECTERN_EACH_ACTIVATION(ACTIVATE_WITH)
+static typeof(activate_LECTERN_TANH) *const ACTIVATE[] = {LECTERN_EACH_ACTIVATION(ACTIVATE_ENTRY)};
+
 static void predict_layer(const slab_shape *shape, const lectern_layer *layer, const real *inputs,
                           real *values) {
     const size_t count = layer->units * shape->width;
     KERNEL(sum_slab)(shape, layer, inputs, values, 0, layer->units);
-    switch (layer->activation) {
-#define ACTIVATE_ALL(id, ...)                                                                      \
-    case id: activate_with(id, layer, (vector *)values, count); break;
-        LECTERN_EACH_ACTIVATION(ACTIVATE_ALL)
-    }
+    ACTIVATE[layer->activation](layer, (vector *)values, count);
     if (layer->activation == LECTERN_SOFTMAX)
         KERNEL(softmax_slab)(shape, layer->units, values, values);
 }

@@ -20,12 +20,11 @@ INLINE void set_deltas(const stage *s, size_t unit, vector errors, vector slopes
     store((real *)s->layer->steps + unit, errors * (slopes * s->minus_rate));
 }
 
-/* Takes a vector of units from weighted sums to outputs. Returns their overflow marks. */
-INLINE lane_bits finish_units(change_kind kind, const stage *s, const pass *p, size_t unit,
-                              vector sums) {
+/* Takes a vector of units from summed inputs to outputs. */
+INLINE void activate_with(lectern_activation activation, const stage *s, const pass *p, size_t unit,
+                          vector sums) {
     const lectern_layer *layer = s->layer;
-    sums += changed_biases(kind, &s->biases, unit, s->biased, load((real *)layer->steps + unit));
-    response r = activate_fused(s->activation, sums);
+    response r = activate(activation, layer, sums);
     store(p->values + unit, r.value);
     size_t live = layer->units - unit;
     if (p->target) {
@@ -35,7 +34,30 @@ INLINE lane_bits finish_units(change_kind kind, const stage *s, const pass *p, s
     } else {
         store((real *)layer->slopes + unit, first_lanes(r.slope, live));
     }
-    return overflow_marks(sums);
+}
+
+#define ACTIVATE_WITH(id, ...)                                                                     \
+    NOINLINE void activate_##id(const stage *s, const pass *p, size_t unit, vector sums) {         \
+        activate_with(id, s, p, unit, sums);                                                       \
+    }
+LECTERN_EACH_FUSED_ACTIVATION(ACTIVATE_WITH)
+static typeof(activate_LECTERN_TANH) *const ACTIVATE[] = {
+    LECTERN_EACH_FUSED_ACTIVATION(ACTIVATE_ENTRY)};
+
+/* The same for `count` vectors, from their weighted sums. Returns their overflow marks. */
+INLINE lane_bits finish_units(change_kind kind, int count, const stage *s, const pass *p,
+                              size_t unit, vector *sums) {
+    lane_bits marks = {};
+    UNROLLED for (int v = 0; v < count; v++) {
+        const size_t at = unit + (size_t)v * LANES;
+        sums[v] +=
+            changed_biases(kind, &s->biases, at, s->biased, load((real *)s->layer->steps + at));
+        marks |= overflow_marks(sums[v]);
+    }
+    UNROLLED for (int v = 0; v < count; v++) {
+        ACTIVATE[s->activation](s, p, unit + (size_t)v * LANES, sums[v]);
+    }
+    return marks;
 }
 
 /* A block of a layer that has a row for each unit. */
@@ -49,7 +71,7 @@ NOINLINE lane_bits forward_tall(change_kind kind, size_t height, const stage *s,
                                 sums = dot_rows(false, (change_kind)KIND, HEIGHT, &m, unit,
                                                 p->last_input, p->input)));
     /* The lanes past the last unit hold parts of sums, which must not pass for an overflow. */
-    return (lane_bits)first_lanes((vector)finish_units(kind, s, p, unit, sums), height);
+    return (lane_bits)first_lanes((vector)finish_units(kind, 1, s, p, unit, &sums), height);
 }
 
 INLINE lane_bits forward_columns(change_kind kind, int width, const stage *s, const pass *p,
@@ -57,15 +79,11 @@ INLINE lane_bits forward_columns(change_kind kind, int width, const stage *s, co
     matrix m = s->weights;
     m.row_factors = p->last_input;
     vector steps[WIDEST_BLOCK], sums[WIDEST_BLOCK];
-    lane_bits marks = {};
     UNROLLED for (int v = 0; v < width; v++) {
         steps[v] = load((real *)s->layer->steps + unit + (size_t)v * LANES);
     }
     combine_rows(kind, width, &m, unit, steps, p->input, sums);
-    ROLLED for (int v = 0; v < width; v++, unit += LANES) {
-        marks |= finish_units(kind, s, p, unit, sums[v]);
-    }
-    return marks;
+    return finish_units(kind, width, s, p, unit, sums);
 }
 
 /* A block of a layer that has a row for each input. */

@@ -9,6 +9,6 @@
 
 #include "kernel/vector.h"
 
-enum { WOVEN = REGISTERS / 8 };
+enum { WOVEN = 4 };
 
 #endif
