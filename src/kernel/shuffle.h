@@ -39,6 +39,14 @@ INLINE void exchange(vector *a, vector *b, int size) {
     SHUFFLE_PAIR(a, b, size, EVEN_BLOCKS, ODD_BLOCKS);
 }
 
+/* Swaps each block of `size` lanes with its neighbour. */
+#define NEIGHBOUR(lane, size) ((lane) ^ (size))
+INLINE vector swapped(vector v, int size) {
+    vector twin = v;
+    SHUFFLE_PAIR(&v, &twin, size, NEIGHBOUR, NEIGHBOUR);
+    return v;
+}
+
 /* Processors have quick shuffles for single lanes within 16 bytes, and for whole blocks of 16
  * bytes. So a transposition first turns each small square, and then the square of those. Each stage
  * puts the even items of two vectors into one, and the odd items into the other. */

@@ -45,9 +45,7 @@ INLINE vector sum_each(vector *v, int count) {
 INLINE vector sum_first_lanes(vector v, size_t count) {
     UNROLLED for (int stage = LANE_STAGES - 1; stage >= 0; stage--) {
         if (count <= (size_t)1 << stage) continue;
-        vector partner = v;
-        exchange(&v, &partner, 1 << stage);
-        v += partner;
+        v += swapped(v, 1 << stage);
     }
     return v;
 }

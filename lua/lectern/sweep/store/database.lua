@@ -76,7 +76,6 @@ end
 function Store:start_logging()
   self:sql("PRAGMA journal_mode = WAL")
   self:sql("PRAGMA synchronous = NORMAL")
-  self:sql("PRAGMA wal_autocheckpoint = 250") -- pages; a longer log is out of the caches when it is copied
 end
 
 ---Goes back to one file, as other machines need it. A kill may have left the log there.
