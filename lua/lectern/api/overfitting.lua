@@ -178,6 +178,7 @@ function lectern.stop.cross_validated(options) end
 ---@field epochs? integer How long to wait for a new least error; on a stream, in measurements. Default: 50.
 
 ---Stops when the validation error has not improved for a while, and restores the best weights.
+---The first weights count only if the run measures them, with a 0 in `at`.
 ---
 ---```lua
 ---local train, validation = lectern.teacher({ layers = { 4, 2, 1 }, noise_sd = 0.3 }):sample(50):split(0.7)

@@ -149,7 +149,7 @@ local function make_shadows(recorder, folds, looks, measure, answers)
       rows[i] = #times
     end
     local own = Recorder.new(shadow, times[#times] or 0, times, measure, false)
-    own:add(own:watcher("left_out", data:select(left_out)))
+    own:add(own:watcher("left_out", data:select(left_out), WHO))
     return { recorder = own, share = #left_out / #data, rows = rows }
   end)
 end

@@ -164,9 +164,10 @@ end
 ---A monitor of the run's measures on a dataset.
 ---@param set string
 ---@param data any
+---@param what? string for messages, if the user did not name the set
 ---@return lectern.Monitor
-function Recorder:watcher(set, data)
-  local what = "trainer:run: watch." .. set
+function Recorder:watcher(set, data, what)
+  what = what or "trainer:run: watch." .. set
   if not public.is(data, core.classes.dataset) then
     check.expected(data, what, "a dataset, or a function of the network")
   end
