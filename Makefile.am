@@ -212,10 +212,10 @@ check-system:
 	$(MAKE) $(AM_MAKEFLAGS) check TESTS='$(system_specs) tests/spec/together.lua tests/spec/minimizers.lua'
 
 # What reaches the most C for its time. The sanitizers make the whole suite take a quarter of an hour.
+memory_specs = tests/spec/store.lua tests/spec/signals.lua tests/spec/sweeps.lua tests/spec/outputs.lua \
+	tests/spec/reading.lua tests/spec/frames.lua
 check-memory:
-	$(MAKE) $(AM_MAKEFLAGS) check TESTS='tests/spec/hostile.lua $(check_PROGRAMS) $(kernel_specs) \
-	  tests/spec/store.lua tests/spec/signals.lua tests/spec/sweeps.lua tests/spec/outputs.lua \
-	  tests/spec/reading.lua tests/spec/frames.lua'
+	$(MAKE) $(AM_MAKEFLAGS) check TESTS='tests/spec/hostile.lua $(check_PROGRAMS) $(kernel_specs) $(memory_specs)'
 
 # Unlike check, this does not make the reference manual, for which the program would have to run here.
 # An emulator is too slow for the longest runs. It gets the same bits as the kernels that have had those.

@@ -46,7 +46,8 @@ INLINE lane_bits activate_lines(lectern_activation activation, const slab_shape 
         return activate_lines(id, shape, layer, values, slopes, count);                            \
     }
 LECTERN_EACH_ACTIVATION(ACTIVATE_WITH)
-static typeof(activate_LECTERN_TANH) *const ACTIVATE[] = {LECTERN_EACH_ACTIVATION(ACTIVATE_ENTRY)};
+static lane_bits (*const ACTIVATE[])(const slab_shape *, const lectern_layer *, real *, real *,
+                                     size_t) = {LECTERN_EACH_ACTIVATION(ACTIVATE_ENTRY)};
 
 static lane_bits forward_hidden(const slab_shape *shape, const lectern_layer *layer,
                                 const lectern_slab_layer *part) {

@@ -210,7 +210,8 @@ INLINE lane_bits activate_with(lectern_activation activation, const lectern_lane
         return activate_with(id, part, values);                                                    \
     }
 LECTERN_EACH_ACTIVATION(ACTIVATE_WITH)
-static typeof(activate_LECTERN_TANH) *const ACTIVATE[] = {LECTERN_EACH_ACTIVATION(ACTIVATE_ENTRY)};
+static lane_bits (*const ACTIVATE[])(const lectern_lane_layer *,
+                                     vector *) = {LECTERN_EACH_ACTIVATION(ACTIVATE_ENTRY)};
 
 /* Returns the overflow marks. */
 INLINE lane_bits finish_layer(const lectern_lanes *lanes, size_t l) {

@@ -23,7 +23,8 @@ INLINE void activate_with(lectern_activation activation, const lectern_layer *la
         activate_with(id, layer, values, count);                                                   \
     }
 LECTERN_EACH_ACTIVATION(ACTIVATE_WITH)
-static typeof(activate_LECTERN_TANH) *const ACTIVATE[] = {LECTERN_EACH_ACTIVATION(ACTIVATE_ENTRY)};
+static void (*const ACTIVATE[])(const lectern_layer *, vector *,
+                                size_t) = {LECTERN_EACH_ACTIVATION(ACTIVATE_ENTRY)};
 
 static void predict_layer(const slab_shape *shape, const lectern_layer *layer, const real *inputs,
                           real *values) {

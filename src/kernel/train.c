@@ -41,8 +41,8 @@ INLINE void activate_with(lectern_activation activation, const stage *s, const p
         activate_with(id, s, p, unit, sums);                                                       \
     }
 LECTERN_EACH_FUSED_ACTIVATION(ACTIVATE_WITH)
-static typeof(activate_LECTERN_TANH) *const ACTIVATE[] = {
-    LECTERN_EACH_FUSED_ACTIVATION(ACTIVATE_ENTRY)};
+static void (*const ACTIVATE[])(const stage *, const pass *, size_t,
+                                vector) = {LECTERN_EACH_FUSED_ACTIVATION(ACTIVATE_ENTRY)};
 
 /* The same for `count` vectors, from their weighted sums. Returns their overflow marks. */
 INLINE lane_bits finish_units(change_kind kind, int count, const stage *s, const pass *p,

@@ -100,7 +100,7 @@ describe("a job", function()
       "script.lua",
       [[
       lectern.sweep { store = "s.db", run = function()
-        local cancel = "sleep 1; (sleep 0.02; kill $TASK) > /dev/null 2>&1 &"
+        local cancel = "sleep 4; (sleep 0.02; kill $TASK) > /dev/null 2>&1 &"
         return { text = io.popen("echo cut; " .. cancel):read("a") }
       end }]]
     )

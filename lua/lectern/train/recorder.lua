@@ -167,7 +167,7 @@ end
 ---@param what? string for messages, if the user did not name the set
 ---@return lectern.Monitor
 function Recorder:watcher(set, data, what)
-  what = what or "trainer:run: watch." .. set
+  what = what or ("trainer:run: watch." .. set)
   if not public.is(data, core.classes.dataset) then
     check.expected(data, what, "a dataset, or a function of the network")
   end

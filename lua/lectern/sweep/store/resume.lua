@@ -259,7 +259,9 @@ function Resume:absorb_shards(store)
     if own then
       store:change(function() shards.absorb(store, own) end)
       table.insert(merged, own)
-      keys = lists.merge(keys, lists.positions(lists.map(own.cells, function(cell) return cell.key end)))
+      for _, cell in ipairs(own.cells) do
+        keys[cell.key] = true
+      end
     elseif shares then
       table.insert(others, path)
     end

@@ -219,7 +219,9 @@ local function successor_of(store, shares)
   end
   for _, share in ipairs(shares) do
     for _, cell in ipairs(share.cells) do
-      finished = cell.finished > finished and cell.finished or finished
+      if type(cell.finished) == "string" and cell.finished > finished then
+        finished = cell.finished
+      end
     end
   end
   local later = store:sql("SELECT 1 FROM cells WHERE sweep = ? AND finished > ? LIMIT 1", shown.id, finished)
